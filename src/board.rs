@@ -1,0 +1,165 @@
+//! A position with its history and its random stream: what users hold and agents are given.
+
+use crate::error::{Error, Result};
+use crate::game::{Move, Position};
+use crate::grid::Symmetry;
+use crate::random::Rng;
+use crate::{require, with_cpu};
+
+#[derive(Clone)]
+pub struct Board<P: Position> {
+    position: P,
+    history: Vec<(Move, P::Undo)>,
+    /// Chance at each ply comes from this and the ply's number, so undoing restores the stream.
+    seed: u64,
+}
+
+impl<P: Position> Board<P> {
+    pub fn new(position: P) -> Self {
+        Self::seeded(position, 0)
+    }
+
+    pub fn seeded(position: P, seed: u64) -> Self {
+        Self { position, history: Vec::new(), seed }
+    }
+
+    #[inline]
+    pub fn position(&self) -> &P {
+        &self.position
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn ply(&self) -> usize {
+        self.history.len()
+    }
+
+    pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + DoubleEndedIterator + '_ {
+        self.history.iter().map(|&(action, _)| action)
+    }
+
+    /// Checks that any integer is a legal move.
+    #[inline]
+    pub fn check(&self, action: i64) -> Result<Move> {
+        check(&self.position, action)
+    }
+
+    #[inline]
+    pub fn push(&mut self, action: i64) -> Result<()> {
+        let action = self.check(action)?;
+        self.push_legal(action);
+        Ok(())
+    }
+
+    /// Plays a move that is known to be legal.
+    #[inline]
+    pub fn push_legal(&mut self, action: Move) {
+        let mut chance = Rng::new(&[self.seed, self.ply() as u64]);
+        let undo = with_cpu!(|cpu| self.position.step(cpu, action, &mut chance));
+        self.history.push((action, undo));
+    }
+
+    /// Plays a move from a list that may leave out forced passes.
+    pub fn push_listed(&mut self, action: i64) -> Result<()> {
+        if let Some(pass) = self.position.forced_pass().filter(|&pass| i64::from(pass) != action) {
+            self.push_legal(pass);
+        }
+        self.push(action)
+    }
+
+    /// Plays a written move list, as far as it is good.
+    pub fn push_text(&mut self, text: &str) -> Result<()> {
+        for (index, name) in P::split_moves(text).enumerate() {
+            let action = self.position.parse_move(name.as_ref());
+            let played = action.and_then(|action| self.push_listed(action.into()));
+            played.map_err(|cause| Error::MoveText(format!("move {}: {cause}", index + 1)))?;
+        }
+        Ok(())
+    }
+
+    pub fn pop(&mut self) -> Option<Move> {
+        let (action, undo) = self.history.pop()?;
+        self.position.undo(undo);
+        Some(action)
+    }
+
+    /// Undoes moves until `ply` of them remain.
+    pub fn rewind(&mut self, ply: usize) {
+        while self.ply() > ply {
+            self.pop();
+        }
+    }
+
+    /// The board before any of its moves.
+    pub fn root(&self) -> Self {
+        let mut root = self.clone();
+        root.rewind(0);
+        root
+    }
+
+    /// A copy after a line of legal moves.
+    pub fn after(&self, line: &[Move]) -> Self {
+        let mut board = self.clone();
+        line.iter().for_each(|&action| board.push_legal(action));
+        board
+    }
+
+    /// A copy that is safe to show to a player: it tells nothing about future chance.
+    pub fn disguised(&self, rng: &mut Rng) -> Self {
+        if P::SOLITAIRE {
+            Self::seeded(self.position.clone(), rng.next_u64())
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The start of one game of an experiment: a fresh deal where there is chance, else this board.
+    pub fn dealt(&self, seed: u64) -> Self {
+        if P::SOLITAIRE { Self::seeded(self.position.dealt(seed), seed) } else { self.clone() }
+    }
+
+    /// The board under a symmetry. Chance does not turn with it, so a solitaire loses its history.
+    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+        if symmetry == Symmetry::IDENTITY {
+            return self.clone();
+        }
+        if P::SOLITAIRE {
+            return Self::seeded(self.position.transformed(symmetry), self.seed);
+        }
+        let line: Vec<_> =
+            self.moves().map(|action| self.position.transformed_move(action, symmetry)).collect();
+        Self::new(self.root().position.transformed(symmetry)).after(&line)
+    }
+}
+
+/// Checks that any integer is a legal move in `position`.
+#[inline]
+pub fn check<P: Position>(position: &P, action: i64) -> Result<Move> {
+    let action = in_range(position, action)?;
+    let objection =
+        if position.is_over() { Some("the game is over") } else { position.objection(action) };
+    match objection {
+        None => Ok(action),
+        Some(reason) => {
+            Err(Error::IllegalMove(format!("{} is illegal: {reason}", position.move_name(action))))
+        }
+    }
+}
+
+/// Checks that an integer is one of the game's actions, legal or not.
+#[inline]
+pub fn in_range<P: Position>(position: &P, action: i64) -> Result<Move> {
+    let count = position.num_actions() as i64;
+    if (0..count).contains(&action) {
+        return Ok(action as Move);
+    }
+    Err(Error::IllegalMove(format!("{action} is not a move: moves are 0 to {}", count - 1)))
+}
+
+/// Checks that there is a move to choose.
+pub fn require_unfinished<P: Position>(position: &P) -> Result<()> {
+    require!(!position.is_over(), "the game is over, so there is no move to choose");
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! The tournament engine and the exact solver.

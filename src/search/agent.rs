@@ -1,0 +1,61 @@
+//! What every player of a game has in common.
+
+use super::{Poll, TraceNode};
+use crate::board::Board;
+use crate::error::Result;
+use crate::game::{Move, Position};
+use crate::random::Rng;
+use crate::with_cpu;
+
+pub trait Agent<P: Position>: Send + Sync {
+    /// Chooses a legal move in an unfinished game. It must not read the board's seed.
+    fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report>;
+
+    /// An agent with the same settings that remembers nothing, for a new game.
+    fn fresh(&self) -> Box<dyn Agent<P>>;
+}
+
+/// What the caller lends to one search.
+pub struct Request<'a> {
+    /// The only source of randomness that the agent may use.
+    pub rng: &'a mut Rng,
+    pub poll: Poll<'a>,
+    pub trace: bool,
+}
+
+/// What a search found.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    pub action: Move,
+    /// For the mover; `None` from an agent that does not judge positions.
+    pub score: Option<f64>,
+    /// The expected line of play, starting with `action`.
+    pub pv: Vec<Move>,
+    pub depth: u32,
+    pub nodes: u64,
+    /// How often a tree search tried each move.
+    pub visits: Vec<(Move, u32)>,
+    /// The search's distribution over moves, where it has one.
+    pub policy: Vec<(Move, f32)>,
+    pub trace: Vec<TraceNode>,
+}
+
+impl Report {
+    /// A move chosen without looking ahead.
+    pub fn of(action: Move) -> Self {
+        Self { action, pv: vec![action], ..Self::default() }
+    }
+}
+
+/// Plays a uniformly random legal move.
+pub struct Random;
+
+impl<P: Position> Agent<P> for Random {
+    fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        Ok(Report::of(with_cpu!(|cpu| board.position().random_move(cpu, request.rng))))
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<P>> {
+        Box::new(Self)
+    }
+}

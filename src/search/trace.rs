@@ -1,0 +1,88 @@
+//! A record of the nodes that a search visits, in order.
+
+use crate::error::Result;
+use crate::game::Move;
+use crate::require;
+
+pub const MAX_TRACE_NODES: usize = 1_000_000;
+
+/// Why a node stopped before trying all its moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cutoff {
+    /// A move scored beta or more.
+    Beta,
+    /// The transposition table knew the answer.
+    Table,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct TraceNode {
+    /// The parent's index. Each pass of iterative deepening has a root of its own.
+    pub parent: Option<usize>,
+    /// The move that led here; `None` at a root and after chance.
+    pub action: Option<Move>,
+    /// The plies left to search.
+    pub depth: u32,
+    /// Alpha and beta on entry, for the side to move here.
+    pub window: Option<(f64, f64)>,
+    /// For the side to move here; `None` if a limit stopped the search inside this node.
+    pub score: Option<f64>,
+    pub cutoff: Option<Cutoff>,
+    /// The moves that a cutoff left untried.
+    pub pruned: Vec<Move>,
+    pub visits: Option<u32>,
+    pub prior: Option<f32>,
+    /// The packed position, where chance keeps the moves from telling it.
+    pub packed: Vec<u8>,
+}
+
+/// Does nothing unless it is switched on.
+pub struct Trace {
+    enabled: bool,
+    nodes: Vec<TraceNode>,
+    current: Option<usize>,
+}
+
+impl Trace {
+    pub fn new(enabled: bool) -> Self {
+        Self { enabled, nodes: Vec::new(), current: None }
+    }
+
+    /// Starts a child of the current node.
+    #[inline(always)]
+    pub fn enter(&mut self, node: impl FnOnce() -> TraceNode) -> Result<()> {
+        if self.enabled { self.push(node()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn push(&mut self, node: TraceNode) -> Result<()> {
+        require!(
+            self.nodes.len() < MAX_TRACE_NODES,
+            "a trace holds at most {MAX_TRACE_NODES} nodes: trace a smaller search"
+        );
+        self.nodes.push(TraceNode { parent: self.current, ..node });
+        self.current = Some(self.nodes.len() - 1);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn cut(&mut self, cutoff: Cutoff, pruned: impl Iterator<Item = Move>) {
+        if let Some(current) = self.current {
+            self.nodes[current].cutoff = Some(cutoff);
+            self.nodes[current].pruned = pruned.collect();
+        }
+    }
+
+    /// Finishes the current node and returns to its parent.
+    #[inline(always)]
+    pub fn leave(&mut self, score: f64) {
+        if let Some(current) = self.current {
+            self.nodes[current].score = Some(score);
+            self.current = self.nodes[current].parent;
+        }
+    }
+
+    pub fn into_nodes(self) -> Vec<TraceNode> {
+        self.nodes
+    }
+}
