@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::game::{Move, Position};
 use crate::grid::Symmetry;
-use crate::random::Rng;
+use crate::random::{Rng, combine};
 use crate::{require, with_cpu};
 
 #[derive(Clone)]
@@ -85,18 +85,13 @@ impl<P: Position> Board<P> {
         Some(action)
     }
 
-    /// Undoes moves until `ply` of them remain.
-    pub fn rewind(&mut self, ply: usize) {
-        while self.ply() > ply {
-            self.pop();
+    /// A copy as the board stood after its first `ply` moves.
+    pub fn rewound(&self, ply: usize) -> Self {
+        let mut board = self.clone();
+        while board.ply() > ply {
+            board.pop();
         }
-    }
-
-    /// The board before any of its moves.
-    pub fn root(&self) -> Self {
-        let mut root = self.clone();
-        root.rewind(0);
-        root
+        board
     }
 
     /// A copy after a line of legal moves.
@@ -116,7 +111,8 @@ impl<P: Position> Board<P> {
     }
 
     /// The start of one game of an experiment: a fresh deal where there is chance, else this board.
-    pub fn dealt(&self, seed: u64) -> Self {
+    pub fn dealt(&self, run_seed: u64, game: u64) -> Self {
+        let seed = combine(&[run_seed, game]);
         if P::SOLITAIRE { Self::seeded(self.position.dealt(seed), seed) } else { self.clone() }
     }
 
@@ -130,7 +126,7 @@ impl<P: Position> Board<P> {
         }
         let line: Vec<_> =
             self.moves().map(|action| self.position.transformed_move(action, symmetry)).collect();
-        Self::new(self.root().position.transformed(symmetry)).after(&line)
+        Self::new(self.rewound(0).position.transformed(symmetry)).after(&line)
     }
 }
 
@@ -161,5 +157,9 @@ pub fn in_range<P: Position>(position: &P, action: i64) -> Result<Move> {
 /// Checks that there is a move to choose.
 pub fn require_unfinished<P: Position>(position: &P) -> Result<()> {
     require!(!position.is_over(), "the game is over, so there is no move to choose");
+    require!(
+        !position.is_between_turns(),
+        "there is no move to choose until new balls have landed"
+    );
     Ok(())
 }

@@ -74,6 +74,11 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
 
     fn is_over(&self) -> bool;
 
+    /// Whether the game goes on, but nobody can move until chance has played.
+    fn is_between_turns(&self) -> bool {
+        false
+    }
+
     /// What Black has earned so far: the result of a duel once it is over, or a running score.
     fn payoff(&self) -> f64;
 
@@ -86,6 +91,13 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
 
     /// Appends the legal moves, ascending.
     fn legal_moves(&self, moves: &mut Vec<Move>);
+
+    #[inline]
+    fn all_legal_moves(&self) -> Vec<Move> {
+        let mut moves = Vec::with_capacity(32);
+        self.legal_moves(&mut moves);
+        moves
+    }
 
     /// Appends the moves that a search should try, ascending.
     #[inline(always)]
@@ -116,9 +128,7 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
 
     /// A uniformly random legal move, in an unfinished game.
     fn random_move(&self, _cpu: impl Cpu, rng: &mut Rng) -> Move {
-        let mut moves = Vec::new();
-        self.legal_moves(&mut moves);
-        rng.pick(&moves)
+        rng.pick(&self.all_legal_moves())
     }
 
     /// The final `payoff` after random legal moves to the end of the game.
@@ -146,6 +156,10 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
 
     fn planes(&self) -> usize;
 
+    fn observation_shape(&self) -> [usize; 3] {
+        [self.planes(), self.size(), self.size()]
+    }
+
     #[inline(always)]
     fn observation_len(&self) -> usize {
         self.planes() * self.size() * self.size()
@@ -156,10 +170,8 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
 
     /// Overwrites all of `mask`, which has `num_actions` elements.
     fn write_legal_mask(&self, mask: &mut [bool]) {
-        let mut moves = Vec::new();
-        self.legal_moves(&mut moves);
         mask.fill(false);
-        moves.into_iter().for_each(|action| mask[usize::from(action)] = true);
+        self.all_legal_moves().into_iter().for_each(|action| mask[usize::from(action)] = true);
     }
 
     fn transformed(&self, symmetry: Symmetry) -> Self;
@@ -173,6 +185,12 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     /// Appends the position, without the rules, in as many bytes as any other under those rules.
     /// Datasets store these bytes, so the layout is fixed for good.
     fn pack(&self, bytes: &mut Vec<u8>);
+
+    fn packed(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.pack(&mut bytes);
+        bytes
+    }
 
     /// The position that `pack` wrote, under this one's rules.
     fn unpacked(&self, bytes: &[u8]) -> Result<Self>;
@@ -201,13 +219,6 @@ pub trait Duel: Position {
 
     /// How many random plies make an opening.
     fn opening_plies(&self) -> usize;
-
-    /// A random move for an opening.
-    fn opening_move(&self, rng: &mut Rng) -> Move {
-        let mut moves = Vec::new();
-        self.candidates(&mut moves);
-        rng.pick(&moves)
-    }
 
     /// 1, 0 or -1 from Black's side, once the game is over.
     #[inline(always)]

@@ -12,4 +12,11 @@ pub mod simd;
 
 pub mod search;
 
+pub mod gomoku;
+pub mod lines;
 pub mod othello;
+
+pub mod play;
+
+#[cfg(feature = "python")]
+mod bindings;

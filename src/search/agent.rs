@@ -45,6 +45,25 @@ impl Report {
     pub fn of(action: Move) -> Self {
         Self { action, pv: vec![action], ..Self::default() }
     }
+
+    /// A move chosen by giving each move a score, and looking no further.
+    pub fn one_ply(
+        action: Move,
+        score: f64,
+        scores: impl ExactSizeIterator<Item = (Move, f64)>,
+        traced: bool,
+    ) -> Self {
+        let nodes = 1 + scores.len() as u64;
+        let root = TraceNode { depth: 1, score: Some(score), ..TraceNode::default() };
+        let leaves = scores.map(|(action, score)| TraceNode {
+            parent: Some(0),
+            action: Some(action),
+            score: Some(-score),
+            ..TraceNode::default()
+        });
+        let trace = if traced { [root].into_iter().chain(leaves).collect() } else { Vec::new() };
+        Self { score: Some(score), depth: 1, nodes, trace, ..Self::of(action) }
+    }
 }
 
 /// Plays a uniformly random legal move.

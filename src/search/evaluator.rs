@@ -1,11 +1,12 @@
 //! What a search takes a leaf to be worth.
 
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::board::Board;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::Position;
-use crate::require;
+use crate::{require, with_cpu};
 
 /// The worth of a win at the root. Each ply until the win costs one.
 pub const WIN: f64 = 1e9;
@@ -19,12 +20,55 @@ pub fn final_score(position: &impl Position, ply: usize) -> f64 {
 /// A native estimate of a position's worth to the mover.
 pub trait Heuristic<P>: Send + Sync {
     fn value(&self, position: &P) -> f64;
+
+    /// The numbers whose weighted sum is the value, if it is such a sum and they are few.
+    fn features(&self, _position: &P) -> Option<Vec<f64>> {
+        None
+    }
 }
 
-/// A heuristic that is the dot product of named features and their weights.
-pub trait Linear<P>: Heuristic<P> {
-    /// Overwrites `features`, which has an element for each weight.
-    fn write_features(&self, position: &P, features: &mut [f64]);
+/// `N` named things to count in a position, from the mover's side.
+pub trait Features<P, const N: usize>: 'static {
+    fn names() -> Vec<String>;
+
+    /// Should be `#[inline(always)]`, to be compiled for each instruction set.
+    fn features(position: &P) -> [i32; N];
+}
+
+/// The weighted sum of some [`Features`].
+pub struct Weighted<F, const N: usize> {
+    weights: [f64; N],
+    features: PhantomData<fn() -> F>,
+}
+
+impl<F, const N: usize> Weighted<F, N> {
+    pub fn new(weights: &[f64]) -> Result<Self> {
+        Ok(Self { weights: checked_weights(weights)?, features: PhantomData })
+    }
+}
+
+pub fn checked_weights<const N: usize>(weights: &[f64]) -> Result<[f64; N]> {
+    require!(weights.iter().all(|weight| weight.is_finite()), "weights must be finite");
+    let wrong_count = |_| Error::Value(format!("expected {N} weights, not {}", weights.len()));
+    weights.try_into().map_err(wrong_count)
+}
+
+impl<P, F: Features<P, N>, const N: usize> Heuristic<P> for Weighted<F, N> {
+    fn value(&self, position: &P) -> f64 {
+        with_cpu!(|_cpu| {
+            // Four running sums keep the additions independent, in the same order on every machine.
+            let mut sums = [0.0; 4];
+            let features = F::features(position);
+            for at in 0..N {
+                sums[at % 4] += f64::from(features[at]) * self.weights[at];
+            }
+            (sums[0] + sums[1]) + (sums[2] + sums[3])
+        })
+    }
+
+    fn features(&self, position: &P) -> Option<Vec<f64>> {
+        Some(with_cpu!(|_cpu| F::features(position)).map(f64::from).to_vec())
+    }
 }
 
 type Callback<P> = dyn Fn(Board<P>) -> Result<f64> + Send + Sync;

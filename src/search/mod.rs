@@ -1,11 +1,25 @@
 //! Searches that work for any game, written to be read.
+//!
+//! Start with `minimax.rs`, then `alphabeta.rs`. The bookkeeping that they share is in `walk.rs`.
 
 mod agent;
+mod alphabeta;
+mod deepening;
 mod evaluator;
+mod expectimax;
 mod limits;
+mod minimax;
+mod ordering;
+mod table;
 mod trace;
+mod walk;
 
 pub use agent::{Agent, Random, Report, Request};
-pub use evaluator::{Evaluator, Heuristic, Linear, WIN, final_score};
+pub use alphabeta::{AlphaBeta, Refinements};
+pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, checked_weights, final_score};
+pub use expectimax::Expectimax;
 pub use limits::{Budget, Halt, Limits, MAX_DEPTH, Poll, UNINTERRUPTED};
+pub use minimax::Minimax;
+pub use ordering::moves_to_try;
 pub use trace::{Cutoff, MAX_TRACE_NODES, Trace, TraceNode};
+pub use walk::Settings;

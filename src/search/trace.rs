@@ -13,6 +13,8 @@ pub enum Cutoff {
     Beta,
     /// The transposition table knew the answer.
     Table,
+    /// The other moves looked worse at one ply.
+    Width,
 }
 
 #[derive(Clone, Debug, Default)]

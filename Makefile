@@ -1,0 +1,54 @@
+# Everything here needs only Rust, Python 3.11+ and make.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export VIRTUAL_ENV := $(abspath $(VENV))
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint format bench build release-check
+
+demo: build
+	$(BIN)/plyground match gomoku alphabeta:time=0.05 classic --games 40
+
+test: build $(VENV)/.has-test
+	cargo test --locked
+	$(BIN)/pytest
+
+lint: build $(VENV)/.has-test $(VENV)/.has-lint
+	cargo fmt --check
+	cargo clippy --locked --all-targets --all-features -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml plyground._core
+
+format: $(VENV)/.has-lint
+	cargo fmt
+	$(BIN)/ruff check --fix
+	$(BIN)/ruff format
+
+# ONLY="perft mcts" runs just the benchmarks whose names hold one of those words.
+bench: build $(VENV)/.has-bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+# The checks that are too slow for every commit.
+release-check: lint test $(VENV)/.has-example
+	$(BIN)/pytest -m slow
+
+# A release build, installed in place so that edits to the Python source need no rebuild.
+build: $(VENV)/.has-build
+	$(BIN)/maturin develop --release --locked
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+
+# Installs one dependency group of pyproject.toml.
+$(VENV)/.has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@
+
+$(VENV)/.has-test: pyproject.toml | build
+	$(BIN)/maturin develop --release --locked --quiet --extras notebook,play,rl,cluster
+	$(BIN)/python -m pip install --quiet --group test
+	touch $@

@@ -1,0 +1,1 @@
+"""The part of the extension that holds the Othello engine and solver."""

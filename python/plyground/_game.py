@@ -1,0 +1,216 @@
+"""A board with its players, clocks and record."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from plyground import _checks, _core
+from plyground._core import Color
+from plyground.agents._base import AgentLike, agent_name, is_built_in
+
+if TYPE_CHECKING:
+    import threading
+
+    from plyground._core import _Move
+
+_BoardT = TypeVar("_BoardT", bound=_core.Board)
+
+_GAMES: dict[str, type[Game[Any]]] = {}
+
+
+class Game(Generic[_BoardT]):
+    """The base of each game's `Game`: a board with its players, clocks and record.
+
+    Attributes:
+        board: The game's own board, a copy of the one given, at the present position.
+        players: Each side's agent, or None for a person.
+        headers: Text by name, such as "Black", "White", "Event", "Date" and "Termination".
+        times: The seconds taken over a move, by its index in `moves`, where they are known.
+        comments: Text by the number of moves played before it: 0 is about the starting position.
+    """
+
+    _BOARD: ClassVar[type[_core.Board]]
+    #: The header that names each side.
+    _SIDES: ClassVar[dict[Color, str]]
+
+    def __init_subclass__(cls, *, game: str | None = None) -> None:
+        if game is not None:
+            _GAMES[game] = cls
+
+    def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None) -> None:
+        given: Any = self._BOARD() if board is None else _checks.board(board)
+        if not isinstance(given, self._BOARD):
+            raise TypeError(f"this game needs a board of {self._BOARD().game}, not {given.game}")
+        self.board: _BoardT = given.copy()  # type: ignore[assignment]
+        self.players = players
+        self.headers: dict[str, str] = {}
+        self.times: dict[int, float] = {}
+        self.comments: dict[int, str] = {}
+        self._recorded_result: int | None = None
+        self._turn_started = time.monotonic()
+        for side, agent in players.items():
+            if agent is not None:
+                _checks.function(self._SIDES[side].lower(), agent)
+                self.headers[self._SIDES[side]] = agent_name(agent)
+
+    @staticmethod
+    def from_board(board: _core.Board) -> Game[Any]:
+        """A game of the board's own kind, between people, with the board's moves as its record."""
+        make: Any = _GAMES[_checks.board(board).game]
+        game: Game[Any] = make(board=board)
+        return game
+
+    @property
+    def moves(self) -> list[int]:
+        """All the moves on the board, those made before the game took it over included."""
+        return self.board.moves
+
+    @property
+    def clocks(self) -> dict[Color, float]:
+        """The seconds that each side has used on its moves."""
+        sides = list(self._SIDES)
+        clocks = dict.fromkeys(sides, 0.0)
+        to_move, ply = sides.index(self.board.turn), self.board.ply
+        for index, seconds in self.times.items():
+            clocks[sides[(to_move + ply - index) % len(sides)]] += seconds
+        return clocks
+
+    @property
+    def result(self) -> int | None:
+        """None during play; then 1, 0 or -1 from Black's side, or the score in Color Lines.
+
+        Set it to record a result that the board does not show.
+        """
+        return self._board_result() if self._recorded_result is None else self._recorded_result
+
+    @result.setter
+    def result(self, result: int | None) -> None:
+        bounds = (-1, 1) if len(self._SIDES) == 2 else (0, 2**32)
+        self._recorded_result = _checks.optional_integer("result", result, *bounds)
+
+    def _board_result(self) -> int | None:
+        raise NotImplementedError
+
+    def _result_if_lost_by(self, side: Color) -> int:
+        raise NotImplementedError
+
+    def is_over(self) -> bool:
+        """Whether the game has a result, on the board or recorded."""
+        return self.result is not None
+
+    def push(self, move: _Move, *, seconds: float | None = None) -> None:
+        """Plays a move for the side to move, and charges its clock.
+
+        The charge is `seconds`, or else the time since the last move.
+        """
+        if self.is_over() and not self.board.is_over():
+            raise _core.IllegalMoveError("the game is over")
+        taken = time.monotonic() - self._turn_started if seconds is None else seconds
+        taken = _checks.number("seconds", taken, 0)
+        self.board.push(move)
+        self.times[self.board.ply - 1] = taken
+        self._turn_started = time.monotonic()
+
+    def undo(self) -> int:
+        """Takes back the last move, with its time, its comment and any result, and returns it."""
+        move = self.board.pop()
+        self.times.pop(self.board.ply, None)
+        self.comments.pop(self.board.ply + 1, None)
+        self.headers.pop("Termination", None)
+        self._recorded_result = None
+        self._turn_started = time.monotonic()
+        return move
+
+    def resign(self, side: Color | None = None, *, reason: str = "resignation") -> None:
+        """Ends the game as lost by `side`, by default the mover. "Termination" keeps the reason."""
+        if self.is_over():
+            raise ValueError("the game is already over")
+        self.result = self._result_if_lost_by(self.board.turn if side is None else Color(side))
+        self.headers["Termination"] = reason
+
+    def step(self) -> int | None:
+        """Lets the agent whose turn it is move, and returns its move, or None if it forfeits."""
+        agent = self.players[self.board.turn]
+        if self.is_over() or agent is None:
+            raise ValueError("the game is over" if self.is_over() else "it is a person's turn")
+        started = time.monotonic()
+        try:
+            move = choose_move(agent, self.board)
+        except _core.Forfeit as forfeit:
+            self.resign(reason=f"forfeit: {forfeit}")
+            return None
+        self.push(move, seconds=time.monotonic() - started)
+        return move
+
+    def play(self) -> int | None:
+        """Lets the agents move until the game ends or a person is to move, and returns `result`."""
+        while not self.is_over() and self.players[self.board.turn] is not None:
+            self.step()
+        return self.result
+
+    def copy(self) -> Self:
+        """A game with its own board and record, and the same players."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, board=self.board.copy())
+        for name in ("players", "headers", "times", "comments"):
+            setattr(twin, name, dict(getattr(self, name)))
+        return twin
+
+    __copy__ = copy
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The monotonic clock of another process means nothing here.
+        self.__dict__.update(state, _turn_started=time.monotonic())
+
+    def __repr__(self) -> str:
+        names = " vs ".join(repr(self.headers.get(side, "?")) for side in self._SIDES.values())
+        return f"<{self.board.game}.Game {names}: {self.board.ply} moves, result {self.result}>"
+
+    def _repr_svg_(self) -> str:
+        return self.board._repr_svg_()
+
+
+_DuelBoardT = TypeVar("_DuelBoardT", bound=_core.OthelloBoard | _core.GomokuBoard)
+
+
+class DuelGame(Game[_DuelBoardT]):
+    """A game between Black and White."""
+
+    _SIDES: ClassVar[dict[Color, str]] = {Color.BLACK: "Black", Color.WHITE: "White"}
+
+    def __init__(
+        self,
+        black: AgentLike | None = None,
+        white: AgentLike | None = None,
+        board: _DuelBoardT | None = None,
+    ) -> None:
+        super().__init__({Color.BLACK: black, Color.WHITE: white}, board)
+
+    @property
+    def black(self) -> AgentLike | None:
+        """Black's agent, or None for a person."""
+        return self.players[Color.BLACK]
+
+    @property
+    def white(self) -> AgentLike | None:
+        """White's agent, or None for a person."""
+        return self.players[Color.WHITE]
+
+    def _board_result(self) -> int | None:
+        return self.board.result()
+
+    def _result_if_lost_by(self, side: Color) -> int:
+        return -side
+
+
+def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | None = None) -> int:
+    """The legal move that any agent chooses. Python code sees only a copy, without its future.
+
+    `stop` cancels a built-in agent; Python code runs to its end.
+    """
+    if is_built_in(agent):
+        return agent.search(board, stop=stop).move
+    _checks.function("an agent", agent)
+    player = _core.python_player(board, agent, agent_name(agent))
+    return player.search(board, [board.key(), board.ply], False, None).action

@@ -1,0 +1,15 @@
+"""Computer players. An agent is any callable from a board to a move; these also `search`."""
+
+from plyground.agents._base import Agent, AgentLike, Cancelled, Random, agent_name
+from plyground.agents._teaching import AlphaBeta, Expectimax, Minimax
+
+__all__ = [
+    "Agent",
+    "AgentLike",
+    "AlphaBeta",
+    "Cancelled",
+    "Expectimax",
+    "Minimax",
+    "Random",
+    "agent_name",
+]

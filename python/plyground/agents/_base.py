@@ -1,0 +1,183 @@
+"""What all built-in agents share, and how any agent is handed to the extension."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeGuard, TypeVar, dataclass_transform
+
+from plyground import _checks, _core
+from plyground._search import SearchResult, search_result
+from plyground.evaluators import Evaluator, _is_native
+
+if TYPE_CHECKING:
+    import threading
+
+#: Any function from a board to a move.
+AgentLike: TypeAlias = Callable[[Any], Any]
+
+#: Depth, seconds and nodes.
+Limits: TypeAlias = tuple[int | None, float | None, int | None]
+
+_T = TypeVar("_T")
+
+
+class Cancelled(Exception):
+    """Raised by a search whose `stop` event was set."""
+
+
+@dataclass_transform(frozen_default=True)
+def settings(cls: type[_T]) -> type[_T]:
+    """Makes an agent's annotated attributes its arguments, fixed once it is made."""
+    return dataclass(frozen=True, repr=False)(cls)
+
+
+@settings
+class Agent:
+    """The base of the built-in agents: picklable settings that can search a board."""
+
+    #: Whether direct calls share one native player, with its tables, until `reset`.
+    _REMEMBERS: ClassVar[bool] = False
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        """The native agent for this board's game."""
+        raise NotImplementedError
+
+    def _set(self, **values: object) -> None:
+        """Stores checked arguments, which a frozen class cannot assign."""
+        self.__dict__.update(values)
+
+    def _seed(self) -> int:
+        seed: int = getattr(self, "seed", 0)
+        return seed
+
+    def _calls_python(self) -> bool:
+        """Whether a setting is the user's own code, such as an evaluator or a network."""
+        values = (getattr(self, field.name) for field in dataclasses.fields(self))
+        return any(callable(value) and not _is_native(value) for value in values)
+
+    def _search(
+        self, board: _core.Board, trace: bool, stop: threading.Event | None
+    ) -> _core.Report:
+        def watch(_: int) -> None:
+            if stop is not None and stop.is_set():
+                raise Cancelled("the search was stopped")
+
+        watch(0)
+        players = self.__dict__.setdefault("_players", {}) if self._REMEMBERS else {}
+        if board.game not in players:
+            players[board.game] = self._player(board)
+        player: _core.Player = players[board.game]
+        calls = self.__dict__.get("_calls", 0)
+        report = player.search(board, [self._seed(), calls], trace, None if stop is None else watch)
+        self._set(_calls=calls + 1)
+        return report
+
+    def search(
+        self, board: _core.Board, trace: bool = False, *, stop: threading.Event | None = None
+    ) -> SearchResult:
+        """Chooses a move, and tells how. With `trace`, the result has the tree that was searched.
+
+        The board is left as it was. Setting `stop` from another thread raises `Cancelled` here.
+        """
+        board = _checks.board(board).copy()
+        return search_result(self._search(board, _checks.flag("trace", trace), stop), board)
+
+    def __call__(self, board: _core.Board) -> int:
+        """The move that `search` chooses."""
+        return self.search(board).move
+
+    def reset(self) -> None:
+        """Forgets any tables, and starts the random stream again."""
+        self._set(_players={}, _calls=0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_players"}
+
+    def __repr__(self) -> str:
+        def shown(value: object) -> str:
+            return agent_name(value) if callable(value) else repr(value)
+
+        arguments = [
+            f"{field.name}={shown(getattr(self, field.name))}"
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        ]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def check_limits(agent: Any, most_depth: int = _core.MAX_DEPTH) -> None:
+    """Checks an agent's `depth`, `time` and `nodes`."""
+    agent._set(
+        depth=_checks.optional_integer("depth", agent.depth, 1, most_depth),
+        time=None if agent.time is None else _checks.positive("time", agent.time),
+        nodes=_checks.optional_integer("nodes", agent.nodes, 1),
+    )
+
+
+def limits(agent: Any, default: Limits) -> Limits:
+    """An agent's `depth`, `time` and `nodes`, or `default` if it was given none of them."""
+    given = (agent.depth, agent.time, agent.nodes)
+    return default if given == (None, None, None) else given
+
+
+@settings
+class Random(Agent):
+    """Plays a uniformly random legal move. Each call advances its own stream."""
+
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        self._set(seed=_checks.seed(self.seed))
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        return _core.random_player(board)
+
+
+def agent_name(agent: object) -> str:
+    """What results and errors call an agent: its `name`, its settings or its function's name."""
+    if isinstance(name := getattr(agent, "name", None), str):
+        return name
+    if isinstance(agent, Agent):
+        return repr(agent)
+    if isinstance(agent, functools.partial):
+        return agent_name(agent.func)
+    if isinstance(agent, Evaluator):
+        return type(agent).__name__
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
+def is_built_in(agent: object) -> TypeGuard[Agent]:
+    """Whether the extension can play it. A subclass that chooses its own moves is Python's."""
+    kind = type(agent)
+    return issubclass(kind, Agent) and (kind.__call__, kind.search) == (
+        Agent.__call__,
+        Agent.search,
+    )
+
+
+def calls_python(agent: object) -> bool:
+    return not is_built_in(agent) or agent._calls_python()
+
+
+def entrant(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
+    """Any agent as the extension takes it, with its seed."""
+    if is_built_in(agent):
+        return agent._player(board), agent._seed()
+    _checks.function("an agent", agent)
+    return _core.python_player(board, agent, agent_name(agent)), 0
+
+
+def threads_for(agents: list[AgentLike], threads: int | None) -> int:
+    """The threads for an experiment.
+
+    Python code gains nothing from threads, may not be safe in them, and hears Ctrl-C only on the
+    main one. So by default it stays on the calling thread, unless it says `concurrent = True`.
+    """
+    if threads is None and any(
+        calls_python(agent) and getattr(agent, "concurrent", False) is not True for agent in agents
+    ):
+        return 1
+    return _checks.threads(threads)

@@ -1,0 +1,17 @@
+"""Experiments that measure agents: matches, round-robins and Color Lines runs."""
+
+from plyground.arena._evaluate import Evaluation, evaluate
+from plyground.arena._match import MatchResult, match
+from plyground.arena._openings import openings
+from plyground.arena._round_robin import Rating, RoundRobinResult, round_robin
+
+__all__ = [
+    "Evaluation",
+    "MatchResult",
+    "Rating",
+    "RoundRobinResult",
+    "evaluate",
+    "match",
+    "openings",
+    "round_robin",
+]

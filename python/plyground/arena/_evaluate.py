@@ -1,0 +1,115 @@
+"""Measuring an agent at Color Lines."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground import _checks, _core
+from plyground._distribute import Executor
+from plyground._game import Game
+from plyground._tables import Tabular
+from plyground.agents import AgentLike, agent_name
+from plyground.arena import _fixtures, _statistics
+from plyground.arena._fixtures import Fixture, Record
+
+
+class Evaluation(Tabular):
+    """How an agent did over many games of Color Lines.
+
+    Attributes:
+        name: The agent's name.
+        scores: The final score of each game.
+        turns: The moves made in each game.
+        truncated: For each game, whether `max_turns` cut it short.
+        mean_score: The mean of `scores`.
+        score_interval: Its 95% interval; None after a single game.
+        mean_turns: The mean of `turns`.
+        turns_interval: Its 95% interval; None after a single game.
+        seconds_per_move: The mean thinking time.
+        nodes_per_move: The mean number of nodes; 0 for a Python agent.
+    """
+
+    def __init__(
+        self, name: str, fixtures: list[Fixture], records: list[Record], seed: int
+    ) -> None:
+        self._fixtures, self._records, self._seed = fixtures, records, seed
+        self.name = name
+        self.scores: NDArray[np.int64] = np.array([r.payoff for r in records], dtype=np.int64)
+        self.turns: NDArray[np.int64] = np.array([len(r.moves) for r in records], dtype=np.int64)
+        self.truncated: NDArray[np.bool_] = np.array([not r.finished for r in records])
+        self.mean_score = float(self.scores.mean())
+        self.score_interval = _statistics.mean_interval(self.scores.tolist())
+        self.mean_turns = float(self.turns.mean())
+        self.turns_interval = _statistics.mean_interval(self.turns.tolist())
+        moves = max(1, int(self.turns.sum()))
+        self.seconds_per_move = sum(sum(record.seconds) for record in records) / moves
+        self.nodes_per_move = sum(record.nodes[0] for record in records) / moves
+
+    @functools.cached_property
+    def games(self) -> list[Game[Any]]:
+        """Every game. Its board's `seed` and its moves replay it."""
+        played = zip(self._fixtures, self._records, strict=True)
+        return [_fixtures.to_game(*game, [self.name], self._seed) for game in played]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain data for JSON, with each game as its list of move names."""
+        figures = {
+            name: value.tolist() if isinstance(value, np.ndarray) else value
+            for name, value in vars(self).items()
+            if not name.startswith("_")
+        }
+        return {**figures, "games": [_fixtures.move_names(game) for game in self.games]}
+
+    def _title(self) -> str:
+        cut = f", {self.truncated.sum()} cut short by max_turns" if self.truncated.any() else ""
+        time = _fixtures.duration(self.seconds_per_move)
+        return (
+            f"{self.name}, {len(self.scores)} games{cut}\n"
+            f"{time} and {self.nodes_per_move:,.0f} nodes a move"
+        )
+
+    def _rows(self) -> list[list[str]]:
+        rows = [["", "mean", "95% interval", "median", "least", "most"]]
+        for label, values, interval in (
+            ("score", self.scores, self.score_interval),
+            ("turns", self.turns, self.turns_interval),
+        ):
+            span = "-" if interval is None else f"{interval[0]:,.1f} to {interval[1]:,.1f}"
+            spread = [f"{figure:,.0f}" for figure in np.quantile(values, [0.5, 0, 1])]
+            rows.append([label, f"{values.mean():,.1f}", span, *spread])
+        return rows
+
+
+def evaluate(
+    agent: AgentLike,
+    board: _core.Board,
+    games: int = 100,
+    seed: int = 0,
+    max_turns: int | None = None,
+    *,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> Evaluation:
+    """Plays games of Color Lines, each dealt afresh from `seed` with the options of `board`.
+
+    A game stops after `max_turns` moves, if that is given. Two agents evaluated with one seed get
+    the same deals. `threads`, `executor` and `progress` are as in `match`.
+    """
+    if _checks.board(board).game != "lines":
+        raise TypeError(f"evaluate is for Color Lines: use match for {board.game}")
+    seed, options = _checks.seed(seed), type(board)(**board.rules)
+    count = _checks.integer("games", games, 1, _fixtures.MAX_GAMES)
+    fixtures = [Fixture(options, [], 0, 0, number) for number in range(count)]
+    records = _fixtures.play(
+        [agent],
+        fixtures,
+        seed,
+        max_moves=_checks.optional_integer("max_turns", max_turns, 1),
+        threads=threads,
+        executor=executor,
+        progress=progress,
+    )
+    return Evaluation(agent_name(agent), fixtures, records, seed)

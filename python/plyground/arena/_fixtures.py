@@ -1,0 +1,111 @@
+"""Playing a list of games, here or on an executor."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from plyground import _checks, _core, _distribute
+from plyground._core import Color
+from plyground._game import Game
+from plyground._progress import Progress
+from plyground.agents._base import AgentLike, entrant, threads_for
+
+MAX_GAMES = 1_000_000
+#: Games are handed over in batches, so that converting them never delays Ctrl-C for long.
+_LOCAL_BATCH = 4096
+_REMOTE_TASKS = 64
+
+
+class Fixture(NamedTuple):
+    """A game to play. `black` and `white` index the agents, and `number` names its streams."""
+
+    board: _core.Board
+    opening: list[int]
+    black: int
+    white: int
+    number: int
+
+
+class Record(NamedTuple):
+    """What the agents did in a game. `payoff` is Black's result, or the Color Lines score."""
+
+    moves: list[int]
+    seconds: list[float]
+    nodes: list[int]
+    payoff: float
+    finished: bool
+    forfeit: tuple[int, str] | None
+
+
+def _play_batch(
+    agents: Sequence[AgentLike],
+    fixtures: Sequence[Fixture],
+    seed: int,
+    max_moves: int | None,
+    threads: int,
+    watch: Callable[[int], None] | None = None,
+) -> list[Record]:
+    players = [entrant(agent, fixtures[0].board) for agent in agents]
+    records = _core.play_games(players, fixtures, seed, max_moves, threads, watch)
+    return [Record(*record) for record in records]
+
+
+def play(
+    agents: list[AgentLike],
+    fixtures: Sequence[Fixture],
+    seed: int,
+    *,
+    max_moves: int | None = None,
+    threads: int | None = None,
+    executor: _distribute.Executor | None = None,
+    progress: bool = True,
+) -> list[Record]:
+    """The record of each fixture, in order. They are the same wherever they are played."""
+    _distribute.check(executor)
+    for agent in agents:
+        _checks.function("an agent", agent)
+    with Progress(len(fixtures), "games", enabled=progress) as bar:
+        if executor is None:
+            size, threads = _LOCAL_BATCH, threads_for(agents, threads)
+        else:
+            size = min(_LOCAL_BATCH, -(-len(fixtures) // _REMOTE_TASKS))
+            threads = 1 if threads is None else _checks.threads(threads)
+        tasks = (
+            (agents, fixtures[start : start + size], seed, max_moves, threads)
+            for start in range(0, len(fixtures), size)
+        )
+        batches = (
+            (_play_batch(*task, bar) for task in tasks)
+            if executor is None
+            else _distribute.results_in_order(executor, _play_batch, tasks)
+        )
+        records: list[Record] = []
+        with contextlib.closing(batches):
+            for batch in batches:
+                records += batch
+                bar.finish_batch(len(batch))
+        return records
+
+
+def to_game(fixture: Fixture, record: Record, names: Sequence[str], seed: int) -> Game[Any]:
+    """The whole game, with its opening, its players' names and their times."""
+    game = Game.from_board(fixture.board._dealt(seed, fixture.number))
+    game.board.push_moves(fixture.opening)
+    game.times = dict(enumerate(record.seconds, game.board.ply))
+    game.board.push_moves(record.moves)
+    for header, agent in zip(game._SIDES.values(), (fixture.black, fixture.white), strict=False):
+        game.headers[header] = names[agent]
+    if record.forfeit is not None:
+        game.resign(Color(record.forfeit[0]), reason=f"forfeit: {record.forfeit[1]}")
+    return game
+
+
+def move_names(game: Game[Any]) -> list[str]:
+    return [game.board.move_name(move) for move in game.moves]
+
+
+def duration(seconds: float) -> str:
+    """A time in the unit that suits it."""
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} us"

@@ -1,0 +1,125 @@
+"""A match between two agents."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from plyground import _checks, _core
+from plyground._distribute import Executor
+from plyground._game import Game
+from plyground._tables import Tabular
+from plyground.agents import AgentLike, agent_name
+from plyground.arena import _fixtures, _openings, _statistics
+from plyground.arena._fixtures import Fixture, Record
+
+
+class MatchResult(Tabular):
+    """The outcome of a match, from the side of the first agent, a. Pairs of figures are (a, b).
+
+    Attributes:
+        names: The agents' names.
+        points: a's points in each game: 1, 0.5 or 0. It has Black in games 0, 2, 4 and so on.
+        wins: The games that a won.
+        draws: The games drawn.
+        losses: The games that a lost.
+        score: a's share of the points, from 0 to 1.
+        score_interval: Its 95% interval, in which each opening's two games count as one trial.
+        elo: a's lead. It is finite: a perfect score counts as half a game short of perfect.
+        elo_interval: The same interval, in Elo.
+        seconds_per_move: Each agent's mean thinking time.
+        nodes_per_move: Each agent's mean number of nodes; 0 for a Python agent.
+        forfeits: The games that each agent gave up. Their "Termination" headers say why.
+    """
+
+    def __init__(
+        self, names: Sequence[str], fixtures: list[Fixture], records: list[Record], seed: int
+    ) -> None:
+        self._all_names, self._fixtures, self._records, self._seed = names, fixtures, records, seed
+        self.names = (names[fixtures[0].black], names[fixtures[0].white])
+        self.points = [(1 + (-1) ** game * r.payoff) / 2 for game, r in enumerate(records)]
+        self.wins, self.draws, self.losses = map(self.points.count, (1, 0.5, 0))
+        self.score = sum(self.points) / len(records)
+        low, high = self.score_interval = _statistics.score_interval(self.points)
+        self.elo = _statistics.elo(self.score, len(records))
+        self.elo_interval = (
+            _statistics.elo(low, len(records)),
+            _statistics.elo(high, len(records)),
+        )
+        a, b = self._effort(0), self._effort(1)
+        self.seconds_per_move, self.nodes_per_move = (a[0], b[0]), (a[1], b[1])
+        self.forfeits = (a[2], b[2])
+
+    def _effort(self, agent: int) -> tuple[float, float, int]:
+        """An agent's seconds and nodes a move, and its forfeits."""
+        seconds, nodes, moves, forfeits = 0.0, 0, 0, 0
+        for game, (fixture, record) in enumerate(zip(self._fixtures, self._records, strict=True)):
+            side = (game + agent) % 2
+            first_side = (len(fixture.opening) + (fixture.board.turn == _core.Color.WHITE)) % 2
+            times = record.seconds[side ^ first_side :: 2]
+            seconds, moves = seconds + sum(times), moves + len(times)
+            nodes += record.nodes[side]
+            forfeits += record.forfeit is not None and record.forfeit[0] == (-1) ** side
+        return seconds / max(1, moves), nodes / max(1, moves), forfeits
+
+    @functools.cached_property
+    def games(self) -> list[Game[Any]]:
+        """Every game, with its opening moves."""
+        played = zip(self._fixtures, self._records, strict=True)
+        return [_fixtures.to_game(*game, self._all_names, self._seed) for game in played]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain data for JSON, with each game as its list of move names."""
+        figures = {k: v for k, v in vars(self).items() if not k.startswith("_")}
+        return {**figures, "games": [_fixtures.move_names(game) for game in self.games]}
+
+    def _title(self) -> str:
+        (low, high), (low_elo, high_elo) = self.score_interval, self.elo_interval
+        lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
+        highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
+        return (
+            f"{self.names[0]} against {self.names[1]}, {len(self.points)} games\n"
+            f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
+            f"Elo {self.elo:+.0f} ({lowest} to {highest})"
+        )
+
+    def _rows(self) -> list[list[str]]:
+        rows = [["agent", "wins", "draws", "losses", "time a move", "nodes a move", "forfeits"]]
+        tally = [str(self.wins), str(self.draws), str(self.losses)]
+        for agent, name in enumerate(self.names):
+            time = _fixtures.duration(self.seconds_per_move[agent])
+            effort = [time, f"{self.nodes_per_move[agent]:,.0f}", str(self.forfeits[agent])]
+            rows.append([name, *(reversed(tally) if agent else tally), *effort])
+        return rows if any(self.forfeits) else [row[:-1] for row in rows]
+
+
+def match(
+    a: AgentLike,
+    b: AgentLike,
+    board: _core.Board,
+    games: int | None = None,
+    seed: int = 0,
+    openings: Iterable[_core.Board | Game[Any]] | None = None,
+    *,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> MatchResult:
+    """Plays `a` against `b` at Othello or Gomoku, each opening once with either colour.
+
+    Args:
+        a: An agent, from whose side the result is told.
+        b: Its opponent.
+        board: The position that seeded, distinct and roughly level openings start from.
+        games: How many to play: by default 200, or two for each of the given openings.
+        seed: Fixes the openings and the built-in agents' random streams.
+        openings: Boards or games to start from instead, taken in order.
+        threads: By default all cores, or the calling thread alone if Python code takes part.
+        executor: A Dask client or a `concurrent.futures` executor to play the games on.
+        progress: False hides the progress bar.
+    """
+    seed = _checks.seed(seed)
+    fixtures = _openings.paired(_openings.starts(board, games, seed, openings, threads), 0, 1)
+    records = _fixtures.play(
+        [a, b], fixtures, seed, threads=threads, executor=executor, progress=progress
+    )
+    return MatchResult([agent_name(a), agent_name(b)], fixtures, records, seed)

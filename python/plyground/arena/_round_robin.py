@@ -1,0 +1,133 @@
+"""A match between every two of several agents, and their ratings."""
+
+import collections
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from plyground import _checks, _core
+from plyground._distribute import Executor
+from plyground._game import Game
+from plyground._tables import Tabular
+from plyground.agents import AgentLike, agent_name
+from plyground.arena import _fixtures, _openings, _statistics
+from plyground.arena._match import MatchResult
+
+_MAX_AGENTS = 500
+_DEFAULT_GAMES = 100
+
+
+class Rating(NamedTuple):
+    """One agent's line in the table. `elo` is measured from the average of the field."""
+
+    name: str
+    elo: float
+    elo_interval: tuple[float, float]
+    score: float
+    wins: int
+    draws: int
+    losses: int
+    forfeits: int
+
+
+class RoundRobinResult(Tabular):
+    """The outcome of a round-robin.
+
+    Attributes:
+        ratings: A line for each agent, strongest first, with 95% intervals.
+        matches: The match between each two agents, by their names in the order given.
+    """
+
+    def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult]) -> None:
+        self.matches = {(names[a], names[b]): result for (a, b), result in matches.items()}
+        elos, errors = _statistics.ratings(len(names), {k: m.points for k, m in matches.items()})
+        points: list[list[float]] = [[] for _ in names]
+        forfeits = [0] * len(names)
+        for (a, b), result in matches.items():
+            points[a] += result.points
+            points[b] += [1 - point for point in result.points]
+            forfeits[a] += result.forfeits[0]
+            forfeits[b] += result.forfeits[1]
+        lines = zip(names, elos.tolist(), errors.tolist(), points, forfeits, strict=True)
+        self.ratings = [
+            Rating(
+                name,
+                elo,
+                (elo - error, elo + error),
+                sum(own) / len(own),
+                wins=own.count(1),
+                draws=own.count(0.5),
+                losses=own.count(0),
+                forfeits=given_up,
+            )
+            for name, elo, error, own, given_up in lines
+        ]
+        self.ratings.sort(key=lambda rating: -rating.elo)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain data for JSON."""
+        return {
+            "ratings": [rating._asdict() for rating in self.ratings],
+            "matches": [result.to_dict() for result in self.matches.values()],
+        }
+
+    def _title(self) -> str:
+        games = len(next(iter(self.matches.values())).points)
+        return f"Round-robin of {len(self.ratings)} agents, {games} games a pair"
+
+    def _rows(self) -> list[list[str]]:
+        rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
+        for name, elo, (low, high), score, *counts in self.ratings:
+            interval = f"{low:+.0f} to {high:+.0f}"
+            rows.append([name, f"{elo:+.0f}", interval, f"{score:.1%}", *map(str, counts)])
+        return rows if any(r.forfeits for r in self.ratings) else [row[:-1] for row in rows]
+
+
+def _distinct_names(agents: list[AgentLike]) -> list[str]:
+    seen: collections.Counter[str] = collections.Counter()
+    names = []
+    for name in map(agent_name, agents):
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return names
+
+
+def round_robin(
+    agents: Mapping[str, AgentLike] | Iterable[AgentLike],
+    board: _core.Board,
+    games: int | None = None,
+    seed: int = 0,
+    openings: Iterable[_core.Board | Game[Any]] | None = None,
+    *,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = True,
+) -> RoundRobinResult:
+    """Plays a match between every two agents, all on the same openings, and rates them.
+
+    `agents` is a list, or a mapping from names. `games` is for each pair, and is 100 by default.
+    The other arguments are those of `match`.
+    """
+    if isinstance(agents, Mapping):
+        names, players = [str(name) for name in agents], list(agents.values())
+    else:
+        players = list(itertools.islice(agents, _MAX_AGENTS + 1))
+        names = _distinct_names(players)
+    _checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
+    seed = _checks.seed(seed)
+    games = _DEFAULT_GAMES if games is None and openings is None else games
+    starts = _openings.starts(board, games, seed, openings, threads)
+    pairs = list(itertools.combinations(range(len(players)), 2))
+    _checks.integer("the number of games in all", len(pairs) * len(starts), 1, _fixtures.MAX_GAMES)
+    firsts = range(0, len(pairs) * len(starts), len(starts))
+    fixtures = [
+        fixture
+        for pair, first in zip(pairs, firsts, strict=True)
+        for fixture in _openings.paired(starts, *pair, first)
+    ]
+    records = _fixtures.play(
+        players, fixtures, seed, threads=threads, executor=executor, progress=progress
+    )
+    spans = [slice(first, first + len(starts)) for first in firsts]
+    results = [MatchResult(names, fixtures[span], records[span], seed) for span in spans]
+    return RoundRobinResult(names, dict(zip(pairs, results, strict=True)))

@@ -1,0 +1,88 @@
+"""The `plyground` command."""
+
+import argparse
+import contextlib
+import importlib
+import os
+import pkgutil
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from plyground import __version__
+from plyground._tables import printable
+from plyground.cli import _commands
+
+__all__ = ["main"]
+
+_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(_MISTAKE, f"{self.prog}: error: {printable(message)}\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="plyground",
+        description="Othello, Gomoku and Color Lines, for teaching and researching game search.",
+    )
+    parser.add_argument("--version", action="version", version=f"plyground {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for found in pkgutil.iter_modules(_commands.__path__):
+        module = importlib.import_module(f"{_commands.__name__}.{found.name}")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = commands.add_parser(
+            found.name, help=summary, description=module.__doc__, allow_abbrev=False
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _one_line(error: Exception) -> str:
+    """The error's first line, with its place if the user's own code raised it."""
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    message = str(error).partition("\n")[0]
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    is_ours = Path(__file__).parents[1] in Path(frame.filename).parents
+    if isinstance(error, ImportError | SyntaxError) or (
+        is_ours and isinstance(error, ValueError | TypeError | OSError)
+    ):
+        return message
+    return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {message}"
+
+
+def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
+    """The exit status of `run`, whose errors and warnings each become one line."""
+
+    def say(kind: str, message: object) -> None:
+        print(f"{program}: {kind}: {printable(str(message))}", file=sys.stderr)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            status = run() or 0
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes standard output again as it exits, and would complain again.
+        with contextlib.suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except Exception as error:
+        say("error", _one_line(error))
+        return _MISTAKE
+    return status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs the command line, and returns its exit status."""
+    arguments = _parser().parse_args(argv)
+    return _reporting_mistakes("plyground", lambda: arguments.run(arguments))

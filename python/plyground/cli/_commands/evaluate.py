@@ -1,0 +1,31 @@
+"""Measure an agent's score and survival at Color Lines."""
+
+import argparse
+
+from plyground.cli import _options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _options.add_game(parser, ("lines",))
+    parser.add_argument("agent", help=_options.AGENT_HELP)
+    parser.add_argument("--games", type=int, default=100, help="how many to play (default 100)")
+    parser.add_argument("--max-turns", type=int, help="stop a game after this many moves")
+    _options.add_run_options(parser)
+    _options.add_scheduler(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from plyground.arena import evaluate
+
+    board = _options.board(arguments)
+    with _options.agent(arguments.agent, board.game) as agent, _options.executor(arguments) as pool:
+        report = evaluate(
+            agent,
+            board,
+            arguments.games,
+            arguments.seed,
+            arguments.max_turns,
+            threads=arguments.threads,
+            executor=pool,
+        )
+    _options.print_result(report, arguments)

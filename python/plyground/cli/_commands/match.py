@@ -1,0 +1,35 @@
+"""Play two agents against each other, and report the first one's score and Elo."""
+
+import argparse
+
+from plyground.cli import _options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _options.add_game(parser, ("othello", "gomoku"))
+    parser.add_argument("a", help=_options.AGENT_HELP)
+    parser.add_argument("b", help="its opponent")
+    parser.add_argument("--games", type=int, help="how many to play (default 200)")
+    _options.add_run_options(parser)
+    _options.add_scheduler(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from plyground.arena import match
+
+    board = _options.board(arguments)
+    with (
+        _options.agent(arguments.a, board.game) as a,
+        _options.agent(arguments.b, board.game) as b,
+        _options.executor(arguments) as executor,
+    ):
+        result = match(
+            a,
+            b,
+            board,
+            arguments.games,
+            arguments.seed,
+            threads=arguments.threads,
+            executor=executor,
+        )
+    _options.print_result(result, arguments)

@@ -1,0 +1,207 @@
+"""Native evaluators: the weights that searches judge positions by, and their files."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plyground import _checks, _core, _files
+from plyground._core import ParseError
+
+__all__ = ["Evaluator", "EvaluatorLike", "LinearEvaluator", "default_evaluator"]
+
+#: A native evaluator, or any function from a board to its worth for the mover.
+EvaluatorLike: TypeAlias = Callable[[Any], float]
+
+_FORMAT, _VERSION = "plyground-weights", 1
+_MAX_FILE_BYTES = 64 << 20
+_SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
+
+#: Every kind of evaluator that can be stored, by the name that its files carry.
+_KINDS: dict[str, type[Evaluator]] = {}
+_DEFAULTS: dict[str, type[Evaluator]] = {}
+
+
+class Evaluator:
+    """The base of the native evaluators. Called on a board, one gives its worth to the mover."""
+
+    _KIND: ClassVar[str]
+    #: How a file of this kind begins, if it is not JSON.
+    _MAGIC: ClassVar[bytes | None] = None
+    _heuristic: _core.Heuristic
+
+    def __init_subclass__(cls, *, kind: str | None = None, default: bool = False) -> None:
+        if kind is not None:
+            cls._KIND, _KINDS[kind] = kind, cls
+        if default:
+            _DEFAULTS[cls._KIND.partition(".")[0]] = cls
+
+    def __call__(self, board: _core.Board) -> float:
+        return self._heuristic.value(_checks.board(board))
+
+    @property
+    def game(self) -> str:
+        """The name of the game that it judges."""
+        return self._heuristic.game
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """A copy of the weights, as a vector."""
+        raise NotImplementedError
+
+    def with_weights(self, weights: ArrayLike) -> Self:
+        """An evaluator of the same kind with other weights."""
+        raise NotImplementedError
+
+    def save(self, path: _files.StrPath) -> None:
+        """Writes the weights to a file, whole or not at all."""
+        raise NotImplementedError
+
+    @classmethod
+    def load(cls, path: _files.StrPath) -> Self:
+        """Reads what `save` wrote. `Evaluator.load` reads a file of any kind."""
+        content = _files.read_bytes(path, _MAX_FILE_BYTES)
+        binary = (k for k in _KINDS.values() if k._MAGIC and content.startswith(k._MAGIC))
+        evaluator = next(binary, LinearEvaluator)._from_bytes(content, path)
+        if not isinstance(evaluator, cls):
+            raise ParseError(f"{path}: these are weights for {evaluator._KIND}, not {cls.__name__}")
+        return evaluator
+
+    @classmethod
+    def _from_bytes(cls, content: bytes, place: _files.StrPath) -> Evaluator:
+        raise NotImplementedError
+
+
+class LinearEvaluator(Evaluator):
+    """A weighted sum of named features.
+
+    `weights` is a vector in the order of `names`, or a mapping in which a missing name counts 0.
+    Without it, the evaluator has the weights shipped with the package.
+    """
+
+    _build: ClassVar[staticmethod[[list[float] | None], _core.Heuristic]]
+
+    def __init__(self, weights: ArrayLike | Mapping[str, float] | None = None) -> None:
+        if weights is None:
+            weights = _shipped_weights(self._KIND)
+        elif isinstance(weights, Mapping):
+            weights = self._in_order(weights)
+        self._weights = self._vector(weights)
+        self._heuristic = type(self)._build(self._weights.tolist())
+
+    @classmethod
+    def _names(cls) -> list[str]:
+        return cls._build(None).names
+
+    @classmethod
+    def _in_order(cls, weights: Mapping[str, float]) -> list[float]:
+        names = cls._names()
+        for name in weights:
+            if name not in names:
+                raise ValueError(f"unknown feature {name!r}: choose from {', '.join(names)}")
+        return [_checks.number(f"weight {n}", weights.get(n, 0), -math.inf) for n in names]
+
+    @classmethod
+    def _vector(cls, weights: ArrayLike) -> NDArray[np.float64]:
+        array, count = np.asarray(weights), len(cls._names())
+        if array.dtype.kind not in "iubf":
+            raise TypeError(f"weights must be numbers, not {array.dtype}")
+        if array.shape not in cls._shapes():
+            raise ValueError(f"expected {count} weights, not an array of shape {array.shape}")
+        return array.astype(np.float64).reshape(count)
+
+    @classmethod
+    def _shapes(cls) -> list[tuple[int, ...]]:
+        return [(len(cls._names()),)]
+
+    def _ties(self) -> NDArray[np.intp]:
+        """For each weight, the number of its group: symmetry makes a group's weights equal."""
+        return np.arange(len(self._weights))
+
+    @property
+    def names(self) -> list[str]:
+        """The features' names, in the order of `weights`."""
+        return self._heuristic.names
+
+    @property
+    def weights(self) -> NDArray[np.float64]:
+        """A copy of the weights, as a vector."""
+        return self._weights.copy()
+
+    def features(self, board: _core.Board) -> NDArray[np.float64]:
+        """The numbers that the weights multiply, from the mover's side."""
+        return np.array(self._heuristic.features(_checks.board(board)))
+
+    def with_weights(self, weights: ArrayLike | Mapping[str, float]) -> Self:
+        """An evaluator of the same kind with other weights."""
+        return type(self)(weights)
+
+    def save(self, path: _files.StrPath) -> None:
+        """Writes the weights by name to a JSON file, whole or not at all."""
+        fields = {"evaluator": self._KIND, "weights": self._named_weights()}
+        _files.write_document(path, _FORMAT, _VERSION, fields)
+
+    def _named_weights(self) -> dict[str, float]:
+        return dict(zip(self.names, self._weights.tolist(), strict=True))
+
+    @classmethod
+    def _from_bytes(cls, content: bytes, place: _files.StrPath) -> LinearEvaluator:
+        document = _files.parse_document(content, place, _FORMAT, _VERSION)
+        kind, weights = _KINDS.get(str(document.get("evaluator"))), document.get("weights")
+        if kind is None or not issubclass(kind, LinearEvaluator):
+            raise ParseError(f"{place}: unknown evaluator {document.get('evaluator')!r}")
+        if not isinstance(weights, dict):
+            raise ParseError(f'{place}: "weights" must give a number for each feature by name')
+        try:
+            evaluator = kind(weights)
+        except (TypeError, ValueError) as error:
+            raise ParseError(f"{place}: {error}") from None
+        if missing := [name for name in evaluator.names if name not in weights]:
+            raise ParseError(f"{place}: no weight for {', '.join(missing)}")
+        return evaluator
+
+    def __reduce__(self) -> tuple[type[Self], tuple[list[float]]]:
+        return type(self), (self._weights.tolist(),)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LinearEvaluator) and self.__reduce__() == other.__reduce__()
+
+    def __hash__(self) -> int:
+        return hash((type(self), *self._weights.tolist()))
+
+    def __repr__(self) -> str:
+        weights = ", ".join(f"{name}={w:.4g}" for name, w in self._named_weights().items())
+        return f"{type(self).__name__}({weights})"
+
+
+@functools.cache
+def _shipped_weights(kind: str) -> list[float]:
+    weights: list[float] = Evaluator.load(_SHIPPED_WEIGHTS / f"{kind}.json").weights.tolist()
+    return weights
+
+
+@functools.cache
+def default_evaluator(game: str) -> Evaluator:
+    """What a search of "othello", "gomoku" or "lines" uses when it is given no evaluator."""
+    if game not in _DEFAULTS:
+        raise ValueError(f"unknown game {game!r}: choose from {', '.join(_DEFAULTS)}")
+    return _DEFAULTS[game]()
+
+
+def _is_native(evaluator: object) -> bool:
+    """Whether it runs without Python. A subclass with its own `__call__` does not."""
+    return isinstance(evaluator, Evaluator) and type(evaluator).__call__ is Evaluator.__call__
+
+
+def _for_core(
+    evaluator: EvaluatorLike | None, board: _core.Board
+) -> _core.Heuristic | EvaluatorLike:
+    chosen: Any = default_evaluator(board.game) if evaluator is None else evaluator
+    native: _core.Heuristic | EvaluatorLike = chosen._heuristic if _is_native(chosen) else chosen
+    return native

@@ -1,0 +1,309 @@
+//! What the boards of all games share.
+
+use numpy::{PyArray1, PyArray2, PyArrayDyn};
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict, PyList, PyTuple};
+
+use super::convert::{self, integer};
+use super::errors::IllegalMoveError;
+use super::games::{AnyBoard, Exposed, Listed, each_game};
+use super::moves;
+use super::view::Mirror;
+use crate::board::{Board, in_range};
+use crate::game::{Move, Position};
+use crate::grid::Symmetry;
+use crate::{require, with_cpu};
+
+/// A position with its history: the base class of every game's `Board`.
+///
+/// Wherever a move is taken, an integer, a name or a `(row, column)` pair serves. Boards are equal
+/// when their positions and rules are, whatever moves led there.
+#[pyclass(subclass, name = "Board", module = "plyground")]
+pub struct PyBoard {
+    board: AnyBoard,
+    /// Made when `cells` is first read, so that other boards pay nothing for it.
+    mirror: Option<Py<Mirror>>,
+}
+
+impl PyBoard {
+    /// A new instance of a game's own `class`.
+    pub fn initializer<P: Listed, S: pyo3::PyClass<BaseType = Self>>(
+        board: Board<P>,
+        class: S,
+    ) -> PyClassInitializer<S> {
+        PyClassInitializer::from(Self { board: P::wrap(board), mirror: None }).add_subclass(class)
+    }
+
+    #[inline]
+    pub fn any(&self) -> &AnyBoard {
+        &self.board
+    }
+
+    #[inline]
+    fn changed(&self) {
+        if let Some(mirror) = &self.mirror {
+            each_game!(&self.board, |board| mirror.get().update(board.position()));
+        }
+    }
+}
+
+fn name_of<P: Position>(_: &Board<P>) -> &'static str {
+    P::NAME
+}
+
+#[pymethods]
+impl PyBoard {
+    /// The game's name: "othello", "gomoku" or "lines".
+    #[getter]
+    pub fn game(&self) -> &'static str {
+        each_game!(&self.board, |board| name_of(board))
+    }
+
+    /// The arguments that make a new board under the same rules.
+    #[getter]
+    fn rules<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let rules = PyDict::new(py);
+        each_game!(&self.board, |board| board.position().describe_rules(&rules))?;
+        Ok(rules)
+    }
+
+    /// The number of rows, and of columns.
+    #[getter]
+    fn size(&self) -> usize {
+        each_game!(&self.board, |board| board.position().size())
+    }
+
+    /// A read-only int8 view, indexed [row, column], that follows later moves.
+    ///
+    /// Copy it to keep a position.
+    #[getter]
+    fn cells<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        let mirror = match self.mirror.take() {
+            Some(mirror) => mirror,
+            None => Py::new(py, each_game!(&self.board, |board| Mirror::new(board.position())))?,
+        };
+        Ok(Mirror::array(self.mirror.insert(mirror).bind(py)))
+    }
+
+    /// The side to move. The lone player of Color Lines counts as Black.
+    #[getter]
+    fn turn<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        convert::color_member(py, each_game!(&self.board, |board| board.position().turn()))
+    }
+
+    /// How many moves the game has, legal or not.
+    #[getter]
+    fn num_actions(&self) -> usize {
+        each_game!(&self.board, |board| board.position().num_actions())
+    }
+
+    /// The moves played so far, as a new list.
+    #[getter]
+    fn moves(&self) -> Vec<Move> {
+        each_game!(&self.board, |board| board.moves().collect())
+    }
+
+    /// How many moves have been played.
+    #[getter]
+    fn ply(&self) -> usize {
+        each_game!(&self.board, |board| board.ply())
+    }
+
+    /// The legal moves, ascending; none once the game is over.
+    fn legal_moves(&self) -> Vec<Move> {
+        each_game!(&self.board, |board| board.position().all_legal_moves())
+    }
+
+    /// A bool array of `num_actions` elements, true at the legal moves.
+    fn legal_mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        convert::written(py, &[self.num_actions()], |mask| {
+            each_game!(&self.board, |board| board.position().write_legal_mask(mask));
+        })
+    }
+
+    /// Whether `push` would accept the move.
+    fn is_legal(&self, r#move: &Bound<PyAny>) -> PyResult<bool> {
+        each_game!(&self.board, |board| match moves::action(board.position(), r#move) {
+            Ok(action) => Ok(board.check(action).is_ok()),
+            Err(error) if error.is_instance_of::<IllegalMoveError>(r#move.py()) => Ok(false),
+            Err(error) => Err(error),
+        })
+    }
+
+    /// Plays a move. An illegal one raises `IllegalMoveError` and changes nothing.
+    fn push(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
+        each_game!(&mut self.board, |board| board.push(moves::action(board.position(), r#move)?))?;
+        self.changed();
+        Ok(())
+    }
+
+    /// Plays a written move list, or an iterable of moves: all of them, or none if one is bad.
+    ///
+    /// A forced pass is inserted wherever the next move needs one.
+    fn push_moves(this: &Bound<Self>, moves: &Bound<PyAny>) -> PyResult<()> {
+        // The iterable may be Python code that looks at this board, so nothing stays borrowed.
+        let board = this.try_borrow()?.board.clone();
+        let board = each_game!(board, |board| Listed::wrap(moves::extended(*board, moves)?));
+        let mut this = this.try_borrow_mut()?;
+        this.board = board;
+        this.changed();
+        Ok(())
+    }
+
+    /// Undoes the last move and returns it. With none to undo it raises `IndexError`.
+    fn pop(&mut self) -> PyResult<Move> {
+        let action = each_game!(&mut self.board, |board| board.pop());
+        self.changed();
+        action.ok_or_else(|| PyIndexError::new_err("there is no move to undo"))
+    }
+
+    /// Whether the game has ended.
+    fn is_over(&self) -> bool {
+        each_game!(&self.board, |board| board.position().is_over())
+    }
+
+    /// An independent board with the same position and history.
+    fn copy<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        each_game!(&self.board, |board| Exposed::to_python(py, Board::clone(board)))
+    }
+
+    /// A copy as the board stood after its first `ply` moves: by default, before any of them.
+    #[pyo3(signature = (ply = 0))]
+    fn rewound<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = integer)] ply: i64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        require!((0..=self.ply() as i64).contains(&ply), "ply is 0 to {}, not {ply}", self.ply());
+        each_game!(&self.board, |board| Exposed::to_python(py, board.rewound(ply as usize)))
+    }
+
+    /// A 64-bit hash of the position, the same on every machine.
+    fn key(&self) -> u64 {
+        each_game!(&self.board, |board| board.position().key())
+    }
+
+    /// The position as float32 planes, channels first, from the mover's side.
+    ///
+    /// They are written into `out` if it is given.
+    #[pyo3(signature = (out = None))]
+    fn observation<'py>(
+        &self,
+        py: Python<'py>,
+        out: Option<&Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
+        each_game!(&self.board, |board| {
+            let position = board.position();
+            let write = |planes: &mut [f32]| with_cpu!(|_cpu| position.write_observation(planes));
+            match out {
+                Some(out) => convert::written_into(out, &position.observation_shape(), write),
+                None => convert::written(py, &position.observation_shape(), write),
+            }
+        })
+    }
+
+    /// A copy under symmetry `k`: mirrored left to right if `k` is 4 to 7, then turned `k % 4`
+    /// quarters anticlockwise. Move `m` becomes `action_map(k)[m]`.
+    fn transformed<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = integer)] k: i64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let symmetry = Symmetry::new(k)?;
+        each_game!(&self.board, |board| Exposed::to_python(py, board.transformed(symmetry)))
+    }
+
+    /// For each move, the move that it becomes in `transformed(k)`.
+    fn action_map<'py>(
+        &self,
+        py: Python<'py>,
+        #[pyo3(from_py_with = integer)] k: i64,
+    ) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let (symmetry, actions) = (Symmetry::new(k)?, 0..self.num_actions() as Move);
+        Ok(each_game!(&self.board, |board| {
+            let turned = |action| board.position().transformed_move(action, symmetry).into();
+            PyArray1::from_iter(py, actions.map(turned))
+        }))
+    }
+
+    /// The number of a named move, legal or not.
+    fn parse_move(&self, text: &str) -> PyResult<Move> {
+        Ok(each_game!(&self.board, |board| board.position().parse_move(text))?)
+    }
+
+    /// The name of a move, legal or not.
+    fn move_name(&self, r#move: &Bound<PyAny>) -> PyResult<String> {
+        each_game!(&self.board, |board| {
+            let position = board.position();
+            Ok(position.move_name(in_range(position, moves::action(position, r#move)?)?))
+        })
+    }
+
+    /// The start of game `number` of a run.
+    fn _dealt<'py>(&self, py: Python<'py>, seed: u64, number: u64) -> PyResult<Bound<'py, PyAny>> {
+        each_game!(&self.board, |board| Exposed::to_python(py, board.dealt(seed, number)))
+    }
+
+    fn _packed<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &each_game!(&self.board, |board| board.position().packed()))
+    }
+
+    /// A board under the same rules, at a packed position.
+    fn _unpacked<'py>(&self, py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyAny>> {
+        each_game!(&self.board, |board| {
+            Exposed::to_python(py, Board::new(board.position().unpacked(packed)?))
+        })
+    }
+
+    fn __eq__(&self, other: PyRef<Self>) -> bool {
+        fn same<P: Listed>(board: &Board<P>, other: &AnyBoard) -> bool {
+            P::find(other).is_some_and(|other| other.position() == board.position())
+        }
+        each_game!(&self.board, |board| same(board, &other.board))
+    }
+
+    fn __str__(&self) -> String {
+        each_game!(&self.board, |board| board.position().to_string())
+    }
+
+    fn __repr__(&self) -> String {
+        let text = self.__str__();
+        let status = text.lines().last().unwrap_or_default();
+        format!("<{}.Board at ply {}: {status}>", self.game(), self.ply())
+    }
+
+    fn __copy__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.copy(py)
+    }
+
+    #[pyo3(signature = (memo, /))]
+    fn __deepcopy__<'py>(&self, memo: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        self.copy(memo.py())
+    }
+
+    /// Pickles as the rules, the first position, the seed and the moves.
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
+        let (py, board) = (this.py(), this.try_borrow()?);
+        let state = each_game!(&board.board, |board| {
+            let start = PyBytes::new(py, &board.rewound(0).position().packed());
+            (start, board.seed(), board.moves().collect::<Vec<_>>())
+        });
+        let construct = py.import("copyreg")?.getattr("__newobj_ex__")?;
+        Ok((construct, (this.get_type(), PyTuple::empty(py), board.rules(py)?), state))
+    }
+
+    #[pyo3(signature = (state, /))]
+    fn __setstate__(
+        &mut self,
+        state: (Bound<PyBytes>, Bound<PyAny>, Bound<PyList>),
+    ) -> PyResult<()> {
+        let (start, seed, moves) = state;
+        self.board = each_game!(&self.board, |board| {
+            let start = board.position().unpacked(start.as_bytes())?;
+            Listed::wrap(moves::extended(Board::seeded(start, convert::seed(&seed)?), &moves)?)
+        });
+        self.changed();
+        Ok(())
+    }
+}

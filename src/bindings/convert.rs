@@ -1,0 +1,128 @@
+//! Numbers, colours and arrays, to and from Python.
+
+use numpy::{
+    Element, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
+    PyUntypedArrayMethods,
+};
+use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{IntoPyDict, PyBool, PyEllipsis};
+
+use crate::game::Color;
+use crate::require;
+
+/// The longest side of an array that could be a board.
+const MAX_SIDE: usize = 64;
+
+pub fn type_error(expected: &str, found: &Bound<PyAny>) -> PyErr {
+    let name = found.get_type().name().map(|name| name.to_string()).unwrap_or_default();
+    PyTypeError::new_err(format!("expected {expected}, not {name}"))
+}
+
+/// Any integer but a bool. One too large for Rust becomes the largest, to fail a range check.
+#[inline]
+pub fn integer(value: &Bound<PyAny>) -> PyResult<i64> {
+    if value.is_instance_of::<PyBool>() {
+        return Err(type_error("an integer", value));
+    }
+    match value.extract::<i64>() {
+        Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
+            Ok(if value.lt(0)? { i64::MIN } else { i64::MAX })
+        }
+        extracted => extracted,
+    }
+}
+
+pub fn optional_integer(value: &Bound<PyAny>) -> PyResult<Option<i64>> {
+    if value.is_none() { Ok(None) } else { integer(value).map(Some) }
+}
+
+pub fn seed(value: &Bound<PyAny>) -> PyResult<u64> {
+    integer(value)?;
+    value.extract().map_err(|_| PyValueError::new_err("a seed is an integer from 0 to 2**64 - 1"))
+}
+
+pub fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
+    static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let class = CLASS.get_or_try_init(py, || {
+        let options = [("module", "plyground")].into_py_dict(py)?;
+        let members = [("BLACK", 1), ("WHITE", -1)];
+        let class =
+            py.import("enum")?.call_method("IntEnum", ("Color", members), Some(&options))?;
+        class.setattr("__doc__", "A side, with the value that its pieces have in `cells`.")?;
+        PyResult::Ok(class.unbind())
+    })?;
+    Ok(class.bind(py))
+}
+
+pub fn color_member(py: Python<'_>, color: Color) -> PyResult<Bound<'_, PyAny>> {
+    static MEMBERS: PyOnceLock<[Py<PyAny>; 2]> = PyOnceLock::new();
+    let members = MEMBERS.get_or_try_init(py, || {
+        let member = |name| PyResult::Ok(color_class(py)?.getattr(name)?.unbind());
+        PyResult::Ok([member("BLACK")?, member("WHITE")?])
+    })?;
+    Ok(members[color as usize].bind(py).clone())
+}
+
+/// The side and the cells, row by row, of a square array of whole numbers in any form.
+pub fn square_cells(cells: &Bound<PyAny>) -> PyResult<(usize, Vec<i8>)> {
+    let array = cells.py().import("numpy")?.call_method1("asarray", (cells,))?;
+    let array = array.cast_into::<PyUntypedArray>()?;
+    if !b"iubf".contains(&array.dtype().kind()) {
+        return Err(PyTypeError::new_err(format!("cells are numbers, not {}", array.dtype())));
+    }
+    let shape = array.shape().to_vec();
+    let side = shape.first().copied().unwrap_or(0);
+    require!(
+        shape == [side, side] && side <= MAX_SIDE,
+        "cells must be a square array of a board's size, not one of shape {shape:?}"
+    );
+    let values: Vec<f64> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
+    let cell = |(index, value): (usize, f64)| {
+        let (row, column) = (index / side, index % side);
+        require!(f64::from(value as i8) == value, "cells[{row}, {column}] cannot be {value}");
+        Ok(value as i8)
+    };
+    Ok((side, values.into_iter().enumerate().map(cell).collect::<PyResult<_>>()?))
+}
+
+/// An array that takes over `values`, with no copy.
+pub fn array<'py, T: Element>(
+    py: Python<'py>,
+    values: Vec<T>,
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    PyArray1::from_vec(py, values).reshape(shape)
+}
+
+/// A new array of `shape`, written by `write`.
+pub fn written<'py, T: Element>(
+    py: Python<'py>,
+    shape: &[usize],
+    write: impl FnOnce(&mut [T]),
+) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
+    let array = PyArrayDyn::zeros(py, shape, false);
+    write(array.try_readwrite()?.as_slice_mut()?);
+    Ok(array)
+}
+
+/// The user's `out` array, of any strides, written by `write`.
+pub fn written_into<'py>(
+    out: &Bound<'py, PyAny>,
+    shape: &[usize],
+    write: impl FnOnce(&mut [f32]),
+) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
+    let Ok(out) = out.cast::<PyArrayDyn<f32>>() else {
+        return Err(PyTypeError::new_err("out must be a NumPy array of float32"));
+    };
+    require!(out.shape() == shape, "out must have shape {shape:?}, not {:?}", out.shape());
+    if out.is_c_contiguous() && out.is_aligned() {
+        let mut writer =
+            out.try_readwrite().map_err(|_| PyValueError::new_err("out is read-only or in use"))?;
+        write(writer.as_slice_mut()?);
+    } else {
+        out.set_item(PyEllipsis::get(out.py()), written(out.py(), shape, write)?)?;
+    }
+    Ok(out.clone())
+}

@@ -1,0 +1,65 @@
+//! Native evaluators, as Python holds them.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use pyo3::prelude::*;
+
+use super::board::PyBoard;
+use super::callbacks;
+use super::games::{Exposed, each_game, wrong_game};
+use crate::game::Position;
+use crate::search::{Evaluator, Features, Heuristic, WIN, Weighted};
+
+#[pyclass(frozen, name = "Heuristic", module = "plyground._core")]
+pub struct PyHeuristic {
+    /// An `Arc<dyn Heuristic<P>>` for the game named below.
+    heuristic: Box<dyn Any + Send + Sync>,
+    #[pyo3(get)]
+    game: &'static str,
+    #[pyo3(get)]
+    names: Vec<String>,
+}
+
+impl PyHeuristic {
+    pub fn new<P: Position>(heuristic: impl Heuristic<P> + 'static, names: Vec<String>) -> Self {
+        let heuristic: Arc<dyn Heuristic<P>> = Arc::new(heuristic);
+        Self { heuristic: Box::new(heuristic), game: P::NAME, names }
+    }
+
+    /// With no weights it is zero everywhere, and serves to tell the features' names.
+    pub fn weighted<P: Position, F: Features<P, N>, const N: usize>(
+        _: F,
+        weights: Option<Vec<f64>>,
+    ) -> PyResult<Self> {
+        Ok(Self::new(Weighted::<F, N>::new(&weights.unwrap_or(vec![0.0; N]))?, F::names()))
+    }
+
+    pub fn get<P: Position>(&self) -> PyResult<&Arc<dyn Heuristic<P>>> {
+        self.heuristic.downcast_ref().ok_or_else(|| wrong_game("the evaluator", self.game, P::NAME))
+    }
+}
+
+#[pymethods]
+impl PyHeuristic {
+    fn value(&self, board: PyRef<PyBoard>) -> PyResult<f64> {
+        each_game!(board.any(), |board| Ok(self.get()?.value(board.position())))
+    }
+
+    fn features(&self, board: PyRef<PyBoard>) -> PyResult<Option<Vec<f64>>> {
+        each_game!(board.any(), |board| Ok(self.get()?.features(board.position())))
+    }
+}
+
+/// A `Heuristic`, or any Python function of a board.
+pub fn evaluator<P: Exposed>(given: &Bound<PyAny>) -> PyResult<Evaluator<P>> {
+    match given.cast::<PyHeuristic>() {
+        Ok(native) => Ok(Evaluator::Native(native.get().get()?.clone())),
+        Err(_) => Ok(callbacks::evaluator(given.clone().unbind())),
+    }
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("WIN", WIN as i64)?;
+    module.add_class::<PyHeuristic>()
+}

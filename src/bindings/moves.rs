@@ -1,0 +1,90 @@
+//! The ways in which Python may spell a move.
+
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyInt, PyList, PyString, PyTuple};
+
+use super::convert::{integer, type_error};
+use super::errors::IllegalMoveError;
+use super::games::Exposed;
+use crate::board::Board;
+use crate::error::Error;
+use crate::game::Position;
+
+/// The number of a move given as an integer, a name or a pair. It may be out of range.
+#[inline]
+pub fn action<P: Exposed>(position: &P, spelled: &Bound<PyAny>) -> PyResult<i64> {
+    if spelled.is_exact_instance_of::<PyInt>() {
+        integer(spelled)
+    } else if let Ok(name) = spelled.cast::<PyString>() {
+        Ok(position.parse_move(&name.to_string_lossy())?.into())
+    } else if let Some([first, second]) = pair(spelled)? {
+        position.move_from_pair(&first, &second)
+    } else {
+        number(spelled, "a move: an integer, a name or a (row, column) pair")
+    }
+}
+
+/// A cell given as an integer, a name or a `(row, column)` pair.
+pub fn cell(position: &impl Position, spelled: &Bound<PyAny>) -> PyResult<i64> {
+    if let Ok(name) = spelled.cast::<PyString>() {
+        return Ok(position.naming().parse(&name.to_string_lossy())? as i64);
+    }
+    if let Some([row, column]) = pair(spelled)? {
+        return cell_at(position, &row, &column);
+    }
+    let cell = number(spelled, "a cell: an integer, a name or a (row, column) pair")?;
+    if !(0..position.size().pow(2) as i64).contains(&cell) {
+        return Err(Error::IllegalMove(format!("cell {cell} is not on the board")).into());
+    }
+    Ok(cell)
+}
+
+pub fn cell_at(
+    position: &impl Position,
+    row: &Bound<PyAny>,
+    column: &Bound<PyAny>,
+) -> PyResult<i64> {
+    let (row, column, size) = (integer(row)?, integer(column)?, position.size() as i64);
+    if !(0..size).contains(&row) || !(0..size).contains(&column) {
+        return Err(Error::IllegalMove(format!("({row}, {column}) is not on the board")).into());
+    }
+    Ok(row * size + column)
+}
+
+fn number(spelled: &Bound<PyAny>, expected: &str) -> PyResult<i64> {
+    integer(spelled).map_err(|error| match error.is_instance_of::<PyTypeError>(spelled.py()) {
+        true => type_error(expected, spelled),
+        false => error,
+    })
+}
+
+fn pair<'py>(spelled: &Bound<'py, PyAny>) -> PyResult<Option<[Bound<'py, PyAny>; 2]>> {
+    let is_sequence = spelled.is_instance_of::<PyTuple>()
+        || spelled.is_instance_of::<PyList>()
+        || spelled.is_instance_of::<numpy::PyUntypedArray>();
+    if is_sequence && spelled.len().is_ok_and(|length| length == 2) {
+        return Ok(Some([spelled.get_item(0)?, spelled.get_item(1)?]));
+    }
+    Ok(None)
+}
+
+/// `board` after a written move list, or an iterable of moves. Forced passes may be left out.
+pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResult<Board<P>> {
+    if let Ok(text) = moves.cast::<PyString>() {
+        board.push_text(&text.to_string_lossy())?;
+        return Ok(board);
+    }
+    for (index, spelled) in moves.try_iter()?.enumerate() {
+        let spelled = spelled?;
+        let played =
+            action(board.position(), &spelled).and_then(|action| Ok(board.push_listed(action)?));
+        played.map_err(|error| match error.is_instance_of::<IllegalMoveError>(moves.py()) {
+            true => {
+                Error::MoveText(format!("move {}: {}", index + 1, error.value(moves.py()))).into()
+            }
+            false => error,
+        })?;
+    }
+    Ok(board)
+}

@@ -1,0 +1,44 @@
+//! The memory behind `board.cells`.
+//!
+//! NumPy's read-only flag can be bypassed, so the rules never read this mirror: Rust only writes it,
+//! with the GIL held, through atomics that no exclusive reference covers.
+
+use std::sync::atomic::{AtomicI8, Ordering::Relaxed};
+
+use numpy::ndarray::ArrayView2;
+use numpy::{PyArray2, PyArrayMethods};
+use pyo3::prelude::*;
+
+use crate::game::Position;
+
+/// Owned by the board and by each array, so that an array may outlive the board.
+#[pyclass(frozen, module = "plyground._core")]
+pub struct Mirror {
+    size: usize,
+    cells: Box<[AtomicI8]>,
+}
+
+impl Mirror {
+    pub fn new(position: &impl Position) -> Self {
+        let size = position.size();
+        Self { size, cells: (0..size * size).map(|at| AtomicI8::new(position.cell(at))).collect() }
+    }
+
+    pub fn update(&self, position: &impl Position) {
+        for (at, cell) in self.cells.iter().enumerate() {
+            cell.store(position.cell(at), Relaxed);
+        }
+    }
+
+    pub fn array<'py>(mirror: &Bound<'py, Self>) -> Bound<'py, PyArray2<i8>> {
+        let Self { size, cells } = mirror.get();
+        // SAFETY: `AtomicI8` has the layout of `i8`, and there are `size * size` of them. They never
+        // move, and the array keeps their owner alive.
+        let array = unsafe {
+            let view = ArrayView2::from_shape_ptr((*size, *size), cells.as_ptr().cast::<i8>());
+            PyArray2::borrow_from_array(&view, mirror.clone().into_any())
+        };
+        array.readwrite().make_nonwriteable();
+        array
+    }
+}

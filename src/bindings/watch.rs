@@ -1,0 +1,48 @@
+//! Long work with the GIL released, and with Ctrl-C and progress still served.
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+
+use crate::error::Result;
+use crate::play::parallel::Workers;
+use crate::search::Poll;
+
+/// Taking the GIL from a busy Python thread costs milliseconds, so it is not done more often.
+const INTERVAL: Duration = Duration::from_millis(20);
+
+/// Runs jobs on `threads` threads. Now and then the calling thread checks for signals and calls
+/// `watch` with the number of finished jobs; an exception from either stops the work.
+pub fn in_parallel<T: Send>(
+    py: Python,
+    threads: usize,
+    watch: Option<&Py<PyAny>>,
+    work: impl FnOnce(Workers) -> Result<T> + Send,
+) -> PyResult<T> {
+    let outcome = py.detach(|| {
+        let last = Cell::new(Instant::now());
+        let watch = |finished: usize| {
+            if last.get().elapsed() < INTERVAL {
+                return Ok(());
+            }
+            let outcome = Python::attach(|py| {
+                py.check_signals()?;
+                watch.map_or(Ok(()), |watch| watch.call1(py, (finished,)).map(drop))
+            });
+            last.set(Instant::now());
+            Ok(outcome?)
+        };
+        work(Workers { threads, watch: &watch })
+    });
+    Ok(outcome?)
+}
+
+/// Runs one job on the calling thread, watched in the same way.
+pub fn detached<T: Send>(
+    py: Python,
+    watch: Option<&Py<PyAny>>,
+    work: impl FnOnce(Poll) -> Result<T> + Send,
+) -> PyResult<T> {
+    in_parallel(py, 1, watch, |workers| work(&|| (workers.watch)(0)))
+}

@@ -1,0 +1,26 @@
+//! Judging a Gomoku position by its line patterns.
+
+use super::Position;
+use super::shapes::{SHAPE_NAMES, SHAPES};
+use crate::game::Position as _;
+use crate::search::Features;
+
+/// The mover's shapes, then the opponent's with a minus sign. They have separate weights because
+/// a four wins for the side to move, and merely forces a block for the other.
+pub struct Patterns;
+
+impl Features<Position, { 2 * SHAPES }> for Patterns {
+    fn names() -> Vec<String> {
+        let side = |side| SHAPE_NAMES.map(|shape| format!("{side}_{shape}"));
+        [side("own"), side("opponent")].concat()
+    }
+
+    #[inline(always)]
+    fn features(position: &Position) -> [i32; 2 * SHAPES] {
+        let own = position.shapes()[position.turn() as usize];
+        let other = position.shapes()[position.turn().other() as usize];
+        std::array::from_fn(|at| {
+            if at < SHAPES { own[at].into() } else { -i32::from(other[at - SHAPES]) }
+        })
+    }
+}

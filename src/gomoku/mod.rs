@@ -1,0 +1,14 @@
+//! Gomoku and Renju: rules, line patterns, evaluators and players.
+
+mod classic;
+mod evaluator;
+mod position;
+mod renju;
+mod rule;
+mod shapes;
+mod stones;
+
+pub use classic::ClassicScorer;
+pub use evaluator::Patterns;
+pub use position::Position;
+pub use rule::{RULES, Rule, Rules};

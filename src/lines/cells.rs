@@ -1,0 +1,89 @@
+//! Sets of cells as 128-bit masks. Each row has a tenth, unused bit, which stops shifts wrapping.
+
+use crate::grid::Bits;
+
+pub const SIZE: usize = 9;
+pub const CELLS: usize = SIZE * SIZE;
+/// The shortest run that is removed.
+pub const RUN: u32 = 5;
+
+const STRIDE: u32 = SIZE as u32 + 1;
+/// The bit distance between neighbours along each axis.
+pub const STEPS: [u32; 4] = [1, STRIDE, STRIDE - 1, STRIDE + 1];
+
+pub type Cells = u128;
+
+pub const ALL: Cells = {
+    let (mut all, mut cell) = (0, 0);
+    while cell < CELLS {
+        all |= only(cell);
+        cell += 1;
+    }
+    all
+};
+
+#[inline(always)]
+pub const fn only(cell: usize) -> Cells {
+    1 << (cell + cell / SIZE)
+}
+
+/// The members, ascending.
+#[inline(always)]
+pub fn members(cells: Cells) -> impl Iterator<Item = usize> {
+    let bits = Bits(cells as u64).chain(Bits((cells >> 64) as u64).map(|bit| bit + 64));
+    bits.map(|bit| bit - bit / STRIDE as usize)
+}
+
+/// The cells one horizontal or vertical step from any of `cells`.
+#[inline(always)]
+pub fn adjacent(cells: Cells) -> Cells {
+    (cells << 1 | cells >> 1 | cells << STRIDE | cells >> STRIDE) & ALL
+}
+
+/// Grows `seed` through `within`, by `grow`, until it stops.
+#[inline(always)]
+fn flood(mut seed: Cells, within: Cells, grow: impl Fn(Cells) -> Cells) -> Cells {
+    loop {
+        let grown = seed | (grow(seed) & within);
+        if grown == seed {
+            return seed;
+        }
+        seed = grown;
+    }
+}
+
+/// The `empty` cells that a ball on `source` can reach.
+#[inline(always)]
+pub fn reachable(source: Cells, empty: Cells) -> Cells {
+    flood(adjacent(source) & empty, empty, adjacent)
+}
+
+/// A shortest way from `source` to `target` through `empty` cells, with both its ends.
+pub fn shortest_path(source: usize, target: usize, empty: Cells) -> Option<Vec<usize>> {
+    // Each ring holds the cells one step further from the target.
+    let mut rings = vec![only(target)];
+    let mut unseen = (empty | only(source)) & !only(target);
+    while unseen & only(source) != 0 {
+        let ring = Some(adjacent(*rings.last()?) & unseen).filter(|&ring| ring != 0)?;
+        unseen ^= ring;
+        rings.push(ring);
+    }
+    let mut path = vec![source];
+    for ring in rings.iter().rev().skip(1) {
+        path.push(members(ring & adjacent(only(*path.last()?))).next()?);
+    }
+    Some(path)
+}
+
+/// The `balls` in runs of five or more through `cell`, which holds one of them.
+#[inline(always)]
+pub fn runs_through(cell: usize, balls: Cells) -> Cells {
+    let mut found = 0;
+    for step in STEPS {
+        let run = flood(only(cell), balls, |run| run << step | run >> step);
+        if run.count_ones() >= RUN {
+            found |= run;
+        }
+    }
+    found
+}

@@ -1,0 +1,8 @@
+//! Color Lines: rules, path finding and evaluators.
+
+mod cells;
+mod evaluator;
+mod position;
+
+pub use evaluator::Windows;
+pub use position::{Options, Position, SCORINGS, Scoring};

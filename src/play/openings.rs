@@ -1,0 +1,92 @@
+//! Seeded openings for matches: different from each other, and roughly level.
+
+use std::collections::HashSet;
+
+use super::parallel::Workers;
+use crate::board::Board;
+use crate::error::Result;
+use crate::game::{Duel, Move};
+use crate::grid::Symmetry;
+use crate::random::Rng;
+use crate::search::{Agent, AlphaBeta, Evaluator, Limits, Poll, Refinements, Request, Settings};
+use crate::with_cpu;
+
+/// This many openings are drawn for each one kept.
+const DRAWN_PER_KEPT: usize = 3;
+/// After this many repeats in a row, openings of the present length are taken to be used up.
+const REPEATS_BEFORE_LONGER: usize = 100;
+/// Lengths are tried up to this many plies beyond the game's usual one.
+const MOST_EXTRA_PLIES: usize = 6;
+/// Judging at an odd and an even depth cancels the advantage of having moved last.
+const JUDGING_DEPTHS: [u32; 2] = [1, 2];
+const OPENING_STREAM: u64 = u64::from_le_bytes(*b"openings");
+
+/// Up to `count` lines of play from `start`, no two of which end alike under symmetry. There are
+/// fewer only where the game has no more to offer.
+pub fn balanced_openings<P: Duel>(
+    start: &P,
+    count: usize,
+    seed: u64,
+    judge: &Evaluator<P>,
+    workers: Workers,
+) -> Result<Vec<Vec<Move>>> {
+    let drawn = distinct_lines(start, DRAWN_PER_KEPT * count, seed, &|| (workers.watch)(0))?;
+    let start = Board::new(start.clone());
+    let imbalances = workers
+        .map(drawn.len(), |index, poll| imbalance(&start.after(&drawn[index]), judge, poll))?;
+    let mut kept: Vec<usize> = (0..drawn.len()).collect();
+    kept.sort_by(|&a, &b| imbalances[a].total_cmp(&imbalances[b]));
+    kept.truncate(count);
+    kept.sort_unstable();
+    Ok(kept.into_iter().map(|index| drawn[index].clone()).collect())
+}
+
+/// Plays `plies` random candidates, unless that ends the game.
+fn random_line<P: Duel>(start: &P, plies: usize, rng: &mut Rng) -> Option<(Vec<Move>, P)> {
+    let (mut position, mut line, mut moves) = (start.clone(), Vec::new(), Vec::new());
+    while line.len() < plies && !position.is_over() {
+        moves.clear();
+        position.candidates(&mut moves);
+        let action = rng.pick(&moves);
+        with_cpu!(|cpu| position.play(cpu, action));
+        line.push(action);
+    }
+    (!position.is_over()).then_some((line, position))
+}
+
+fn distinct_lines<P: Duel>(
+    start: &P,
+    count: usize,
+    seed: u64,
+    poll: Poll,
+) -> Result<Vec<Vec<Move>>> {
+    let rng = &mut Rng::new(&[seed, OPENING_STREAM]);
+    let (mut lines, mut seen) = (Vec::new(), HashSet::new());
+    let usual = start.opening_plies();
+    // Shorter lines come last: they serve a start that is close to the end of its game.
+    for plies in (usual..=usual + MOST_EXTRA_PLIES).chain((0..usual).rev()) {
+        let mut repeats = 0;
+        while lines.len() < count && repeats < REPEATS_BEFORE_LONGER {
+            poll()?;
+            repeats += 1;
+            let Some((line, position)) = random_line(start, plies, rng) else { continue };
+            if seen.insert(Symmetry::all().map(|turn| position.transformed(turn).key()).min()) {
+                lines.push(line);
+                repeats = 0;
+            }
+        }
+    }
+    Ok(lines)
+}
+
+fn imbalance<P: Duel>(board: &Board<P>, judge: &Evaluator<P>, poll: Poll) -> Result<f64> {
+    let mut total = 0.0;
+    for depth in JUDGING_DEPTHS {
+        let settings = Settings::new(Limits::depth(depth), judge.clone());
+        let request = &mut Request { rng: &mut Rng::new(&[]), poll, trace: false };
+        let report =
+            AlphaBeta { settings, refinements: Refinements::ALL }.search(board, request)?;
+        total += report.score.unwrap_or_default();
+    }
+    Ok(f64::abs(total))
+}
