@@ -21,7 +21,6 @@ from plyground._core import (
 )
 from plyground._game import Game
 from plyground._search import Node, SearchResult
-from plyground._svg import board_svg as _board_svg
 from plyground.agents import Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
 from plyground.evaluators import Evaluator
 
@@ -31,8 +30,15 @@ if TYPE_CHECKING:
 BLACK = Color.BLACK
 WHITE = Color.WHITE
 
+
+def _repr_svg_(self: Board) -> str:
+    from plyground._svg import board_svg
+
+    return board_svg(self)
+
+
 # Pictures are drawn in Python, which the extension knows nothing about.
-Board._repr_svg_ = _board_svg  # type: ignore[method-assign, assignment]
+Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
 
 # These load on first use, to keep `import plyground` quick.
 _LAZY_MODULES = ("arena", "data", "envs", "formats", "protocols", "tune", "viz")

@@ -42,5 +42,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     othello::register(module)?;
     othello_engine::register(module)?;
     gomoku::register(module)?;
-    lines::register(module)
+    lines::register(module)?;
+    // The module is private, so it has no list of exports to keep in step with its stubs.
+    module.delattr("__all__")
 }

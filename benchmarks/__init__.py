@@ -1,0 +1,1 @@
+"""Speed and strength, each beside a peer in the same run. See docs/performance.md."""

@@ -1,0 +1,112 @@
+"""Registering, timing and reporting benchmarks."""
+
+import contextlib
+import importlib
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+ROOT = Path(__file__).parents[1]
+
+
+@dataclass
+class Row:
+    """One line of the report. The figures are text, with their units."""
+
+    work: str
+    ours: str
+    peer: str
+    result: str
+    target: str
+    met: bool
+
+    def __str__(self) -> str:
+        cells = [self.work, self.ours, self.peer, self.result, self.target]
+        return f"| {' | '.join(cells)} | {'met' if self.met else 'SHORT'} |"
+
+
+class Unavailable(Exception):
+    """A peer or a file that a benchmark needs is absent, so the benchmark is left out."""
+
+
+Benchmark = Callable[[], Iterable[Row]]
+
+BENCHMARKS: dict[str, Benchmark] = {}
+
+
+def benchmark(function: Benchmark) -> Benchmark:
+    """Registers a function that yields rows, under the name `module.function`."""
+    BENCHMARKS[f"{function.__module__.rpartition('.')[2]}.{function.__name__}"] = function
+    return function
+
+
+def faster(work: str, ours: float, peer: str, theirs: float, target: float, unit: str) -> Row:
+    """A row that compares two rates, where more is better."""
+    ratio = ours / theirs
+    rates = f"{ours:,.0f} {unit}", f"{peer}: {theirs:,.0f}"
+    return Row(work, *rates, f"{ratio:.2f}x", f"{target:g}x", ratio >= target)
+
+
+def timed(work: Callable[[], T]) -> tuple[float, T]:
+    started = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - started, answer
+
+
+def best_times(*works: Callable[[], Any], repeats: int = 5) -> list[float]:
+    """Each work's shortest time. They take turns, so that a slow spell falls on all alike."""
+    best = [math.inf] * len(works)
+    for _ in range(repeats):
+        best = [min(seconds, timed(work)[0]) for seconds, work in zip(best, works, strict=True)]
+    return best
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[None]:
+    """Pins this thread, and the threads and processes that it starts, where the system can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def run_python(code: str, **environment: str) -> str:
+    """What `code` prints in a new interpreter."""
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, env=os.environ | environment, cwd=ROOT, text=True)
+
+
+def peer_module(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError:
+        raise Unavailable(f"{name} is not installed") from None
+
+
+def peer_program(variable: str) -> Path:
+    """The native engine that an environment variable names."""
+    found = shutil.which(os.environ.get(variable, ""))
+    if found is None:
+        raise Unavailable(f"{variable} does not name a program")
+    return Path(found).resolve()
+
+
+def samples() -> Path:
+    folder = Path(os.environ.get("PLYGROUND_SAMPLES", ROOT.parent / "shared" / "samples"))
+    if not folder.is_dir():
+        raise Unavailable("PLYGROUND_SAMPLES does not name a folder")
+    return folder
