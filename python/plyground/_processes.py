@@ -69,6 +69,34 @@ def read_lines(stream: IO[bytes]) -> Iterator[str | None]:
         yield unfinished.decode(errors="replace")
 
 
+@contextlib.contextmanager
+def private_stdio() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """The child's side: the real standard input and output, unbuffered, for a protocol alone.
+
+    Meanwhile other code reads nothing, and what it prints goes to standard error, or nowhere if
+    the parent has joined that to standard output.
+    """
+    streams = sys.stdin, sys.stdout
+    saved = [os.dup(descriptor) for descriptor in range(3)]
+    with open(os.devnull, "r+") as nowhere:
+        try:
+            os.dup2(nowhere.fileno(), 0)
+            if os.path.sameopenfile(1, 2) and not os.isatty(2):
+                os.dup2(nowhere.fileno(), 2)
+            os.dup2(2, 1)
+            sys.stdin, sys.stdout = nowhere, sys.stderr
+            with open(saved[1], "wb", buffering=0, closefd=False) as output:
+                yield open(saved[0], "rb", buffering=0, closefd=False), output
+        finally:
+            sys.stdin, sys.stdout = streams
+            sys.stdout.flush()
+            for descriptor, copy in enumerate(saved):
+                os.dup2(copy, descriptor)
+            # The input's copy stays open, because a thread may still be reading it.
+            os.close(saved[1])
+            os.close(saved[2])
+
+
 class LineProcess:
     """A running program, started without a shell. `close` ends it, and all that it started.
 

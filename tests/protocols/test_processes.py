@@ -159,3 +159,19 @@ def test_a_forked_child_has_processes_of_its_own():
             os._exit(2)
     assert os.waitpid(child, 0)[1] == 0
     assert pid_in(pool) == ours
+
+
+@pytest.mark.parametrize("errors", [subprocess.PIPE, subprocess.STDOUT])
+def test_other_code_cannot_touch_private_streams(errors):
+    source = (
+        "import os, sys; from plyground._processes import private_stdio\n"
+        "with private_stdio() as (commands, replies):\n"
+        "    print('noise', sys.stdin.read(), os.read(0, 9)); os.write(1, b'more')\n"
+        "    print('buffered', file=sys.__stdout__, end='')\n"
+        "    replies.write(commands.read())\n"
+        "print('after', end='')"
+    )
+    command = [sys.executable, "-c", source]
+    done = subprocess.run(command, input=b"ping ", stdout=subprocess.PIPE, stderr=errors)
+    assert done.stdout == b"ping after"
+    assert done.stderr is None or done.stderr.split() == [b"noise", b"b''", b"morebuffered"]
