@@ -1,0 +1,25 @@
+"""A course on game search: its notebooks, exercises that check themselves, and a tournament."""
+
+from plyground.course._exercises import (
+    check_alphabeta,
+    check_function,
+    check_minimax,
+    check_moves,
+    piece_lead,
+)
+from plyground.course._material import copy_notebooks
+from plyground.course._tournament import ForfeitedGame, TournamentResult, tournament
+from plyground.course._verdict import Verdict
+
+__all__ = [
+    "ForfeitedGame",
+    "TournamentResult",
+    "Verdict",
+    "check_alphabeta",
+    "check_function",
+    "check_minimax",
+    "check_moves",
+    "copy_notebooks",
+    "piece_lead",
+    "tournament",
+]

@@ -1,0 +1,35 @@
+"""Copying the course out of the package."""
+
+import os
+from pathlib import Path
+
+from plyground import _checks, _files
+
+_COURSE = Path(__file__).parent
+
+
+def material(solutions: bool) -> dict[Path, Path]:
+    """Each file of the course, by its place in a student's folder."""
+    files = {Path(path.name): path for path in sorted(_COURSE.glob("notebooks/*.ipynb"))}
+    if solutions:
+        files |= {
+            path.relative_to(_COURSE): path for path in sorted(_COURSE.glob("solutions/*.py"))
+        }
+    return files
+
+
+def copy_notebooks(folder: _files.StrPath, *, solutions: bool = False) -> list[Path]:
+    """Copies the course into `folder`, which is made if need be, and returns the new files.
+
+    A file that is already there is never touched. `solutions` adds a folder of that name.
+    """
+    written = []
+    for place, source in material(_checks.flag("solutions", solutions)).items():
+        target = Path(folder) / place
+        if os.path.lexists(target.parent) and not target.parent.is_dir():
+            raise NotADirectoryError(f"{target.parent} is not a folder")
+        if not os.path.lexists(target):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _files.write_bytes(target, source.read_bytes())
+            written.append(target)
+    return written

@@ -1,0 +1,80 @@
+"""The positions that a check tries, and their smaller neighbours."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground import gomoku, lines, othello
+from plyground._core import Board
+from plyground.agents import Random
+
+_GAMES = 40
+#: From each game: this many positions from anywhere, and this many from its end.
+_SPREAD, _ENDING = 3, 3
+#: Random moves end Color Lines in about 25 turns, and fill a large Gomoku board in a few hundred.
+_MAX_PLIES = 700
+
+
+def pieces(board: Board) -> int:
+    return int(np.count_nonzero(board.cells))
+
+
+def _random_game(start: Board, agent: Random, seed: int) -> Board:
+    board = start.reseeded(seed) if isinstance(start, lines.Board) else start.copy()
+    while not board.is_over() and board.ply < start.ply + _MAX_PLIES:
+        board.push(agent(board))
+    return board
+
+
+def sample(start: Board, seed: int) -> list[Board]:
+    """Unfinished positions from random games, rich in what is rare: endings and passes."""
+    agent, rng = Random(seed), np.random.default_rng(seed)
+    found = {start.key(): start}
+    for _ in range(_GAMES):
+        game = _random_game(start, agent, int(rng.integers(2**63)))
+        plies = range(0 if game.game == "lines" else start.ply, game.ply)
+        chosen = [*rng.choice(plies, _SPREAD).tolist(), *plies[-_ENDING:]]
+        if game.game == "othello":
+            passes = [ply for ply in plies if game.moves[ply] == othello.PASS]
+            chosen += [ply - back for ply in passes for back in (0, 1) if ply - back in plies]
+        for board in map(game.rewound, chosen):
+            found.setdefault(board.key(), board)
+    return list(found.values())
+
+
+def children(board: Board) -> Iterator[Board]:
+    """The unfinished positions one move on."""
+    for move in board.candidates() if isinstance(board, gomoku.Board) else board.legal_moves():
+        child = board.copy()
+        child.push(move)
+        if not child.is_over():
+            yield child
+
+
+def thinned(board: Board) -> Iterator[Board]:
+    """The position with only one line of its pieces, without one line, or without one piece."""
+    rows, columns = np.mgrid[: board.size, : board.size]
+    axes = (rows, columns, rows - columns, rows + columns)
+    occupied = board.cells != 0
+    straights = [axis == index for axis in axes for index in np.unique(axis[occupied])]
+    singles = [rows * board.size + columns == cell for cell in np.flatnonzero(occupied)]
+    for kept in (*straights, *(~lifted for lifted in (*straights, *singles))):
+        if (smaller := _set_up(board, board.cells * kept)) is not None:
+            yield smaller
+
+
+def _set_up(board: Board, cells: NDArray[np.int8]) -> Board | None:
+    """The board with other pieces, unless that is no position to play from."""
+    smaller: Board | None = None
+    with contextlib.suppress(ValueError):
+        if isinstance(board, othello.Board):
+            smaller = othello.Board.from_array(cells, board.turn)
+        elif isinstance(board, gomoku.Board):
+            smaller = gomoku.Board.from_array(cells, board.turn, board.rule, connect=board.connect)
+        elif isinstance(board, lines.Board):
+            smaller = lines.Board.from_array(
+                cells, board.preview, preview_cells=board.preview_cells, **board.rules
+            )
+    return None if smaller is None or smaller.is_over() else smaller

@@ -1,0 +1,136 @@
+"""A round-robin between the agent files in a folder."""
+
+import collections
+import contextlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from plyground import _checks
+from plyground._core import Board, Color
+from plyground._files import StrPath
+from plyground._game import Game
+from plyground._progress import Progress
+from plyground.agents import AgentLike
+from plyground.arena import RoundRobinResult, _fixtures, round_robin
+from plyground.course._entrant import Entrant
+
+#: Each is a Python process of about 40 MB, with four pipes.
+_MAX_STUDENTS = 200
+_MOST_REASONS_SHOWN = 3
+_FORFEIT = "forfeit: "
+
+
+class ForfeitedGame(NamedTuple):
+    """A game that `name` lost by forfeit. `game.board` is the position that it failed on."""
+
+    name: str
+    opponent: str
+    reason: str
+    game: Game[Any]
+
+
+class TournamentResult(RoundRobinResult):
+    """A round-robin's `ratings` and `matches`, and the reasons for its forfeits.
+
+    Attributes:
+        forfeits: Every forfeited game, in the order played.
+    """
+
+    def __init__(self, result: RoundRobinResult) -> None:
+        self.ratings, self.matches = result.ratings, result.matches
+        self.forfeits: list[ForfeitedGame] = []
+        for match in result.matches.values():
+            for game in match.games if any(match.forfeits) else ():
+                if ending := game.headers.get("Termination"):
+                    black, white = game.headers["Black"], game.headers["White"]
+                    names = (black, white) if game.result == Color.WHITE else (white, black)
+                    self.forfeits.append(ForfeitedGame(*names, ending.removeprefix(_FORFEIT), game))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes as plain data for JSON, with each game as its list of move names."""
+        forfeits = [{**f._asdict(), "game": _fixtures.move_names(f.game)} for f in self.forfeits]
+        return {**super().to_dict(), "forfeits": forfeits}
+
+    def _reasons(self) -> list[str]:
+        tallies: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+        for forfeit in self.forfeits:
+            tallies[forfeit.name][forfeit.reason] += 1
+        lines = []
+        for name, tally in sorted(tallies.items()):
+            shown = tally.most_common(_MOST_REASONS_SHOWN)
+            if rest := tally.total() - sum(count for _, count in shown):
+                shown.append(("other reasons", rest))
+            lines += [f"{name} forfeited {count}: {reason}" for reason, count in shown]
+        return lines
+
+    def _title(self) -> str:
+        return "\n".join([super()._title(), *self._reasons()])
+
+
+def _agent_files(folder: StrPath) -> list[Path]:
+    paths = sorted(Path(folder).iterdir())
+    files = [p for p in paths if p.suffix == ".py" and p.name[0] not in "._" and not p.is_dir()]
+    if not files:
+        raise ValueError(f"{folder} holds no agent files: each student's is NAME.py")
+    if len(files) > _MAX_STUDENTS:
+        raise ValueError(f"{folder} holds {len(files)} agent files: the most is {_MAX_STUDENTS}")
+    return files
+
+
+def tournament(
+    folder: StrPath,
+    board: Board,
+    games: int | None = None,
+    seed: int = 0,
+    openings: Iterable[Board | Game[Any]] | None = None,
+    *,
+    time: float = 1.0,
+    load_time: float = 30.0,
+    baselines: Mapping[str, AgentLike] | None = None,
+    progress: bool = True,
+) -> TournamentResult:
+    """Plays every two students against each other at Othello or Gomoku, and rates them.
+
+    Each student's file runs in a process of its own. An agent that raises, hangs, crashes or plays
+    illegally forfeits that game, with the reason, and the rest go on. One game is played at a time,
+    so that no student's clock suffers from another's search.
+
+    **This is not a security sandbox.** The files run with all your rights: they can read, change
+    and delete your files and use the network. Run only code that you trust.
+
+    Args:
+        folder: Holds a `NAME.py` for each student, which defines `agent`, a callable from a board
+            to a move. Files whose names begin with `_` or `.` do not play.
+        board: The position that the openings start from.
+        games: For each pair: by default 10, or two for each of the given openings.
+        seed: Fixes the openings, and seeds `random` and `numpy.random` in each process.
+        openings: Boards or games to start from instead.
+        time: The seconds allowed for a move. A tenth of a second is added.
+        load_time: The seconds allowed for starting Python and running the file.
+        baselines: The teacher's own agents, by name. They run in this process, without a clock.
+        progress: False hides the progress bar.
+    """
+    if _checks.unfinished_board(board).game == "lines":
+        raise TypeError("a tournament is for Othello or Gomoku: Color Lines has one player")
+    games = 10 if games is None and openings is None else games
+    games, seed = _checks.optional_integer("games", games, 1), _checks.seed(seed)
+    limits = _checks.positive("time", time), _checks.positive("load_time", load_time)
+    if not isinstance(baselines, Mapping | None):
+        raise TypeError(f"baselines must map names to agents, not be {type(baselines).__name__}")
+    entrants = [Entrant(path, seed, *limits) for path in _agent_files(folder)]
+    agents: dict[str, AgentLike] = {entrant.name: entrant for entrant in entrants}
+    for name, agent in (baselines or {}).items():
+        _checks.function(f"the baseline {name}", agent)
+        if agents.setdefault(name, agent) is not agent:
+            raise ValueError(f"{name} is the name of both a student and a baseline")
+    if len(agents) < 2:
+        raise ValueError(f"{folder} holds one agent file: add another, or a baseline")
+    with contextlib.ExitStack() as processes:
+        with Progress(len(entrants), "files", enabled=progress) as bar:
+            for entrant in entrants:
+                processes.callback(entrant.close)
+                entrant.load()
+                bar.finish_batch(1)
+        played = round_robin(agents, board, games, seed, openings, threads=1, progress=progress)
+    return TournamentResult(played)
