@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import queue
 import re
@@ -86,7 +87,7 @@ def private_stdio() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
             os.dup2(2, 1)
             sys.stdin, sys.stdout = nowhere, sys.stderr
             with open(saved[1], "wb", buffering=0, closefd=False) as output:
-                yield open(saved[0], "rb", buffering=0, closefd=False), output
+                yield io.FileIO(saved[0], closefd=False), output
         finally:
             sys.stdin, sys.stdout = streams
             sys.stdout.flush()
