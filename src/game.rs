@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::grid::Symmetry;
 use crate::notation::{self, Naming};
 use crate::random::Rng;
-use crate::simd::Cpu;
+use crate::simd::{Cpu, Scalar};
 
 /// An index into a game's actions.
 pub type Move = u16;
@@ -123,6 +123,18 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
         self.clone()
     }
 
+    /// The position after a legal move, but before chance has answered it.
+    fn before_chance(&self, action: Move) -> Self {
+        let mut after = self.clone();
+        after.step(Scalar, action, &mut Rng::new(&[]));
+        after
+    }
+
+    /// How many random plies make an opening.
+    fn opening_plies(&self) -> usize {
+        0
+    }
+
     /// A hash of the position, the same on every machine.
     fn key(&self) -> u64;
 
@@ -216,9 +228,6 @@ pub trait Duel: Position {
 
     /// A quick guess at how good a legal move is, from the position alone. Higher is better.
     fn promise(&self, cpu: impl Cpu, action: Move) -> i32;
-
-    /// How many random plies make an opening.
-    fn opening_plies(&self) -> usize;
 
     /// 1, 0 or -1 from Black's side, once the game is over.
     #[inline(always)]

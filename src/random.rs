@@ -1,6 +1,7 @@
 //! Random streams that give the same numbers on every machine and in every release.
 //!
-//! Sampling is written here over raw 64-bit draws, because libraries may change theirs.
+//! Sampling is written here over raw 64-bit draws, because libraries may change theirs, and
+//! takes its logarithms from `libm`, because the system's differ from machine to machine.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng as _, SeedableRng};
@@ -49,6 +50,47 @@ impl Rng {
     #[inline(always)]
     pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.below(items.len())]
+    }
+
+    /// An index, drawn in proportion to `weights`, of which at least one must be positive.
+    pub fn weighted(&mut self, weights: &[f64]) -> usize {
+        let mut left = self.unit() * weights.iter().sum::<f64>();
+        let reached = weights.iter().position(|&weight| {
+            left -= weight;
+            left < 0.0
+        });
+        reached.or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0)
+    }
+
+    pub fn gumbel(&mut self) -> f64 {
+        -libm::log(-libm::log(self.unit()))
+    }
+
+    /// `count` shares that add up to 1. The lower `alpha` is, the fewer of them are large.
+    pub fn dirichlet(&mut self, alpha: f64, count: usize) -> Vec<f64> {
+        // A gamma variate of shape alpha is one of shape alpha + 1, times a uniform to the 1 / alpha.
+        // For a small alpha that underflows, so the work is done in logarithms.
+        let mut draw = |_| libm::log(self.gamma(alpha + 1.0)) + libm::log(self.unit()) / alpha;
+        let logs: Vec<f64> = (0..count).map(&mut draw).collect();
+        let highest = logs.iter().copied().fold(f64::MIN, f64::max);
+        let weights: Vec<f64> = logs.iter().map(|log| libm::exp(log - highest)).collect();
+        let total: f64 = weights.iter().sum();
+        weights.into_iter().map(|weight| weight / total).collect()
+    }
+
+    /// Marsaglia and Tsang's rejection method, for a shape of at least 1.
+    fn gamma(&mut self, shape: f64) -> f64 {
+        let centre = shape - 1.0 / 3.0;
+        loop {
+            let radius = (-2.0 * libm::log(self.unit())).sqrt();
+            let normal = radius * libm::cos(std::f64::consts::TAU * self.unit());
+            let root = 1.0 + normal / (9.0 * centre).sqrt();
+            let cube = root * root * root;
+            let bound = normal * normal / 2.0 + centre * (1.0 - cube + libm::log(cube));
+            if cube > 0.0 && libm::log(self.unit()) < bound {
+                return centre * cube;
+            }
+        }
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -21,11 +21,14 @@ from plyground._core import (
 )
 from plyground._game import Game
 from plyground._search import Node, SearchResult
-from plyground.agents import Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
+from plyground.agents import MCTS, Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
 from plyground.evaluators import Evaluator
 
 if TYPE_CHECKING:
     from plyground.arena import evaluate, match, round_robin
+    from plyground.data import Dataset, selfplay
+    from plyground.envs import VecEnv
+    from plyground.formats import load, save
 
 BLACK = Color.BLACK
 WHITE = Color.WHITE
@@ -55,6 +58,7 @@ _LAZY_NAMES = {
 
 __all__ = [
     "BLACK",
+    "MCTS",
     "WHITE",
     "WIN",
     "Agent",
@@ -62,6 +66,7 @@ __all__ = [
     "Board",
     "Cancelled",
     "Color",
+    "Dataset",
     "Evaluator",
     "Expectimax",
     "Forfeit",
@@ -72,13 +77,17 @@ __all__ = [
     "ParseError",
     "Random",
     "SearchResult",
+    "VecEnv",
     "__version__",
     "evaluate",
     "gomoku",
     "lines",
+    "load",
     "match",
     "othello",
     "round_robin",
+    "save",
+    "selfplay",
     "simd",
 ]
 

@@ -5,6 +5,8 @@ import numbers
 import os
 from typing import Any
 
+import numpy as np
+
 from plyground._core import Board
 
 MAX_SEED = 2**64 - 1
@@ -47,7 +49,7 @@ def positive(name: str, value: Any) -> float:
 
 
 def flag(name: str, value: Any) -> bool:
-    if not isinstance(value, numbers.Integral) and type(value).__name__ not in ("bool", "bool_"):
+    if not isinstance(value, bool | np.bool_ | numbers.Integral) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
     return bool(value)
 
@@ -77,6 +79,11 @@ def unfinished_board(value: Any, name: str = "board") -> Board:
     if board(value, name).is_over():
         raise ValueError(f"the game on {name} is already over")
     return board(value).copy()
+
+
+def start(value: Any) -> Board:
+    """A private starting position for many games. Of Color Lines, only the options matter."""
+    return type(value)(**value.rules) if board(value).game == "lines" else unfinished_board(value)
 
 
 def function(name: str, value: Any) -> None:

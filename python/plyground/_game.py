@@ -39,6 +39,8 @@ class Game(Generic[_BoardT]):
             _GAMES[game] = cls
 
     def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None) -> None:
+        if not hasattr(self, "_BOARD"):
+            raise TypeError("Game is only a base class: use othello.Game, or Game.from_board")
         given: Any = self._BOARD() if board is None else _checks.board(board)
         if not isinstance(given, self._BOARD):
             raise TypeError(f"this game needs a board of {self._BOARD().game}, not {given.game}")
@@ -126,7 +128,10 @@ class Game(Generic[_BoardT]):
         """Ends the game as lost by `side`, by default the mover. "Termination" keeps the reason."""
         if self.is_over():
             raise ValueError("the game is already over")
-        self.result = self._result_if_lost_by(self.board.turn if side is None else Color(side))
+        if not isinstance(reason, str):
+            raise TypeError(f"reason must be text, not {type(reason).__name__}")
+        loser = self.board.turn if side is None else Color(_checks.integer("side", side, -1, 1))
+        self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
 
     def step(self) -> int | None:
@@ -207,10 +212,13 @@ class DuelGame(Game[_DuelBoardT]):
 def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | None = None) -> int:
     """The legal move that any agent chooses. Python code sees only a copy, without its future.
 
-    `stop` cancels a built-in agent; Python code runs to its end.
+    `stop` cancels a built-in agent or an outside engine; other Python code runs to its end.
     """
     if is_built_in(agent):
         return agent.search(board, stop=stop).move
+    if hasattr(agent, "_choose"):
+        move: int = agent._choose(board.copy(), stop)
+        return move
     _checks.function("an agent", agent)
     player = _core.python_player(board, agent, agent_name(agent))
     return player.search(board, [board.key(), board.ply], False, None).action

@@ -4,6 +4,8 @@ import sys
 import time
 from typing import Any, Self
 
+from plyground import _checks
+
 #: Work that ends sooner than this shows no bar.
 DELAY_SECONDS = 0.5
 
@@ -20,7 +22,7 @@ class Progress:
     def __init__(self, total: int, unit: str, *, enabled: bool = True) -> None:
         self._total = total
         self._unit = unit
-        self._enabled = enabled and _is_watched()
+        self._enabled = _checks.flag("progress", enabled) and _is_watched()
         self._started = time.monotonic()
         self._before_batch = 0
         self._bar: Any = None

@@ -107,12 +107,12 @@ class SearchResult:
         score: Its worth to the mover; None from an agent that does not judge positions.
         pv: The principal variation: the expected line of play, starting with `move`.
         depth: The depth of the last search that finished.
-        nodes: The positions visited, with the root, over all depths.
+        nodes: The positions visited, with the root, over all depths; in MCTS, the simulations.
         seconds: The time taken.
         board: A copy of the board that was searched.
         visits: From MCTS, a count for each action.
         policy: From MCTS, a probability for each action, to train a network on.
-        passes: When traced, the root of each depth searched. Their sizes add up to `nodes`.
+        passes: When traced, the root of each depth searched.
     """
 
     move: int

@@ -110,6 +110,8 @@ def parse_agent(text: str, game: str) -> AgentLike:
             raise ValueError(f"{name}: expected key=value, not {option!r}")
         if key not in known:
             raise ValueError(f"{name} has no option {key!r}: choose from {', '.join(known)}")
+        if key in arguments:
+            raise ValueError(f"{name}: {key} is given twice")
         arguments[key] = _value(key, value)
     try:
         built: AgentLike = kind(**arguments)

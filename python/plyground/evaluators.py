@@ -42,6 +42,13 @@ class Evaluator:
         if default:
             _DEFAULTS[cls._KIND.partition(".")[0]] = cls
 
+    def __new__(cls, *_: Any, **__: Any) -> Self:
+        if not hasattr(cls, "_KIND"):
+            raise TypeError(
+                f"{cls.__name__} is only a base class: your own evaluator can be any function"
+            )
+        return super().__new__(cls)
+
     def __call__(self, board: _core.Board) -> float:
         return self._heuristic.value(_checks.board(board))
 
@@ -140,6 +147,8 @@ class LinearEvaluator(Evaluator):
 
     def with_weights(self, weights: ArrayLike | Mapping[str, float]) -> Self:
         """An evaluator of the same kind with other weights."""
+        if weights is None:
+            raise TypeError("weights must be numbers, not None")
         return type(self)(weights)
 
     def save(self, path: _files.StrPath) -> None:

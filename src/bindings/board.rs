@@ -1,9 +1,11 @@
 //! What the boards of all games share.
 
+use std::sync::OnceLock;
+
 use numpy::{PyArray1, PyArray2, PyArrayDyn};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyList, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
 
 use super::convert::{self, integer};
 use super::errors::IllegalMoveError;
@@ -23,7 +25,7 @@ use crate::{require, with_cpu};
 pub struct PyBoard {
     board: AnyBoard,
     /// Made when `cells` is first read, so that other boards pay nothing for it.
-    mirror: Option<Py<Mirror>>,
+    mirror: OnceLock<Py<Mirror>>,
 }
 
 impl PyBoard {
@@ -32,7 +34,8 @@ impl PyBoard {
         board: Board<P>,
         class: S,
     ) -> PyClassInitializer<S> {
-        PyClassInitializer::from(Self { board: P::wrap(board), mirror: None }).add_subclass(class)
+        PyClassInitializer::from(Self { board: P::wrap(board), mirror: OnceLock::new() })
+            .add_subclass(class)
     }
 
     #[inline]
@@ -42,7 +45,7 @@ impl PyBoard {
 
     #[inline]
     fn changed(&self) {
-        if let Some(mirror) = &self.mirror {
+        if let Some(mirror) = self.mirror.get() {
             each_game!(&self.board, |board| mirror.get().update(board.position()));
         }
     }
@@ -78,12 +81,15 @@ impl PyBoard {
     ///
     /// Copy it to keep a position.
     #[getter]
-    fn cells<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let mirror = match self.mirror.take() {
-            Some(mirror) => mirror,
-            None => Py::new(py, each_game!(&self.board, |board| Mirror::new(board.position())))?,
+    fn cells<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        let (py, board) = (this.py(), this.try_borrow()?);
+        let mirror = match board.mirror.get() {
+            Some(mirror) => mirror.clone_ref(py),
+            None => Py::new(py, each_game!(&board.board, |board| Mirror::new(board.position())))?,
         };
-        Ok(Mirror::array(self.mirror.insert(mirror).bind(py)))
+        let mirror = board.mirror.get_or_init(|| mirror).clone_ref(py);
+        drop(board);
+        Ok(Mirror::array(mirror.bind(py)))
     }
 
     /// The side to move. The lone player of Color Lines counts as Black.
@@ -189,12 +195,13 @@ impl PyBoard {
     /// They are written into `out` if it is given.
     #[pyo3(signature = (out = None))]
     fn observation<'py>(
-        &self,
-        py: Python<'py>,
+        this: PyRef<'py, Self>,
         out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
-        each_game!(&self.board, |board| {
-            let position = board.position();
+        each_game!(&this.board, |board| {
+            // Writing into a strided array lets other threads run, and they may move.
+            let (py, position) = (this.py(), board.position().to_owned());
+            drop(this);
             let write = |planes: &mut [f32]| with_cpu!(|_cpu| position.write_observation(planes));
             match out {
                 Some(out) => convert::written_into(out, &position.observation_shape(), write),
@@ -228,8 +235,8 @@ impl PyBoard {
     }
 
     /// The number of a named move, legal or not.
-    fn parse_move(&self, text: &str) -> PyResult<Move> {
-        Ok(each_game!(&self.board, |board| board.position().parse_move(text))?)
+    fn parse_move(&self, text: &Bound<PyString>) -> PyResult<Move> {
+        Ok(each_game!(&self.board, |board| board.position().parse_move(&text.to_string_lossy()))?)
     }
 
     /// The name of a move, legal or not.
@@ -243,6 +250,18 @@ impl PyBoard {
     /// The start of game `number` of a run.
     fn _dealt<'py>(&self, py: Python<'py>, seed: u64, number: u64) -> PyResult<Bound<'py, PyAny>> {
         each_game!(&self.board, |board| Exposed::to_python(py, board.dealt(seed, number)))
+    }
+
+    /// How many random plies make an opening.
+    #[getter]
+    fn _opening_plies(&self) -> usize {
+        each_game!(&self.board, |board| board.position().opening_plies())
+    }
+
+    /// What Black has earned so far: the result of a duel, or the score.
+    #[getter]
+    fn _payoff(&self) -> f64 {
+        each_game!(&self.board, |board| board.position().payoff())
     }
 
     fn _packed<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
@@ -284,12 +303,12 @@ impl PyBoard {
 
     /// Pickles as the rules, the first position, the seed and the moves.
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
+        let construct = this.py().import("copyreg")?.getattr("__newobj_ex__")?;
         let (py, board) = (this.py(), this.try_borrow()?);
         let state = each_game!(&board.board, |board| {
             let start = PyBytes::new(py, &board.rewound(0).position().packed());
             (start, board.seed(), board.moves().collect::<Vec<_>>())
         });
-        let construct = py.import("copyreg")?.getattr("__newobj_ex__")?;
         Ok((construct, (this.get_type(), PyTuple::empty(py), board.rules(py)?), state))
     }
 

@@ -1,7 +1,10 @@
 //! Numbers, colours and arrays, to and from Python.
 
+use std::ops::RangeInclusive;
+
+use numpy::ndarray::{ArrayD, Dimension};
 use numpy::{
-    Element, PyArray1, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyUntypedArray,
+    Element, PyArrayDescrMethods, PyArrayDyn, PyArrayMethods, PyReadonlyArray, PyUntypedArray,
     PyUntypedArrayMethods,
 };
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
@@ -20,7 +23,7 @@ pub fn type_error(expected: &str, found: &Bound<PyAny>) -> PyErr {
     PyTypeError::new_err(format!("expected {expected}, not {name}"))
 }
 
-/// Any integer but a bool. One too large for Rust becomes the largest, to fail a range check.
+/// Any integer but a bool. One too large for Rust is refused, as no move or size can be.
 #[inline]
 pub fn integer(value: &Bound<PyAny>) -> PyResult<i64> {
     if value.is_instance_of::<PyBool>() {
@@ -28,7 +31,7 @@ pub fn integer(value: &Bound<PyAny>) -> PyResult<i64> {
     }
     match value.extract::<i64>() {
         Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
-            Ok(if value.lt(0)? { i64::MIN } else { i64::MAX })
+            Err(PyValueError::new_err("the integer is far out of range"))
         }
         extracted => extracted,
     }
@@ -39,8 +42,12 @@ pub fn optional_integer(value: &Bound<PyAny>) -> PyResult<Option<i64>> {
 }
 
 pub fn seed(value: &Bound<PyAny>) -> PyResult<u64> {
-    integer(value)?;
-    value.extract().map_err(|_| PyValueError::new_err("a seed is an integer from 0 to 2**64 - 1"))
+    match integer(value) {
+        Err(error) if error.is_instance_of::<PyTypeError>(value.py()) => Err(error),
+        _ => value
+            .extract()
+            .map_err(|_| PyValueError::new_err("a seed is an integer from 0 to 2**64 - 1")),
+    }
 }
 
 pub fn color_class(py: Python<'_>) -> PyResult<&Bound<'_, PyAny>> {
@@ -66,7 +73,10 @@ pub fn color_member(py: Python<'_>, color: Color) -> PyResult<Bound<'_, PyAny>> 
 }
 
 /// The side and the cells, row by row, of a square array of whole numbers in any form.
-pub fn square_cells(cells: &Bound<PyAny>) -> PyResult<(usize, Vec<i8>)> {
+pub fn square_cells(
+    cells: &Bound<PyAny>,
+    allowed: RangeInclusive<i8>,
+) -> PyResult<(usize, Vec<i8>)> {
     let array = cells.py().import("numpy")?.call_method1("asarray", (cells,))?;
     let array = array.cast_into::<PyUntypedArray>()?;
     if !b"iubf".contains(&array.dtype().kind()) {
@@ -81,10 +91,23 @@ pub fn square_cells(cells: &Bound<PyAny>) -> PyResult<(usize, Vec<i8>)> {
     let values: Vec<f64> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
     let cell = |(index, value): (usize, f64)| {
         let (row, column) = (index / side, index % side);
-        require!(f64::from(value as i8) == value, "cells[{row}, {column}] cannot be {value}");
+        require!(
+            f64::from(value as i8) == value && allowed.contains(&(value as i8)),
+            "cells[{row}, {column}] is {value}, but a cell is a whole number from {} to {}",
+            allowed.start(),
+            allowed.end()
+        );
         Ok(value as i8)
     };
     Ok((side, values.into_iter().enumerate().map(cell).collect::<PyResult<_>>()?))
+}
+
+/// A copy of an array's elements in row order, which stays valid once the GIL is released.
+pub fn elements<T: Element + Copy, D: Dimension>(array: &PyReadonlyArray<T, D>) -> Vec<T> {
+    match array.as_slice() {
+        Ok(slice) if array.is_c_contiguous() => slice.to_vec(),
+        _ => array.as_array().iter().copied().collect(),
+    }
 }
 
 /// An array that takes over `values`, with no copy.
@@ -93,18 +116,23 @@ pub fn array<'py, T: Element>(
     values: Vec<T>,
     shape: &[usize],
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
-    PyArray1::from_vec(py, values).reshape(shape)
+    let shaped = ArrayD::from_shape_vec(shape, values);
+    Ok(PyArrayDyn::from_owned_array(
+        py,
+        shaped.map_err(|cause| PyValueError::new_err(cause.to_string()))?,
+    ))
 }
 
-/// A new array of `shape`, written by `write`.
-pub fn written<'py, T: Element>(
+/// A new array of `shape`, written by `write`. Rust allocates it: NumPy would release the GIL to do
+/// so, and let another thread find the caller's board borrowed.
+pub fn written<'py, T: Element + Copy + Default>(
     py: Python<'py>,
     shape: &[usize],
     write: impl FnOnce(&mut [T]),
 ) -> PyResult<Bound<'py, PyArrayDyn<T>>> {
-    let array = PyArrayDyn::zeros(py, shape, false);
-    write(array.try_readwrite()?.as_slice_mut()?);
-    Ok(array)
+    let mut values = vec![T::default(); shape.iter().product()];
+    write(&mut values);
+    array(py, values, shape)
 }
 
 /// The user's `out` array, of any strides, written by `write`.

@@ -3,12 +3,14 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use numpy::{PyArrayDyn, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
-use super::callbacks;
 use super::games::{Exposed, each_game, wrong_game};
+use super::{callbacks, convert, watch};
 use crate::game::Position;
+use crate::play::expand::unpack_all;
 use crate::search::{Evaluator, Features, Heuristic, WIN, Weighted};
 
 #[pyclass(frozen, name = "Heuristic", module = "plyground._core")]
@@ -48,6 +50,29 @@ impl PyHeuristic {
 
     fn features(&self, board: PyRef<PyBoard>) -> PyResult<Option<Vec<f64>>> {
         each_game!(board.any(), |board| Ok(self.get()?.features(board.position())))
+    }
+
+    /// The features of packed positions under the rules of `like`, a row each.
+    fn feature_rows<'py>(
+        &self,
+        like: &Bound<'py, PyBoard>,
+        positions: PyReadonlyArray2<u8>,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
+        let (py, like) = (like.py(), like.try_borrow()?.any().clone());
+        let (packed, shape) =
+            (convert::elements(&positions), [positions.shape()[0], self.names.len()]);
+        let features = each_game!(like, |like| {
+            let heuristic = self.get()?;
+            watch::detached(py, None, |poll| {
+                let mut rows = Vec::new();
+                for position in unpack_all(like.position(), &packed) {
+                    poll()?;
+                    rows.extend(heuristic.features(&position?).unwrap_or_default());
+                }
+                Ok(rows)
+            })
+        })?;
+        convert::array(py, features, &shape)
     }
 }
 

@@ -86,7 +86,7 @@ impl GomokuBoard {
         rule: &str,
         #[pyo3(from_py_with = integer)] connect: i64,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (size, values) = square_cells(cells)?;
+        let (size, values) = square_cells(cells, -1..=1)?;
         let rules = rules(size as i64, rule, connect)?;
         let position = Position::from_cells(rules, &values, Color::from_sign(turn)?)?;
         Position::to_python(cells.py(), Board::new(position))

@@ -11,8 +11,8 @@ use super::games::{Exposed, Listed};
 use super::moves;
 use crate::board::Board;
 use crate::error::{Result, choose};
-use crate::game::{Position as _, Solitaire};
-use crate::lines::{Options, Position, SCORINGS, Windows};
+use crate::game::Position as _;
+use crate::lines::{COLORS, Options, Position, SCORINGS, Windows};
 use crate::require;
 
 /// A new game of Color Lines, dealt from `seed`.
@@ -96,7 +96,8 @@ impl LinesBoard {
     #[pyo3(signature = (
         cells, preview = [1, 2, 3], seed = 0, *,
         scoring = "balls", show_cells = false, preview_cells = None, score = 0,
-    ))]
+    ), text_signature = "(cells, preview=(1, 2, 3), seed=0, *, scoring='balls', show_cells=False, \
+        preview_cells=None, score=0)")]
     fn from_array<'py>(
         cells: &Bound<'py, PyAny>,
         #[pyo3(from_py_with = preview_colors)] preview: [i64; 3],
@@ -114,7 +115,7 @@ impl LinesBoard {
             false => Ok(Some(moves::cell(&any_position, cell)? as u8)),
         };
         let landing = preview_cells.map(|cells| three(cells, landing_cell)).transpose()?;
-        let values = square_cells(cells)?.1;
+        let values = square_cells(cells, 0..=COLORS as i8)?.1;
         let position =
             Position::from_cells(options, &values, preview, landing, score as u32, seed)?;
         require!(position.has_balls(), "a Color Lines board needs at least one ball");
@@ -160,9 +161,9 @@ impl LinesBoard {
         r#move: &Bound<PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let board = board(&this)?;
-        let mut position = *board.position();
-        position.commit(board.check(moves::action(&position, r#move)?)?);
-        Position::to_python(this.py(), Board::seeded(position, board.seed()))
+        let action = board.check(moves::action(board.position(), r#move)?)?;
+        let after = board.position().before_chance(action);
+        Position::to_python(this.py(), Board::seeded(after, board.seed()))
     }
 
     /// A copy with a new random stream and no history.

@@ -4,11 +4,15 @@ mod agents;
 mod board;
 mod callbacks;
 mod convert;
+mod data;
+mod env;
 mod errors;
 mod evaluators;
 mod games;
 mod gomoku;
 mod lines;
+mod lock;
+mod mcts;
 mod moves;
 mod othello;
 mod othello_engine;
@@ -17,6 +21,8 @@ mod report;
 mod view;
 mod watch;
 
+use numpy::PyArrayMethods;
+use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 
 /// The instruction set in use: "avx512", "avx2" or "scalar".
@@ -29,7 +35,13 @@ fn simd() -> &'static str {
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
-    crate::simd::ceiling()?;
+    if let Err(cause) = crate::simd::ceiling() {
+        let warn = module.py().import("warnings")?.getattr("warn")?;
+        warn.call1((format!("{cause}; using scalar"), module.py().get_type::<PyRuntimeWarning>()))?;
+    }
+    // Setting these up can release the GIL, which must not happen while a board is borrowed.
+    convert::color_member(module.py(), crate::game::Color::Black)?;
+    convert::array(module.py(), vec![0i8], &[1])?.readonly();
     crate::simd::chosen();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("Color", convert::color_class(module.py())?)?;
@@ -38,7 +50,11 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     errors::register(module)?;
     evaluators::register(module)?;
     agents::register(module)?;
+    mcts::register(module)?;
     play::register(module)?;
+    data::register(module)?;
+    module.add_class::<env::PyVecEnv>()?;
+    module.add_class::<lock::FileLock>()?;
     othello::register(module)?;
     othello_engine::register(module)?;
     gomoku::register(module)?;

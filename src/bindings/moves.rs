@@ -1,8 +1,8 @@
 //! The ways in which Python may spell a move.
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple};
 
 use super::convert::{integer, type_error};
 use super::errors::IllegalMoveError;
@@ -15,7 +15,7 @@ use crate::game::Position;
 #[inline]
 pub fn action<P: Exposed>(position: &P, spelled: &Bound<PyAny>) -> PyResult<i64> {
     if spelled.is_exact_instance_of::<PyInt>() {
-        integer(spelled)
+        number(spelled, "a move")
     } else if let Ok(name) = spelled.cast::<PyString>() {
         Ok(position.parse_move(&name.to_string_lossy())?.into())
     } else if let Some([first, second]) = pair(spelled)? {
@@ -45,17 +45,22 @@ pub fn cell_at(
     row: &Bound<PyAny>,
     column: &Bound<PyAny>,
 ) -> PyResult<i64> {
-    let (row, column, size) = (integer(row)?, integer(column)?, position.size() as i64);
+    let (row, column, size) =
+        (number(row, "a row")?, number(column, "a column")?, position.size() as i64);
     if !(0..size).contains(&row) || !(0..size).contains(&column) {
         return Err(Error::IllegalMove(format!("({row}, {column}) is not on the board")).into());
     }
     Ok(row * size + column)
 }
 
+#[inline]
 fn number(spelled: &Bound<PyAny>, expected: &str) -> PyResult<i64> {
-    integer(spelled).map_err(|error| match error.is_instance_of::<PyTypeError>(spelled.py()) {
-        true => type_error(expected, spelled),
-        false => error,
+    integer(spelled).map_err(|error| match spelled.py() {
+        py if error.is_instance_of::<PyTypeError>(py) => type_error(expected, spelled),
+        py if error.is_instance_of::<PyValueError>(py) => {
+            IllegalMoveError::new_err(error.value(py).to_string())
+        }
+        _ => error,
     })
 }
 
@@ -74,6 +79,13 @@ pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResu
     if let Ok(text) = moves.cast::<PyString>() {
         board.push_text(&text.to_string_lossy())?;
         return Ok(board);
+    }
+    // Bytes would be read as numbers, and a set in no particular order.
+    if moves.is_instance_of::<PyBytes>()
+        || moves.is_instance_of::<PySet>()
+        || moves.is_instance_of::<PyFrozenSet>()
+    {
+        return Err(type_error("text or a sequence of moves", moves));
     }
     for (index, spelled) in moves.try_iter()?.enumerate() {
         let spelled = spelled?;

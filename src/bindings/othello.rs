@@ -1,6 +1,7 @@
 //! Othello's board, evaluators and classic player.
 
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use super::agents::Player;
 use super::board::PyBoard;
@@ -61,8 +62,8 @@ impl OthelloBoard {
 
     /// A set-up position from 64 cells (X, O or -), row by row, and then the side to move.
     #[staticmethod]
-    fn from_string<'py>(py: Python<'py>, text: &str) -> PyResult<Bound<'py, PyAny>> {
-        Position::to_python(py, Board::new(Position::from_string(text)?))
+    fn from_string<'py>(text: &Bound<'py, PyString>) -> PyResult<Bound<'py, PyAny>> {
+        Position::to_python(text.py(), Board::new(Position::from_string(&text.to_string_lossy())?))
     }
 
     /// A set-up position from an 8 by 8 array of 1 (Black), -1 (White) and 0.
@@ -72,7 +73,8 @@ impl OthelloBoard {
         cells: &Bound<'py, PyAny>,
         #[pyo3(from_py_with = integer)] turn: i64,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let position = Position::from_cells(&square_cells(cells)?.1, Color::from_sign(turn)?)?;
+        let position =
+            Position::from_cells(&square_cells(cells, -1..=1)?.1, Color::from_sign(turn)?)?;
         Position::to_python(cells.py(), Board::new(position))
     }
 

@@ -19,13 +19,14 @@ fn balanced_openings(
     seed: u64,
     judge: &Bound<PyAny>,
     threads: usize,
+    watch: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Vec<Move>>> {
     let (py, board) = (board.py(), board.try_borrow()?.any().clone());
     by_kind!(
         board,
         |board| {
             let judge = evaluator(judge)?;
-            watch::in_parallel(py, threads, None, |workers| {
+            watch::in_parallel(py, threads, watch.as_ref(), |workers| {
                 play::balanced_openings(board.position(), count, seed, &judge, workers)
             })
         },
@@ -84,7 +85,13 @@ fn play_games(
     Ok(records.into_iter().map(to_python).collect())
 }
 
+#[pyfunction]
+fn run_was_stopped() -> bool {
+    play::parallel::run_was_stopped()
+}
+
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(balanced_openings, module)?)?;
+    module.add_function(wrap_pyfunction!(run_was_stopped, module)?)?;
     module.add_function(wrap_pyfunction!(play_games, module)?)
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
+use pyo3::exceptions::PyRecursionError;
 use pyo3::prelude::*;
 
 use crate::error::Result;
@@ -12,6 +13,13 @@ use crate::search::Poll;
 /// Taking the GIL from a busy Python thread costs milliseconds, so it is not done more often.
 const INTERVAL: Duration = Duration::from_millis(20);
 
+/// Python's recursion limit does not see the native stack that each search takes.
+const MOST_NESTING: u32 = 12;
+
+thread_local! {
+    static NESTING: Cell<u32> = const { Cell::new(0) };
+}
+
 /// Runs jobs on `threads` threads. Now and then the calling thread checks for signals and calls
 /// `watch` with the number of finished jobs; an exception from either stops the work.
 pub fn in_parallel<T: Send>(
@@ -20,6 +28,13 @@ pub fn in_parallel<T: Send>(
     watch: Option<&Py<PyAny>>,
     work: impl FnOnce(Workers) -> Result<T> + Send,
 ) -> PyResult<T> {
+    let nesting = NESTING.get();
+    if nesting >= MOST_NESTING {
+        return Err(PyRecursionError::new_err(format!(
+            "callbacks may nest searches only {MOST_NESTING} deep"
+        )));
+    }
+    NESTING.set(nesting + 1);
     let outcome = py.detach(|| {
         let last = Cell::new(Instant::now());
         let watch = |finished: usize| {
@@ -35,6 +50,7 @@ pub fn in_parallel<T: Send>(
         };
         work(Workers { threads, watch: &watch })
     });
+    NESTING.set(nesting);
     Ok(outcome?)
 }
 

@@ -226,6 +226,10 @@ impl game::Position for Position {
         self.shapes = shapes;
     }
 
+    fn opening_plies(&self) -> usize {
+        OPENING_PLIES.min(self.rules.connect() as usize - 1)
+    }
+
     #[inline(always)]
     fn key(&self) -> u64 {
         let Self { rules, turn, .. } = *self;
@@ -350,10 +354,6 @@ impl Duel for Position {
     fn promise(&self, _: impl Cpu, action: Move) -> i32 {
         let table = shapes::Table::get(self.rules.connect());
         table.promise(&self.stones, self.turn, self.stones.point(action.into()))
-    }
-
-    fn opening_plies(&self) -> usize {
-        OPENING_PLIES.min(self.rules.connect() as usize - 1)
     }
 }
 

@@ -5,4 +5,4 @@ mod evaluator;
 mod position;
 
 pub use evaluator::Windows;
-pub use position::{Options, Position, SCORINGS, Scoring};
+pub use position::{COLORS, Options, Position, SCORINGS, Scoring};

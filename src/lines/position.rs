@@ -320,6 +320,12 @@ impl game::Position for Position {
         *self = before;
     }
 
+    fn before_chance(&self, action: Move) -> Self {
+        let mut after = *self;
+        after.commit(action);
+        after
+    }
+
     fn dealt(&self, seed: u64) -> Self {
         Self::deal(self.options, seed)
     }

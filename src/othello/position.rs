@@ -165,6 +165,10 @@ impl game::Position for Position {
         *self = before;
     }
 
+    fn opening_plies(&self) -> usize {
+        OPENING_PLIES
+    }
+
     #[inline(always)]
     fn key(&self) -> u64 {
         combine(&[self.own, self.other, self.turn as u64])
@@ -258,10 +262,6 @@ impl Duel for Position {
         CORNER_PROMISE * (i32::from(square & CORNERS != 0) - i32::from(replies & CORNERS != 0))
             + X_SQUARE_PROMISE * i32::from(square & X_SQUARES != 0)
             - replies.count_ones() as i32
-    }
-
-    fn opening_plies(&self) -> usize {
-        OPENING_PLIES
     }
 }
 

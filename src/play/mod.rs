@@ -1,8 +1,12 @@
 //! Experiments: many games, on many threads, with results that depend on the seed alone.
 
+pub mod env;
+pub mod expand;
 mod games;
 mod openings;
 pub mod parallel;
+pub mod rows;
+pub mod selfplay;
 
 pub use games::{Entrant, Fixture, Record, play_game};
 pub use openings::balanced_openings;

@@ -32,6 +32,8 @@ pub fn balanced_openings<P: Duel>(
 ) -> Result<Vec<Vec<Move>>> {
     let drawn = distinct_lines(start, DRAWN_PER_KEPT * count, seed, &|| (workers.watch)(0))?;
     let start = Board::new(start.clone());
+    let watch = |judged| (workers.watch)(judged / DRAWN_PER_KEPT);
+    let workers = Workers { watch: &watch, ..workers };
     let imbalances = workers
         .map(drawn.len(), |index, poll| imbalance(&start.after(&drawn[index]), judge, poll))?;
     let mut kept: Vec<usize> = (0..drawn.len()).collect();

@@ -1,5 +1,7 @@
 //! What every player of a game has in common.
 
+use std::any::Any;
+
 use super::{Poll, TraceNode};
 use crate::board::Board;
 use crate::error::Result;
@@ -7,7 +9,7 @@ use crate::game::{Move, Position};
 use crate::random::Rng;
 use crate::with_cpu;
 
-pub trait Agent<P: Position>: Send + Sync {
+pub trait Agent<P: Position>: Any + Send + Sync {
     /// Chooses a legal move in an unfinished game. It must not read the board's seed.
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report>;
 

@@ -8,6 +8,7 @@ mod deepening;
 mod evaluator;
 mod expectimax;
 mod limits;
+pub mod mcts;
 mod minimax;
 mod ordering;
 mod table;

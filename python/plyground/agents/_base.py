@@ -43,7 +43,10 @@ class Agent:
 
     def _player(self, board: _core.Board) -> _core.Player:
         """The native agent for this board's game."""
-        raise NotImplementedError
+        raise TypeError("Agent is only a base class: your own agent can be any function of a board")
+
+    def _remembers(self) -> bool:
+        return self._REMEMBERS
 
     def _set(self, **values: object) -> None:
         """Stores checked arguments, which a frozen class cannot assign."""
@@ -65,8 +68,10 @@ class Agent:
             if stop is not None and stop.is_set():
                 raise Cancelled("the search was stopped")
 
+        if stop is not None and not hasattr(stop, "is_set"):
+            raise TypeError(f"stop must be a threading.Event, not {type(stop).__name__}")
         watch(0)
-        players = self.__dict__.setdefault("_players", {}) if self._REMEMBERS else {}
+        players = self.__dict__.setdefault("_players", {}) if self._remembers() else {}
         if board.game not in players:
             players[board.game] = self._player(board)
         player: _core.Player = players[board.game]

@@ -23,6 +23,7 @@ class Evaluation(Tabular):
         scores: The final score of each game.
         turns: The moves made in each game.
         truncated: For each game, whether `max_turns` cut it short.
+        forfeits: The games that the agent gave up. Their "Termination" headers say why.
         mean_score: The mean of `scores`.
         score_interval: Its 95% interval; None after a single game.
         mean_turns: The mean of `turns`.
@@ -39,6 +40,7 @@ class Evaluation(Tabular):
         self.scores: NDArray[np.int64] = np.array([r.payoff for r in records], dtype=np.int64)
         self.turns: NDArray[np.int64] = np.array([len(r.moves) for r in records], dtype=np.int64)
         self.truncated: NDArray[np.bool_] = np.array([not r.finished for r in records])
+        self.forfeits = sum(record.forfeit is not None for record in records)
         self.mean_score = float(self.scores.mean())
         self.score_interval = _statistics.mean_interval(self.scores.tolist())
         self.mean_turns = float(self.turns.mean())
@@ -64,9 +66,10 @@ class Evaluation(Tabular):
 
     def _title(self) -> str:
         cut = f", {self.truncated.sum()} cut short by max_turns" if self.truncated.any() else ""
+        cut += f", {self.forfeits} forfeited" if self.forfeits else ""
         time = _fixtures.duration(self.seconds_per_move)
         return (
-            f"{self.name}, {len(self.scores)} games{cut}\n"
+            f"{self.name}, {_fixtures.counted(len(self.scores))}{cut}\n"
             f"{time} and {self.nodes_per_move:,.0f} nodes a move"
         )
 
@@ -100,7 +103,7 @@ def evaluate(
     """
     if _checks.board(board).game != "lines":
         raise TypeError(f"evaluate is for Color Lines: use match for {board.game}")
-    seed, options = _checks.seed(seed), type(board)(**board.rules)
+    seed, options = _checks.seed(seed), _checks.start(board)
     count = _checks.integer("games", games, 1, _fixtures.MAX_GAMES)
     fixtures = [Fixture(options, [], 0, 0, number) for number in range(count)]
     records = _fixtures.play(

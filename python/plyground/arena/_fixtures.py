@@ -50,6 +50,13 @@ def _play_batch(
     return [Record(*record) for record in records]
 
 
+def check_players(agents: list[AgentLike], board: _core.Board, executor: object) -> None:
+    """Refuses at once what would otherwise fail only after the openings are drawn."""
+    _distribute.check(executor)
+    for agent in agents:
+        entrant(agent, _checks.board(board))
+
+
 def play(
     agents: list[AgentLike],
     fixtures: Sequence[Fixture],
@@ -102,6 +109,10 @@ def to_game(fixture: Fixture, record: Record, names: Sequence[str], seed: int) -
 
 def move_names(game: Game[Any]) -> list[str]:
     return [game.board.move_name(move) for move in game.moves]
+
+
+def counted(games: int) -> str:
+    return f"{games:,} game{'' if games == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -77,7 +77,7 @@ class MatchResult(Tabular):
         lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
         highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
         return (
-            f"{self.names[0]} against {self.names[1]}, {len(self.points)} games\n"
+            f"{self.names[0]} against {self.names[1]}, {_fixtures.counted(len(self.points))}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({lowest} to {highest})"
         )
@@ -118,7 +118,10 @@ def match(
         progress: False hides the progress bar.
     """
     seed = _checks.seed(seed)
-    fixtures = _openings.paired(_openings.starts(board, games, seed, openings, threads), 0, 1)
+    _openings.require_duel(board)
+    _fixtures.check_players([a, b], board, executor)
+    starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
+    fixtures = _openings.paired(starts, 0, 1)
     records = _fixtures.play(
         [a, b], fixtures, seed, threads=threads, executor=executor, progress=progress
     )

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from plyground import _checks, _core
 from plyground._game import Game
+from plyground._progress import Progress
 from plyground.arena._fixtures import MAX_GAMES, Fixture
 from plyground.evaluators import _for_core
 
@@ -18,9 +19,17 @@ Start = tuple[_core.Board, list[int]]
 _DEFAULT_GAMES = 200
 
 
-def _drawn(board: _core.Board, count: int, seed: int, threads: int | None) -> list[list[int]]:
+def require_duel(board: _core.Board) -> None:
+    if _checks.board(board).game == "lines":
+        raise TypeError("Color Lines has one player: use evaluate")
+
+
+def _drawn(
+    board: _core.Board, count: int, seed: int, threads: int | None, progress: bool = True
+) -> list[list[int]]:
     judge = _for_core(None, board)
-    return _core.balanced_openings(board, count, seed, judge, _checks.threads(threads))
+    with Progress(count, "openings", enabled=progress) as bar:
+        return _core.balanced_openings(board, count, seed, judge, _checks.threads(threads), bar)
 
 
 def openings(board: _BoardT, count: int, seed: int = 0) -> list[_BoardT]:
@@ -37,17 +46,20 @@ def openings(board: _BoardT, count: int, seed: int = 0) -> list[_BoardT]:
     return boards
 
 
-def _given(board: _core.Board, given: Iterable[object], most: int) -> list[Start]:
-    starts: list[Start] = []
+def given_boards(board: _core.Board, given: Iterable[object], most: int) -> list[_core.Board]:
+    """Copies of the first of the user's openings, which must have the rules of `board`."""
+    boards = []
     for index, item in enumerate(itertools.islice(given, most)):
         name = f"openings[{index}]"
         opened = _checks.unfinished_board(item.board if isinstance(item, Game) else item, name)
         if opened.game != board.game:
             raise TypeError(f"{name} is a board of {opened.game}, not of {board.game}")
-        starts.append((opened, []))
-    if not starts:
+        if opened.rules != board.rules:
+            raise ValueError(f"{name} has the rules {opened.rules}, but board has {board.rules}")
+        boards.append(opened)
+    if not boards:
         raise ValueError("openings is empty")
-    return starts
+    return boards
 
 
 def starts(
@@ -56,20 +68,23 @@ def starts(
     seed: int,
     given: Iterable[object] | None,
     threads: int | None,
+    *,
+    progress: bool = True,
 ) -> list[Start]:
     """The start of each game: every opening twice running, to be played with either colour."""
-    if _checks.board(board).game == "lines":
-        raise TypeError("Color Lines has one player: use evaluate")
+    require_duel(board)
     games = _checks.optional_integer("games", games, 1, MAX_GAMES)
     if given is None:
         games, board = games or _DEFAULT_GAMES, _checks.unfinished_board(board)
-        distinct = [(board, line) for line in _drawn(board, (games + 1) // 2, seed, threads)]
+        lines = _drawn(board, (games + 1) // 2, seed, threads, progress)
+        distinct, different = [(board, line) for line in lines], len(lines)
     else:
-        distinct = _given(board, given, ((games or MAX_GAMES) + 1) // 2)
-        games = games or 2 * len(distinct)
-    if games > 2 * len(distinct):
+        boards = given_boards(board, given, ((games or MAX_GAMES) + 1) // 2)
+        games = games or 2 * len(boards)
+        distinct, different = [(b, []) for b in boards], len({b.key() for b in boards})
+    if games > 2 * different:
         warnings.warn(
-            f"{games} games share only {len(distinct)} openings: agents without randomness will "
+            f"{games} games share only {different} openings: agents without randomness will "
             "replay games, which makes the interval too narrow",
             stacklevel=3,
         )

@@ -73,7 +73,7 @@ class RoundRobinResult(Tabular):
 
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        return f"Round-robin of {len(self.ratings)} agents, {games} games a pair"
+        return f"Round-robin of {len(self.ratings)} agents, {_fixtures.counted(games)} a pair"
 
     def _rows(self) -> list[list[str]]:
         rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
@@ -116,9 +116,13 @@ def round_robin(
     _checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
     seed = _checks.seed(seed)
     games = _DEFAULT_GAMES if games is None and openings is None else games
-    starts = _openings.starts(board, games, seed, openings, threads)
+    _openings.require_duel(board)
+    _fixtures.check_players(players, board, executor)
     pairs = list(itertools.combinations(range(len(players)), 2))
-    _checks.integer("the number of games in all", len(pairs) * len(starts), 1, _fixtures.MAX_GAMES)
+    most = _fixtures.MAX_GAMES // len(pairs)
+    _checks.optional_integer(f"with {len(players)} agents, games", games, 1, most)
+    starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
+    _checks.integer(f"with {len(players)} agents, games", len(starts), 1, most)
     firsts = range(0, len(pairs) * len(starts), len(starts))
     fixtures = [
         fixture

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground import Board, Color, gomoku, lines, othello
+from plyground import Board, Color, Game, gomoku, lines, othello
 from plyground._extras import needs
 from plyground._specs import AGENT_NAMES, parse_agent
 from plyground.agents import Agent, AgentLike
@@ -69,6 +69,19 @@ def agent(text: str, game: str) -> Iterator[AgentLike]:
     else:
         with parsed:
             yield parsed
+
+
+def add_openings(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--openings", metavar="FILE", help="start the games from those in a file")
+
+
+def openings(arguments: argparse.Namespace, board: Board) -> list[Game[Any]] | None:
+    """The games in `--openings`, read under the board's rules where the file does not say."""
+    if arguments.openings is None:
+        return None
+    from plyground.formats import load
+
+    return load(arguments.openings, size=board.rules.get("size"), rule=board.rules.get("rule"))
 
 
 def add_run_options(parser: argparse.ArgumentParser) -> None:

@@ -10,6 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("a", help=_options.AGENT_HELP)
     parser.add_argument("b", help="its opponent")
     parser.add_argument("--games", type=int, help="how many to play (default 200)")
+    _options.add_openings(parser)
     _options.add_run_options(parser)
     _options.add_scheduler(parser)
 
@@ -29,6 +30,7 @@ def run(arguments: argparse.Namespace) -> None:
             board,
             arguments.games,
             arguments.seed,
+            _options.openings(arguments, board),
             threads=arguments.threads,
             executor=executor,
         )

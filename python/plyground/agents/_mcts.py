@@ -1,0 +1,160 @@
+"""Monte Carlo tree search."""
+
+import itertools
+import numbers
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plyground import _checks, _core
+from plyground.agents._base import Agent, settings
+from plyground.evaluators import EvaluatorLike, _for_core, _is_native
+
+#: Maps a batch of observations to policy logits and values.
+Network: TypeAlias = Callable[[NDArray[np.float32]], tuple[ArrayLike, ArrayLike]]
+
+_DEFAULT_SIMULATIONS = 800
+_MAX_SIMULATIONS = 10**9
+_MAX_SCHEDULE = 100_000
+#: An evaluator's scale is this many times its median size over this many random positions.
+_SCALE_IN_MEDIANS, _SCALE_POSITIONS, _SCALE_PLIES = 2.0, 200, 40
+
+
+def _typical_scale(evaluator: Any, like: _core.Board) -> float:
+    """A scale that suits a native evaluator, whatever units its weights are in."""
+    known: dict[str, float] = evaluator.__dict__.setdefault("_scales", {})
+    rules = str(like.rules)
+    if rules not in known:
+        board, sizes = type(like)(**like.rules), []
+        for draw in range(_SCALE_POSITIONS):
+            if board.is_over() or board.ply == _SCALE_PLIES:
+                board = board.rewound()
+            moves = getattr(board, "candidates", board.legal_moves)()
+            board.push(moves[(board.key() + draw) % len(moves)])
+            sizes.append(abs(evaluator(board)))
+        known[rules] = _SCALE_IN_MEDIANS * sorted(sizes)[len(sizes) // 2] or 1.0
+    return known[rules]
+
+
+@settings
+class MCTS(Agent):
+    """Monte Carlo tree search, for all three games.
+
+    It judges new positions by random playouts or an `evaluator` and selects by UCT, or judges them
+    by a `network` and selects by PUCT. Its `score` is from -1 to 1, or the points to come in Color
+    Lines, and its `nodes` are its simulations.
+
+    Attributes:
+        simulations: For each move. It is 800 unless `time` is given.
+        network: Maps float32 observations of shape (n, planes, size, size) to policy logits of
+            shape (n, num_actions) and values of shape (n,), for the mover. Its input is reused.
+        seed: Starts the agent's random stream.
+        time: Seconds for a move.
+        evaluator: Judges positions in place of playouts. A duel's value is `tanh(score / scale)`.
+        scale: By default 1 for a Python function, and measured for a native evaluator.
+        exploration: The weight of trying moves, for values from 0 to 1: 0.7 in UCT, 1.25 in PUCT.
+        candidates: Whether Gomoku tries only `board.candidates()`. By default it does so unless
+            there is a network.
+        noise: The share of the root's priors replaced by Dirichlet noise, such as 0.25.
+        noise_alpha: That noise's concentration; by default 10 over the number of moves.
+        temperature: At 0 the best move is played; otherwise one is drawn by `policy ** (1 / t)`.
+            A sequence gives one for each ply, and its last holds from then on.
+        temperature_plies: From this ply on, the temperature is 0.
+        reuse: Keeps the tree below the moves played, for the next search. Not in Color Lines.
+        prove: Backs up certain wins, draws and losses, and plays by them.
+        gumbel: Spends the simulations by sequential halving, and gives the improved policy.
+        gumbel_moves: How many moves the halving starts with.
+    """
+
+    simulations: int | None = None
+    network: Network | None = None
+    seed: int = 0
+    _: KW_ONLY
+    time: float | None = None
+    evaluator: EvaluatorLike | None = None
+    scale: float | None = None
+    exploration: float | None = None
+    candidates: bool | None = None
+    noise: float = 0.0
+    noise_alpha: float | None = None
+    temperature: float | Sequence[float] = 0.0
+    temperature_plies: int | None = None
+    reuse: bool = False
+    prove: bool = True
+    gumbel: bool = False
+    gumbel_moves: int = 16
+
+    def __post_init__(self) -> None:
+        def optional(name: str, check: Callable[..., Any], *bounds: float) -> None:
+            if getattr(self, name) is not None:
+                self._set(**{name: check(name, getattr(self, name), *bounds)})
+
+        optional("simulations", _checks.integer, 1, _MAX_SIMULATIONS)
+        optional("time", _checks.positive)
+        optional("scale", _checks.positive)
+        optional("exploration", _checks.number, 0, 1e6)
+        optional("candidates", _checks.flag)
+        optional("noise_alpha", _checks.number, 1e-6, 1e6)
+        optional("temperature_plies", _checks.integer, 0, _MAX_SCHEDULE)
+        self._set(
+            seed=_checks.seed(self.seed),
+            noise=_checks.number("noise", self.noise, 0, 1),
+            temperature=self._checked_temperature(),
+            gumbel_moves=_checks.integer("gumbel_moves", self.gumbel_moves, 1, 10_000),
+            **{
+                name: _checks.flag(name, getattr(self, name))
+                for name in ("reuse", "prove", "gumbel")
+            },
+        )
+        for name in ("network", "evaluator"):
+            if getattr(self, name) is not None:
+                _checks.function(name, getattr(self, name))
+        if self.network is not None and self.evaluator is not None:
+            raise ValueError("give a network or an evaluator, not both")
+        if self.gumbel and self.simulations is None and self.time is not None:
+            raise ValueError("gumbel plans its simulations ahead, so it needs their number")
+
+    def _checked_temperature(self) -> float | tuple[float, ...]:
+        given: Any = self.temperature
+        if isinstance(given, numbers.Real | str) or not hasattr(given, "__iter__"):
+            return _checks.number("temperature", given, 0)
+        items = itertools.islice(given, _MAX_SCHEDULE + 1)
+        schedule = tuple(_checks.number("temperature", item, 0) for item in items)
+        _checks.integer("the length of temperature", len(schedule), 1, _MAX_SCHEDULE)
+        return schedule
+
+    def _temperatures(self) -> list[float]:
+        given = self.temperature
+        schedule = list(given) if isinstance(given, Sequence) else [given]
+        if self.temperature_plies is None:
+            return schedule
+        return [*(schedule + schedule[-1:] * self.temperature_plies)[: self.temperature_plies], 0.0]
+
+    def _remembers(self) -> bool:
+        return self.reuse
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        evaluator = None if self.evaluator is None else _for_core(self.evaluator, board)
+        measured = self.scale is None and _is_native(self.evaluator) and board.game != "lines"
+        is_unlimited = self.simulations is None and self.time is None
+        return _core.mcts(
+            board,
+            {
+                "simulations": _DEFAULT_SIMULATIONS if is_unlimited else self.simulations,
+                "seconds": self.time,
+                "network": self.network,
+                "evaluator": evaluator,
+                "scale": _typical_scale(self.evaluator, board) if measured else self.scale or 1.0,
+                "exploration": self.exploration,
+                "candidates": self.network is None if self.candidates is None else self.candidates,
+                "noise": self.noise,
+                "noise_alpha": self.noise_alpha,
+                "temperatures": self._temperatures(),
+                "reuse": self.reuse,
+                "prove": self.prove,
+                "gumbel": self.gumbel_moves if self.gumbel else None,
+            },
+        )

@@ -1,0 +1,6 @@
+"""Self-play, and datasets of positions for machine learning."""
+
+from plyground.data._dataset import Dataset
+from plyground.data._selfplay import selfplay
+
+__all__ = ["Dataset", "selfplay"]

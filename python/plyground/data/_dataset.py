@@ -1,0 +1,291 @@
+"""Reading a dataset: whole, in shuffled batches, split by game, or as boards and games."""
+
+from __future__ import annotations
+
+import copy
+import json
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plyground import _checks, _core, _files
+from plyground._core import ParseError
+from plyground._game import Game
+from plyground._progress import Progress
+from plyground.data import _rows, _shard, _writing
+from plyground.data._manifest import Manifest, describe_board, digest
+from plyground.data._rows import Array, Columns, Rows
+from plyground.data._source import GameIndex, Source
+
+#: The compact rows that are shuffled together.
+_SHUFFLE_BYTES = 32 << 20
+#: Rows are expanded about this much at a time, so that Ctrl-C never waits long.
+_EXPANSION_BYTES = 8 << 20
+_MAX_ARRAY_BYTES = 8 << 30
+_SHARD_GAMES = 1000
+
+
+def _keys(keys: Iterable[str] | None) -> Sequence[str]:
+    if keys is None:
+        return _rows.DEFAULT_KEYS
+    chosen = [keys] if isinstance(keys, str) else list(keys)
+    for key in chosen:
+        if key not in _rows.KEYS:
+            raise ValueError(f"unknown key {key!r}: choose from {', '.join(_rows.KEYS)}")
+    return chosen
+
+
+def _shuffled(count: int, stream: np.random.PCG64) -> Array:
+    """A permutation from raw draws, which NumPy keeps the same in every release."""
+    return np.argsort(stream.random_raw(count))
+
+
+class Dataset:
+    """Positions from whole games, a row for each move, in memory or in a folder of Parquet files.
+
+    `selfplay`, `Dataset.open` and `Dataset.from_games` make one. Its length is its number of rows.
+    """
+
+    def __init__(self, source: Source, games: GameIndex | None = None) -> None:
+        if not isinstance(source, Source):
+            raise TypeError("a Dataset comes from selfplay, Dataset.open or Dataset.from_games")
+        self._source = source
+        #: The games of a split; None for all of them.
+        self._chosen = games
+
+    @classmethod
+    def open(cls, path: _files.StrPath) -> Dataset:
+        """The dataset in a folder. That of an unfinished run opens too, with a warning.
+
+        A damaged shard raises `ParseError`, here or when its rows are first read.
+        """
+        source = Source.on_disk(Path(path))
+        if source.missing:
+            names = [f"{_shard.prefix(number)}*" for number in source.missing[:3]]
+            lacks = f"{len(source.missing)} of its {source.manifest.shard_count} shards"
+            lacks += f" ({', '.join(names)}{', ...' if len(source.missing) > 3 else ''})"
+            advice = "repeat the call that made it to write them"
+            if source.manifest.complete:
+                raise ParseError(f"{path}: the dataset has lost {lacks}; {advice}")
+            warnings.warn(f"{path} is unfinished, and lacks {lacks}; {advice}", stacklevel=2)
+        return cls(source)
+
+    @classmethod
+    def from_games(
+        cls,
+        games: Iterable[Game[Any] | _core.Board],
+        out: _files.StrPath | None = None,
+        *,
+        shard_games: int = _SHARD_GAMES,
+    ) -> Dataset:
+        """A dataset of games, or boards with their moves, which must all have the same rules.
+
+        Each policy is the move played. A recorded result counts, and a game with none is marked
+        `truncated`. A game's number is its place in `games`.
+        """
+        played, fingerprint = [], ""
+        for number, game in enumerate(games):
+            result = game.result if isinstance(game, Game) else None
+            board = _checks.board(
+                game.board if isinstance(game, Game) else game, f"games[{number}]"
+            )
+            played.append((board, number, result))
+            first = played[0][0]
+            if (board.game, board.rules) != (first.game, first.rules):
+                raise ValueError(
+                    f"games[{number}] is {board.game} {board.rules}, but games[0] is "
+                    f"{first.game} {first.rules}"
+                )
+            record = [fingerprint, describe_board(board), getattr(board, "seed", 0), result]
+            fingerprint = digest(json.dumps(record).encode())
+        if not played:
+            raise ValueError("there are no games")
+        start = played[0][0].rewound()
+        size = _checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
+
+        def convert(shards: list[range], sink: Callable[[Columns], None]) -> None:
+            for shard in shards:
+                sink(_core.rows_of_games(start, played[shard.start : shard.stop]))
+
+        manifest = Manifest.of(start, len(played), size, recorded_games=fingerprint)
+        return cls(_writing.produce(manifest, convert, out))
+
+    @property
+    def path(self) -> Path | None:
+        """The folder, or None for a dataset in memory."""
+        return self._source.path
+
+    @property
+    def start(self) -> _core.Board:
+        """A board with the games' rules, at the starting position that was given."""
+        return self._source.start.copy()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """How the dataset was made: its game, rules, agent, seed and so on."""
+        return copy.deepcopy(self._source.manifest.settings)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every game of the run is here."""
+        return not self._source.missing
+
+    @property
+    def num_games(self) -> int:
+        """How many games have rows here."""
+        return len(self._games.numbers)
+
+    @property
+    def _games(self) -> GameIndex:
+        return self._source.index if self._chosen is None else self._chosen
+
+    def __len__(self) -> int:
+        return int(self._source.ends[-1] if self._chosen is None else self._chosen.lengths.sum())
+
+    def __repr__(self) -> str:
+        place = "memory" if self.path is None else repr(str(self.path))
+        state = "" if self.complete else ", unfinished"
+        return f"<Dataset of {len(self):,} {self._source.start.game} positions in {place}{state}>"
+
+    def _blocks(self, order: Iterable[int]) -> Iterator[Rows]:
+        for block in order:
+            rows = self._source.blocks[block].rows()
+            if self._chosen is not None:
+                numbers, games = self._chosen.numbers, rows.columns["game"]
+                nearby = numbers[slice(*np.searchsorted(numbers, [games[0], games[-1] + 1]))]
+                rows = rows.take(np.flatnonzero(np.isin(games, nearby)))
+            yield rows
+
+    def _layout(self, keys: Sequence[str], rows: int) -> tuple[Columns, int]:
+        """Empty arrays of the right types, and the bytes of a row, if that many rows fit."""
+        empty = _rows.no_rows(self._source.start).expanded(self._source.start, keys)
+        row_bytes = sum(array.itemsize * math.prod(array.shape[1:]) for array in empty.values())
+        if rows * row_bytes > _MAX_ARRAY_BYTES:
+            raise ValueError(
+                f"{rows:,} rows at once take {rows * row_bytes / 2**30:.1f} GiB, over the limit of "
+                f"{_MAX_ARRAY_BYTES >> 30}: read smaller batches, or fewer keys"
+            )
+        return empty, max(1, row_bytes)
+
+    def arrays(self, keys: Iterable[str] | None = None) -> dict[str, Array]:
+        """Every row, in the order of the games, as a dict of new arrays.
+
+        The keys are `observation`, `legal`, `policy`, `value`, `action`, `game`, `ply`, `opening`,
+        `score`, `margin` and `truncated`. `keys` chooses among them, and may add `position`.
+        """
+        keys, count, done = _keys(keys), len(self), 0
+        empty, row_bytes = self._layout(keys, count)
+        arrays = {key: np.empty((count, *a.shape[1:]), a.dtype) for key, a in empty.items()}
+        step = max(1, _EXPANSION_BYTES // row_bytes)
+        with Progress(count, "rows") as bar:
+            for rows in self._blocks(range(len(self._source.blocks))):
+                for start in range(0, len(rows), step):
+                    some = rows.take(np.arange(start, min(start + step, len(rows))))
+                    for key, array in some.expanded(self._source.start, keys).items():
+                        arrays[key][done : done + len(some)] = array
+                    done += len(some)
+                    bar(done)
+        return arrays
+
+    def batches(
+        self, size: int, augment: bool = True, seed: int = 0, *, keys: Iterable[str] | None = None
+    ) -> Iterator[dict[str, Array]]:
+        """One pass over the rows in shuffled order, as dicts like that of `arrays`.
+
+        Each has `size` rows, except perhaps the last, and is the caller's to keep. With `augment`,
+        each row is shown under one of the eight symmetries, drawn at random. Use a new `seed` for
+        each pass. Memory stays bounded however large the dataset is.
+        """
+        size, chosen = _checks.integer("size", size, 1), _keys(keys)
+        self._layout(chosen, min(size, len(self)))
+        stream = np.random.PCG64(_checks.seed(seed))
+        turns = stream.jumped() if _checks.flag("augment", augment) else None
+
+        def expanded(rows: Rows) -> dict[str, Array]:
+            symmetries = None if turns is None else turns.random_raw(len(rows)).astype(np.uint8) % 8
+            return rows.expanded(self._source.start, chosen, symmetries)
+
+        return map(expanded, self._shuffled_rows(size, stream))
+
+    def _shuffled_rows(self, size: int, stream: np.random.PCG64) -> Iterator[Rows]:
+        """Takes blocks from all over the dataset, and shuffles the rows of many together."""
+        blocks = _shuffled(len(self._source.blocks), stream).tolist()
+        pool: list[Rows] = []
+        for read, rows in enumerate(self._blocks(blocks), 1):
+            pool.append(rows)
+            is_last = read == len(blocks)
+            if not is_last and sum(part.nbytes for part in pool) < _SHUFFLE_BYTES:
+                continue
+            mixed, pool = Rows.joined(pool), []
+            order = _shuffled(len(mixed), stream)
+            whole = len(order) if is_last else len(order) - len(order) % size
+            for start in range(0, whole, size):
+                yield mixed.take(order[start : start + size])
+            pool.append(mixed.take(order[whole:]))
+            del mixed
+
+    def split(self, validation: float = 0.1, seed: int = 0) -> tuple[Dataset, Dataset]:
+        """A training set and a validation set, with that share of the games and none in common."""
+        share, games = _checks.number("validation", validation, 0, 1), self._games
+        count = len(games.numbers)
+        held_out = round(share * count)
+        if 0 < share < 1 and count > 1:
+            held_out = min(max(held_out, 1), count - 1)
+        is_held = _shuffled(count, np.random.PCG64(_checks.seed(seed))) < held_out
+        training, validating = (
+            GameIndex(*(a[mask] for a in games)) for mask in (~is_held, is_held)
+        )
+        return Dataset(self._source, training), Dataset(self._source, validating)
+
+    def _replayed(self, place: int) -> tuple[_core.Board, Columns]:
+        """The board before the first row of the game in this place, and the game's columns."""
+        first, start = int(self._games.firsts[place]), self._source.start
+        columns = self._source.span(first, first + int(self._games.lengths[place])).columns
+        board = start._unpacked(columns["position"][0].tobytes())
+        if isinstance(board, _core.LinesBoard):
+            return board.reseeded(int(columns["seed"][0])), columns
+        return start.copy() if board == start else board, columns
+
+    def board(self, row: int) -> _core.Board:
+        """The position of a row of `arrays`, with the moves that led to it."""
+        count = len(self)
+        if not -count <= _checks.integer("row", row, -(2**63)) < count:
+            raise IndexError(f"row {row} is not among the {count:,} rows")
+        row, ends = int(row) % count, np.cumsum(self._games.lengths)
+        place = int(np.searchsorted(ends, row, side="right"))
+        board, columns = self._replayed(place)
+        board.push_moves(columns["action"][: row - ends[place]].tolist())
+        return board
+
+    def game(self, number: int) -> Game[Any]:
+        """The game whose rows have this number under `game`."""
+        numbers = self._games.numbers
+        place = int(np.searchsorted(numbers, _checks.integer("number", number, -(2**63))))
+        if place == len(numbers) or numbers[place] != number:
+            raise IndexError(f"game {number} is not in this dataset")
+        board, columns = self._replayed(place)
+        game = Game.from_board(board)
+        game.board.push_moves(columns["action"].tolist())
+        if not columns["truncated"][0] and isinstance(game.board, _core.LinesBoard):
+            game.result = game.board.score
+        elif not columns["truncated"][0]:
+            game.result = int(columns["value"][0]) * board.turn
+        return game
+
+    def games(self) -> Iterator[Game[Any]]:
+        """Every game, in order."""
+        return (self.game(number) for number in self._games.numbers.tolist())
+
+    def to_dict(self) -> dict[str, Any]:
+        """A summary as plain data for JSON."""
+        return {
+            "path": None if self.path is None else str(self.path),
+            "rows": len(self),
+            "num_games": self.num_games,
+            "complete": self.complete,
+            "settings": self.settings,
+        }

@@ -1,0 +1,89 @@
+"""What a dataset holds and how it was made."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from plyground import _checks, _core, _files, gomoku, lines, othello
+from plyground._core import ParseError
+
+#: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
+FILE_NAME = "_manifest.json"
+MAX_SHARDS = 1_000_000
+
+_FORMAT, _VERSION = "plyground-dataset", 1
+_MAX_BYTES = 16 << 20
+_BOARDS = {"othello": othello.Board, "gomoku": gomoku.Board, "lines": lines.Board}
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def describe_board(board: _core.Board) -> dict[str, Any]:
+    """A board as plain data: its first position and its moves."""
+    return {"position": board.rewound()._packed().hex(), "moves": board.moves}
+
+
+@dataclasses.dataclass(frozen=True)
+class Manifest:
+    """`settings` holds all that decides the rows, and `complete` says that they were written."""
+
+    settings: dict[str, Any]
+    complete: bool = False
+    written_by: str = _core.__version__
+
+    @staticmethod
+    def of(start: _core.Board, games: int, shard_games: int, **settings: Any) -> "Manifest":
+        _checks.integer("the number of shards", -(-games // shard_games), 1, MAX_SHARDS)
+        board = {"game": start.game, "rules": start.rules, "start": describe_board(start)}
+        # Tuples become lists here, as they would on disk.
+        plain = json.dumps({**board, "games": games, "shard_games": shard_games, **settings})
+        return Manifest(json.loads(plain))
+
+    @staticmethod
+    def read(folder: Path) -> "Manifest":
+        path = folder / FILE_NAME
+        settings = _files.parse_document(
+            _files.read_bytes(path, _MAX_BYTES), path, _FORMAT, _VERSION
+        )
+        try:
+            own = {
+                key: settings.pop(key) for key in ("format", "version", "complete", "written_by")
+            }
+            manifest = Manifest(settings, own["complete"] is True, str(own["written_by"]))
+            manifest.start()
+            _checks.integer("shard_games", settings["shard_games"], 1)
+            _checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
+        except KeyError as error:
+            raise ParseError(f"{path}: {error} is missing or unknown") from None
+        except (TypeError, ValueError) as error:
+            raise ParseError(f"{path}: {error}") from None
+        return manifest
+
+    def write(self, folder: Path) -> None:
+        fields = {"complete": self.complete, "written_by": self.written_by, **self.settings}
+        _files.write_document(folder / FILE_NAME, _FORMAT, _VERSION, fields)
+
+    def start(self) -> _core.Board:
+        described = self.settings["start"]
+        like: _core.Board = _BOARDS[self.settings["game"]](**self.settings["rules"])
+        board = like._unpacked(bytes.fromhex(described["position"]))
+        board.push_moves(described["moves"])
+        return board
+
+    @property
+    def run(self) -> str:
+        """Names these settings. Each shard carries it, so one from elsewhere is noticed."""
+        return digest(json.dumps(self.settings, sort_keys=True).encode())
+
+    @property
+    def shard_count(self) -> int:
+        count: int = -(-self.settings["games"] // self.settings["shard_games"])
+        return count
+
+    def games_of(self, shard: int) -> range:
+        size = self.settings["shard_games"]
+        return range(shard * size, min((shard + 1) * size, self.settings["games"]))

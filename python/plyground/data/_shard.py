@@ -1,0 +1,150 @@
+"""One Parquet file of whole games. docs/datasets.md specifies it."""
+
+import contextlib
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plyground import _files
+from plyground._core import ParseError
+from plyground.data._rows import RAGGED, Array, Rows
+
+#: A shard's number and the CRC-32 of its bytes. One rename publishes the file and its checksum.
+NAME = re.compile(r"shard-(\d{6})-([0-9a-f]{8})\.parquet")
+
+#: The unit of reading and of shuffling.
+ROW_GROUP_ROWS = 8192
+_RUN_KEY = b"plyground.run"
+_CHECKSUM_CHUNK = 1 << 20
+_SCALARS = {
+    "game": np.int64,
+    "ply": np.int32,
+    "action": np.uint16,
+    "opening": np.bool_,
+    "value": np.float32,
+    "margin": np.float32,
+    "score": np.float32,
+    "truncated": np.bool_,
+    "seed": np.uint64,
+}
+
+
+def prefix(index: int) -> str:
+    return f"shard-{index:06d}-"
+
+
+def encode(rows: Rows, run: str) -> bytes:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def wrapped(array: Array, kind: Any = None) -> Any:
+        # `pa.array` would import pandas, at a cost in time and memory.
+        data = np.packbits(array, bitorder="little") if array.dtype == np.bool_ else array
+        kind = kind or pa.from_numpy_dtype(array.dtype)
+        return pa.Array.from_buffers(kind, len(array), [None, pa.py_buffer(data)])
+
+    columns = rows.columns
+    fields = {name: wrapped(columns[name]) for name in _SCALARS}
+    fields["position"] = wrapped(columns["position"], pa.binary(columns["position"].shape[1]))
+    offsets = np.concatenate([[0], np.cumsum(columns["policy_lengths"])])
+    if offsets[-1] > np.iinfo(np.int32).max:
+        raise ValueError("the shard's policies are too large: lower shard_games")
+    for name in RAGGED:
+        fields[name] = pa.ListArray.from_arrays(
+            wrapped(offsets.astype(np.int32)), wrapped(columns[name])
+        )
+    table = pa.Table.from_arrays(list(fields.values()), list(fields), metadata={_RUN_KEY: run})
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        table,
+        sink,
+        row_group_size=ROW_GROUP_ROWS,
+        compression="zstd",
+        use_dictionary=[*_SCALARS, *(f"{name}.list.element" for name in RAGGED)],
+        write_statistics=["game"],
+    )
+    return bytes(sink.getvalue())
+
+
+def write(folder: Path, index: int, rows: Rows, run: str) -> None:
+    content = encode(rows, run)
+    _files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
+
+
+def _values(array: Any, dtype: Any, width: int = 1) -> Array:
+    """A copy of a flat Arrow array's values, which must have the type that we write."""
+    is_bits = dtype is np.bool_
+    if array.null_count or array.type.bit_width != (1 if is_bits else 8 * width * dtype().nbytes):
+        raise ValueError(f"a column has the type {array.type}, or has gaps")
+    data = np.frombuffer(array.buffers()[1] or b"", np.uint8 if is_bits else dtype)
+    if is_bits:
+        data = np.unpackbits(data, bitorder="little").view(np.bool_)
+    return data[array.offset * width : (array.offset + len(array)) * width].copy()
+
+
+class Shard:
+    """A shard on disk. Its checksum is verified before any of its rows is given out."""
+
+    def __init__(self, path: Path, run: str) -> None:
+        self.path = path
+        self._verified = False
+        with self._opened() as file:
+            groups = range(file.num_row_groups)
+            self.group_sizes: list[int] = [file.metadata.row_group(g).num_rows for g in groups]
+            if file.schema_arrow.metadata.get(_RUN_KEY) != run.encode():
+                raise ValueError("it belongs to a run with other settings")
+
+    @contextlib.contextmanager
+    def _opened(self) -> Iterator[Any]:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        try:
+            with self.path.open("rb") as source:
+                yield pq.ParquetFile(source, pre_buffer=False)
+        except (pa.ArrowException, OSError, ValueError, KeyError, AttributeError) as error:
+            if isinstance(error, PermissionError):
+                raise
+            raise self._damaged(str(error).strip().partition("\n")[0]) from None
+
+    def _damaged(self, cause: str) -> ParseError:
+        return ParseError(
+            f"{self.path}: the shard is damaged ({cause}); delete it, and repeat the call that "
+            "made the dataset to write it again"
+        )
+
+    def verify(self) -> None:
+        if self._verified:
+            return
+        checksum = 0
+        with self.path.open("rb") as file:
+            while chunk := file.read(_CHECKSUM_CHUNK):
+                checksum = zlib.crc32(chunk, checksum)
+        if not self.path.name.endswith(f"-{checksum:08x}.parquet"):
+            raise self._damaged("its bytes do not match the checksum in its name")
+        self._verified = True
+
+    def games(self, group: int) -> Array:
+        """The `game` column alone."""
+        self.verify()
+        with self._opened() as file:
+            table = file.read_row_group(group, ["game"], use_threads=False)
+            return _values(table["game"].combine_chunks(), np.int64)
+
+    def rows(self, group: int) -> Rows:
+        self.verify()
+        with self._opened() as file:
+            table = file.read_row_group(group, use_threads=False)
+            arrays = {name: table[name].combine_chunks() for name in table.column_names}
+            columns = {name: _values(arrays[name], dtype) for name, dtype in _SCALARS.items()}
+            width = arrays["position"].type.byte_width
+            columns["position"] = _values(arrays["position"], np.uint8, width).reshape(-1, width)
+            offsets = _values(arrays["policy_moves"].offsets, np.int32)
+            columns["policy_lengths"] = np.diff(offsets)
+            for name, dtype in zip(RAGGED, (np.uint16, np.float32), strict=True):
+                columns[name] = _values(arrays[name].values, dtype)[offsets[0] : offsets[-1]]
+            return Rows(columns)

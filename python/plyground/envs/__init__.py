@@ -1,0 +1,55 @@
+"""Environments for reinforcement learning. The adapters need the `rl` extra."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from plyground._extras import needs
+from plyground.envs._vector import VecEnv
+
+if TYPE_CHECKING:
+    from plyground import Board, Color
+    from plyground.agents import AgentLike
+    from plyground.envs._aec import AecEnv
+    from plyground.envs._gym import GymEnv
+
+__all__ = ["VecEnv", "gymnasium", "pettingzoo"]
+
+
+def gymnasium(
+    board: Board,
+    opponent: AgentLike | None = None,
+    *,
+    color: Color | Literal["random"] | None = None,
+    on_illegal: Literal["lose", "raise"] = "lose",
+    render_mode: Literal["ansi"] | None = None,
+) -> GymEnv:
+    """A Gymnasium environment in which the learner plays one side, and `opponent` answers.
+
+    The legal moves are in `info["action_mask"]` and `action_masks()`, and `action_space.sample()`
+    draws one of them.
+
+    Args:
+        board: The starting position. Color Lines deals each game afresh with its options.
+        opponent: Any agent; by default a random one. Color Lines has none.
+        color: The learner's side, or "random" for a draw in each game. By default it moves first.
+        on_illegal: Gymnasium allows any action at any time, so by default an illegal one loses the
+            game, with a warning and `info["illegal_move"]`. "raise" raises `IllegalMoveError`.
+        render_mode: With "ansi", `render()` returns the board as text.
+    """
+    with needs("rl"):
+        from plyground.envs._gym import GymEnv
+
+    return GymEnv(board, opponent, color, on_illegal, render_mode)
+
+
+def pettingzoo(board: Board, *, render_mode: Literal["ansi"] | None = None) -> AecEnv:
+    """A PettingZoo AEC environment. "player_0" is Black, or the lone player, and "player_1" White.
+
+    An observation is a dict of `observation`, from that player's side, and `action_mask`. An
+    illegal move raises `IllegalMoveError`.
+    """
+    with needs("rl"):
+        from plyground.envs._aec import AecEnv
+
+    return AecEnv(board, render_mode)

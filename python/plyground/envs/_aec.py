@@ -1,0 +1,87 @@
+"""The PettingZoo adapter."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+
+from plyground import _checks, _core
+from plyground._core import Color
+from plyground.envs import _adapting
+
+_SIDES = {"player_0": Color.BLACK, "player_1": Color.WHITE}
+_PLAYERS = {side: player for player, side in _SIDES.items()}
+
+
+class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
+    """What `envs.pettingzoo` returns.
+
+    Attributes:
+        board: The game in progress.
+    """
+
+    def __init__(self, board: _core.Board, render_mode: str | None) -> None:
+        super().__init__()
+        self._start = _checks.start(board)
+        self._seed = self._games = 0
+        self.board = self._start.copy()
+        self.render_mode = _adapting.checked_render_mode(render_mode)
+        self.metadata = {
+            "name": f"plyground_{board.game}_v0",
+            "render_modes": _adapting.RENDER_MODES,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = list(_SIDES)[: 1 if board.game == "lines" else 2]
+        self.action_spaces = {p: spaces.Discrete(board.num_actions) for p in self.possible_agents}
+        self.observation_spaces = {
+            player: spaces.Dict(
+                observation=_adapting.observation_space(board),
+                action_mask=spaces.Box(0, 1, (board.num_actions,), np.int8),
+            )
+            for player in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._seed, self._games = _checks.seed(seed), 0
+        self.board = self._start._dealt(self._seed, self._games)
+        self._games += 1
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {player: {} for player in self.agents}
+        self.agent_selection = _PLAYERS[self.board.turn]
+
+    def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        mask = self.board.legal_mask() & (_SIDES[agent] == self.board.turn)
+        planes = _adapting.seen_by(_SIDES[agent], self.board)
+        return {"observation": planes, "action_mask": mask.astype(np.int8)}
+
+    def step(self, action: Any) -> None:
+        mover, before = self.agent_selection, self.board._payoff
+        if self.terminations[mover] or self.truncations[mover]:
+            self._was_dead_step(action)
+            return
+        self.board.push(action)
+        earned = self.board._payoff - before
+        self.rewards = {player: _SIDES[player] * earned + 0.0 for player in self.agents}
+        self.terminations = dict.fromkeys(self.agents, self.board.is_over())
+        self._cumulative_rewards[mover] = 0.0
+        self._accumulate_rewards()
+        self.agent_selection = _PLAYERS[self.board.turn]
+
+    def render(self) -> str | None:
+        return None if self.render_mode is None else str(self.board)
+
+    def close(self) -> None:
+        """There is nothing to release."""

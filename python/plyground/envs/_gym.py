@@ -1,0 +1,130 @@
+"""The Gymnasium adapter."""
+
+import warnings
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from plyground import _checks, _core
+from plyground._core import Color
+from plyground.agents._base import AgentLike, Random, entrant
+from plyground.envs import _adapting
+
+_Observation = NDArray[np.float32]
+
+
+class _LegalMoves(spaces.Discrete[np.int64]):
+    """All the actions, of which `sample` draws a legal one unless it is told otherwise."""
+
+    legal: NDArray[np.int8] | None = None
+
+    def sample(self, mask: Any = None, *args: Any, **options: Any) -> np.int64:
+        is_free = mask is None and all(given is None for given in (*args, *options.values()))
+        return super().sample(self.legal if is_free else mask, *args, **options)
+
+
+class GymEnv(gymnasium.Env[_Observation, np.int64]):
+    """What `envs.gymnasium` returns.
+
+    Attributes:
+        board: The game in progress.
+        color: The learner's side in it.
+    """
+
+    metadata = {"render_modes": _adapting.RENDER_MODES, "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        board: _core.Board,
+        opponent: AgentLike | None,
+        color: Color | str | None,
+        on_illegal: str,
+        render_mode: str | None,
+    ) -> None:
+        self._start = _checks.start(board)
+        self._is_duel = board.game != "lines"
+        if not self._is_duel and (opponent is not None or color not in (None, Color.BLACK)):
+            raise ValueError("Color Lines has one player, so it takes no opponent or color")
+        if on_illegal not in ("lose", "raise"):
+            raise ValueError(f'on_illegal is "lose" or "raise", not {on_illegal!r}')
+        self._opponent: AgentLike = Random() if opponent is None else opponent
+        entrant(self._opponent, self._start)
+        self._draws_color = color == "random"
+        self._raises = on_illegal == "raise"
+        self._player: tuple[_core.Player, int] | None = None
+        self._game_seed, self._ended = 0, True
+        self.board = self._start.copy()
+        self.color = board.turn if color is None or self._draws_color else Color(color)  # type: ignore[arg-type]
+        self.render_mode = _adapting.checked_render_mode(render_mode)
+        self.observation_space = _adapting.observation_space(board)
+        self.action_space = self._moves = _LegalMoves(board.num_actions)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[_Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._game_seed = int(self.np_random.integers(2**63))
+        if self._draws_color:
+            self.color = Color.WHITE if self._game_seed % 2 else Color.BLACK
+        self.board, self._player = self._start._dealt(self._game_seed, 0), None
+        self._answer()
+        if self.board.is_over():
+            raise ValueError("the opponent ended the game before the learner could move")
+        self._ended = False
+        return self._observed()
+
+    def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
+        if self._ended:
+            raise gymnasium.error.ResetNeeded("there is no game in progress: call reset()")
+        before = self.board._payoff
+        try:
+            self.board.push(action)
+        except _core.IllegalMoveError as error:
+            if self._raises:
+                raise
+            warnings.warn("an illegal move lost a game: see info['action_mask']", stacklevel=2)
+            return self._cut_short(-1.0 if self._is_duel else 0.0, illegal_move=str(error))
+        try:
+            self._answer()
+        except _core.Forfeit as forfeit:
+            return self._cut_short(1.0, forfeit=str(forfeit))
+        self._ended = self.board.is_over()
+        observation, info = self._observed()
+        return (
+            observation,
+            self.color * (self.board._payoff - before) + 0.0,
+            self._ended,
+            False,
+            info,
+        )
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """The learner's legal moves."""
+        return self.board.legal_mask()
+
+    def render(self) -> Any:
+        return None if self.render_mode is None else str(self.board)
+
+    def _answer(self) -> None:
+        if self.board.turn != self.color and not self.board.is_over():
+            player, seed = self._player = self._player or entrant(self._opponent, self.board)
+            stream = [self._game_seed, seed, self.board.ply]
+            self.board.push(player.search(self.board, stream, False, None).action)
+
+    def _observed(self) -> tuple[_Observation, dict[str, Any]]:
+        self._moves.legal = self.board.legal_mask().view(np.int8)
+        observation = _adapting.seen_by(self.color, self.board)
+        return observation, {"action_mask": self._moves.legal.copy()}
+
+    def _cut_short(
+        self, reward: float, **reason: str
+    ) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
+        self._ended = True
+        observation, info = self._observed()
+        return observation, reward, True, False, info | reason
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_player": None}

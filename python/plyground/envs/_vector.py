@@ -1,0 +1,74 @@
+"""Thousands of boards, stepped natively."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plyground import _checks, _core
+
+_MAX_BOARDS = 1 << 20
+_MAX_STEP_BYTES = 1 << 30
+
+
+class VecEnv:
+    """`num_envs` games from one starting position, in which the caller moves for every side.
+
+    Each array returned is new and is the caller's to keep: later steps never change it. Color Lines
+    deals each game afresh from `seed`, with the options of `board`.
+    """
+
+    def __init__(self, board: _core.Board, num_envs: int, seed: int = 0) -> None:
+        self._start = _checks.start(board)
+        most = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
+        self._count = _checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
+        self._seed = _checks.seed(seed)
+        self._native = _core.VecEnv(self._start, self._count, self._seed)
+
+    @property
+    def num_envs(self) -> int:
+        """The number of boards."""
+        return self._count
+
+    @property
+    def turn(self) -> NDArray[np.int8]:
+        """For each board, the side to move: 1 for Black and -1 for White."""
+        return self._native.turns()
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __repr__(self) -> str:
+        return f"<VecEnv of {self._count:,} {self._start.game} boards>"
+
+    def reset(self, seed: int | None = None) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+        """Starts the run again, with a new `seed` if one is given.
+
+        Returns:
+            The observations, each from its mover's side, and the legal masks.
+        """
+        self._seed = self._seed if seed is None else _checks.seed(seed)
+        self._native = _core.VecEnv(self._start, self._count, self._seed)
+        return self._native.observe()
+
+    def step(
+        self, actions: ArrayLike
+    ) -> tuple[NDArray[np.float32], NDArray[np.bool_], NDArray[np.float32], NDArray[np.bool_]]:
+        """Plays a move on every board. If any is illegal, it raises and no board changes.
+
+        Returns:
+            The observations, the legal masks, the rewards and `done`. A reward is for the player
+            who has just moved: 1, 0 or -1 on the step that ends a game and 0 before it, or the
+            points scored in Color Lines. Where `done` is set, the observation is the next game's.
+        """
+        array = np.asarray(actions)
+        if array.dtype.kind not in "iu":
+            raise TypeError(f"actions must be integers, not {array.dtype}")
+        if array.shape != (self._count,):
+            raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
+        (observation, legal), reward, done = self._native.step(array.astype(np.int64))
+        return observation, legal, reward, done
+
+    def board(self, index: int) -> _core.Board:
+        """A copy of one board, with the moves of its present game."""
+        if not -self._count <= _checks.integer("index", index, -(2**63)) < self._count:
+            raise IndexError(f"board {index} is not among the {self._count:,} boards")
+        return self._native.board(int(index) % self._count)

@@ -1,0 +1,120 @@
+//! The rows of a dataset, in compact columns.
+
+use crate::board::Board;
+use crate::error::Result;
+use crate::game::{Move, Position};
+use crate::search::Report;
+
+/// A row for each move. docs/datasets.md defines the columns.
+#[derive(Default)]
+pub struct Rows {
+    pub game: Vec<i64>,
+    pub ply: Vec<i32>,
+    pub seed: Vec<u64>,
+    pub position: Vec<u8>,
+    pub action: Vec<Move>,
+    pub opening: Vec<bool>,
+    pub value: Vec<f32>,
+    pub margin: Vec<f32>,
+    pub score: Vec<f32>,
+    pub truncated: Vec<bool>,
+    /// How many of the entries below belong to each row.
+    pub policy_lengths: Vec<i32>,
+    pub policy_moves: Vec<Move>,
+    pub policy_shares: Vec<f32>,
+}
+
+impl Rows {
+    pub fn append(&mut self, mut more: Self) {
+        macro_rules! append {
+            ($($column:ident),+) => {
+                let Self { $($column),+ } = &mut more;
+                $(self.$column.append($column);)+
+            };
+        }
+        append!(
+            game,
+            ply,
+            seed,
+            position,
+            action,
+            opening,
+            value,
+            margin,
+            score,
+            truncated,
+            policy_lengths,
+            policy_moves,
+            policy_shares
+        );
+    }
+}
+
+/// Plays moves on a board and keeps a row for each.
+pub struct Recorder<P: Position> {
+    board: Board<P>,
+    rows: Rows,
+    /// For each row, the mover's sign and the payoff so far, from which its value will follow.
+    standings: Vec<(f64, f64)>,
+}
+
+impl<P: Position> Recorder<P> {
+    pub fn new(board: Board<P>) -> Self {
+        Self { board, rows: Rows::default(), standings: Vec::new() }
+    }
+
+    pub fn board(&self) -> &Board<P> {
+        &self.board
+    }
+
+    pub fn plies(&self) -> usize {
+        self.standings.len()
+    }
+
+    /// Plays the report's move. `opening` says that it was not the player's own choice.
+    pub fn push(&mut self, report: &Report, opening: bool) -> Result<()> {
+        let (rows, position) = (&mut self.rows, self.board.position());
+        let chosen = [(self.board.check(report.action.into())?, 1.0)];
+        let policy = if report.policy.is_empty() { &chosen[..] } else { &report.policy };
+        position.pack(&mut rows.position);
+        rows.action.push(report.action);
+        rows.opening.push(opening);
+        rows.score.push(report.score.map_or(f32::NAN, |score| score as f32));
+        rows.policy_lengths.push(policy.len() as i32);
+        rows.policy_moves.extend(policy.iter().map(|&(action, _)| action));
+        rows.policy_shares.extend(policy.iter().map(|&(_, share)| share));
+        self.standings.push((position.turn().sign().into(), position.payoff()));
+        self.board.push_legal(report.action);
+        Ok(())
+    }
+
+    /// The rows of game `number`. A `recorded` result, such as a resignation, overrules the board.
+    pub fn finish(self, number: u64, recorded: Option<f64>) -> Rows {
+        let (end, count) = (self.board.position(), self.plies());
+        let payoff = recorded.unwrap_or(end.payoff());
+        let shown = P::SOLITAIRE || (end.is_over() && payoff == end.payoff());
+        let margin = if shown { end.margin().into() } else { f64::NAN };
+        // Adding zero turns a negated zero into a plain one.
+        let value = |&(sign, so_far): &(f64, f64)| (sign * (payoff - so_far) + 0.0) as f32;
+        Rows {
+            game: vec![number as i64; count],
+            ply: (0..count as i32).collect(),
+            seed: vec![self.board.seed(); count],
+            value: self.standings.iter().map(value).collect(),
+            margin: self.standings.iter().map(|&(sign, _)| (sign * margin + 0.0) as f32).collect(),
+            truncated: vec![!end.is_over() && recorded.is_none(); count],
+            ..self.rows
+        }
+    }
+}
+
+/// The rows of a game that has already been played.
+pub fn rows_of_game<P: Position>(
+    board: &Board<P>,
+    number: u64,
+    result: Option<f64>,
+) -> Result<Rows> {
+    let mut recorder = Recorder::new(board.rewound(0));
+    board.moves().try_for_each(|action| recorder.push(&Report::of(action), false))?;
+    Ok(recorder.finish(number, result))
+}
