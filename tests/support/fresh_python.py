@@ -1,0 +1,35 @@
+"""Running code in a new interpreter, where a hang or a crash cannot take the suite with it."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+PREAMBLE = "import plyground as pg\nfrom plyground import gomoku, lines, othello\n"
+TIMEOUT_SECONDS = 120
+
+
+def environment(**variables):
+    """This process's variables, with a path on which the support modules are found."""
+    folders = [str(Path(__file__).parents[1]), *os.environ.get("PYTHONPATH", "").split(os.pathsep)]
+    path = os.pathsep.join(os.path.abspath(folder) for folder in folders if folder)
+    return {**os.environ, "PYTHONPATH": path, **variables}
+
+
+def run_python(*arguments, **variables):
+    return subprocess.run(
+        [sys.executable, *arguments],
+        env=environment(**variables),
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+        check=False,
+    )
+
+
+def output_of(code, **variables):
+    """What code prints, with the package already imported. It has to succeed."""
+    finished = run_python("-c", PREAMBLE + textwrap.dedent(code), **variables)
+    assert finished.returncode == 0, finished.stderr
+    return finished.stdout.strip()
