@@ -12,6 +12,8 @@ from hypothesis.extra import numpy as arrays
 
 import plyground as pg
 from plyground import arena, gomoku, lines, othello
+from plyground.evaluators import LinearEvaluator
+from support.fresh_python import output_of
 from support.positions import STARTS, finished, first_move, played
 
 PROMISED = (ValueError, TypeError)
@@ -71,7 +73,7 @@ CALLS = [
     (gomoku.ClassicScorer, {}),
     (othello.StabilityPlayer, {}),
     (othello.HistoryPlayer, {}),
-    (pg.AlphaBeta(1), {"board": OTHELLO}),
+    (pg.AlphaBeta(1).search, {"board": OTHELLO}),
     (pg.match, {"a": RANDOM, "b": first_move, "board": OTHELLO, "games": 1}),
     (pg.evaluate, {"agent": RANDOM, "board": LINES, "games": 1}),
     (pg.round_robin, {"agents": [RANDOM, RANDOM], "board": OTHELLO, "games": 1}),
@@ -184,3 +186,32 @@ def test_the_greatest_depth_follows_a_line_to_its_end(kind):
     found = kind(depth=255, evaluator=gomoku.PatternEvaluator({}), width=1).search(board, True)
     board.push_moves(found.pv)
     assert (board.is_over(), found.tree.size) == (True, board.ply + 1)
+
+
+def test_an_evaluator_that_searches_without_end_is_a_recursion_error():
+    output = output_of("""
+        agent = pg.AlphaBeta(50, lambda _: agent.search(othello.Board()).score, iterative=False)
+        try:
+            agent(othello.Board())
+        except RecursionError:
+            print("caught")
+    """)
+    assert output == "caught"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: pg.Random().search(othello.Board(), stop=5),
+        lambda: pg.Agent()(othello.Board()),
+        lambda: pg.Evaluator()(othello.Board()),
+        LinearEvaluator,
+        lambda: pg.Game({}, None),
+        lambda: othello.Game().resign(reason=3),
+        lambda: othello.SquareEvaluator().with_weights(None),
+        lambda: pg.match(first_move, first_move, othello.Board(), 2, progress="no"),
+    ],
+)
+def test_a_wrong_type_is_a_type_error(call):
+    with pytest.raises(TypeError):
+        call()

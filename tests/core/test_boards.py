@@ -225,7 +225,7 @@ def test_a_symmetry_moves_everything_together(board, k):
         assert image == board.transformed(k)
 
 
-@pytest.mark.parametrize("k", [-1, 8, 2**70])
+@pytest.mark.parametrize("k", [-1, 8, 256])
 def test_there_are_only_eight_symmetries(start, k):
     for method in (start.transformed, start.action_map):
         with pytest.raises(ValueError, match="0 to 7"):
@@ -285,3 +285,11 @@ def test_the_svg_picture_shows_every_piece(start, board):
         values = shown.cells[shown.cells != 0].tolist()
         fills = {(value, fill) for value, (_, _, fill) in zip(values, pieces, strict=True)}
         assert len(fills) == len(set(values)) == len({fill for _, fill in fills})
+
+
+@pytest.mark.parametrize(("module", "size"), [(othello, 8), (gomoku, 15), (lines, 9)])
+def test_from_array_names_the_bad_cell(module, size):
+    cells = np.zeros((size, size))
+    cells[2, 3] = 9
+    with pytest.raises(ValueError, match=r"cells\[2, 3\]"):
+        module.Board.from_array(cells)

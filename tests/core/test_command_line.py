@@ -134,6 +134,7 @@ def test_an_evaluator_is_a_function_or_a_weights_file(run, source):
         ("match othello classic random", "no classic agent for othello"),
         ("match othello expectimax random --games 2", "Color Lines"),
         ("match othello alphabeta:deep=3 random", "no option 'deep'"),
+        ("match othello alphabeta:depth=2,depth=3 random", "depth is given twice"),
         ("match othello alphabeta:3 random", "key=value"),
         ("match othello alphabeta:depth=three random", "depth must be an integer"),
         ("match othello alphabeta:time=-1 random", "time must be"),
@@ -167,7 +168,7 @@ def test_a_warning_is_one_line_on_standard_error(run):
     status, output, errors = run("match gomoku random random --size 3 --connect 3 --games 9000")
     assert (status, errors.count("\n")) == (0, 1)
     assert "warning: 9000 games share only" in errors
-    assert "9000 games" in output
+    assert "9,000 games" in output
 
 
 def test_ctrl_c_is_quiet_with_status_130(run):

@@ -204,3 +204,11 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*weights\.json"):
         othello.FeatureEvaluator().save(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
+
+
+def test_a_weight_given_twice_is_refused(tmp_path):
+    path = tmp_path / "twice.json"
+    othello.FeatureEvaluator().save(path)
+    path.write_text(path.read_text().replace('"discs"', '"discs": 1, "discs"'))
+    with pytest.raises(pg.ParseError, match="discs"):
+        pg.Evaluator.load(path)

@@ -242,3 +242,9 @@ def test_impossible_rules_are_refused(options, message):
         Board(**options)
     with pytest.raises(ValueError, match=message):
         Board.from_moves("", **options)
+
+
+@pytest.mark.parametrize("moves", [b"h8i9", {112, 113}])
+def test_bytes_and_sets_are_not_move_lists(moves):
+    with pytest.raises(TypeError):
+        Board.from_moves(moves)

@@ -1,4 +1,5 @@
 import collections
+import inspect
 import itertools
 import random
 
@@ -202,3 +203,7 @@ def test_the_observation_has_a_plane_for_each_colour_and_then_the_preview():
 def test_an_impossible_position_is_refused(options, message):
     with pytest.raises(ValueError, match=message):
         Board.from_array(**{"cells": np.eye(9), **options})
+
+
+def test_the_signature_shows_the_default_preview():
+    assert inspect.signature(Board.from_array).parameters["preview"].default == (1, 2, 3)

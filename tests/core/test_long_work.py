@@ -138,3 +138,21 @@ def test_progress_shows_only_where_someone_watches(
     run(progress=progress)
     assert "/6 " in stderr.getvalue() if shown else stderr.getvalue() == ""
     assert capsys.readouterr().out == ""
+
+
+def test_threads_may_read_a_board_while_another_moves():
+    board = gomoku.Board(size=26)
+
+    def repeat(action):
+        for _ in range(5000):
+            action()
+
+    actions = [
+        board.observation,
+        board.legal_mask,
+        lambda: board.cells,
+        lambda: (board.push(0), board.pop()),
+    ]
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(repeat, actions))
+    assert board == gomoku.Board(size=26)

@@ -344,3 +344,19 @@ def test_a_result_prints_safely_and_can_be_stored(run):
     assert page.count("<tr>") == 3
     assert str(pickle.loads(pickle.dumps(result))) == text
     assert all(hasattr(result, key) for key in json.loads(json.dumps(result.to_dict())))
+
+
+def test_openings_under_other_rules_are_refused():
+    with pytest.raises(ValueError, match=r"openings\[0\].*freestyle"):
+        pg.match(first_move, first_move, gomoku.Board(rule="renju"), openings=[gomoku.Board()])
+
+
+def test_a_repeated_opening_brings_a_warning():
+    with pytest.warns(UserWarning, match="share only"):
+        pg.match(first_move, first_move, othello.Board(), openings=[othello.Board()] * 2)
+
+
+def test_an_evaluation_tells_of_forfeits():
+    report = pg.evaluate(give_up, lines.Board(), games=3)
+    assert report.forfeits == 3
+    assert "forfeit" in str(report)

@@ -211,7 +211,7 @@ def test_from_array_copies_any_array_of_whole_numbers():
 
 @pytest.mark.parametrize("value", [2, -2, 257, 0.5, np.nan, np.inf])
 def test_from_array_refuses_a_cell_that_is_no_colour(value):
-    with pytest.raises(ValueError, match=r"cell|colour"):
+    with pytest.raises(ValueError, match=r"cells\[0, 0\]"):
         Board.from_array(np.full((8, 8), value))
 
 
@@ -219,3 +219,9 @@ def test_from_array_refuses_a_cell_that_is_no_colour(value):
 def test_from_array_refuses_another_shape(shape):
     with pytest.raises(ValueError, match=r"8 by 8|square array"):
         Board.from_array(np.broadcast_to(0, shape))
+
+
+def test_text_that_is_not_unicode_is_a_parse_error():
+    for read in (othello.Board().parse_move, othello.Board.from_string):
+        with pytest.raises(pg.ParseError):
+            read("\ud800")

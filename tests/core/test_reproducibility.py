@@ -8,7 +8,7 @@ import pytest
 import plyground as pg
 from plyground import gomoku, lines, othello
 from support.fingerprint import fingerprint
-from support.fresh_python import output_of
+from support.fresh_python import output_of, run_python
 
 LEVELS = ["scalar", "avx2", "avx512"]
 PERFT = [1, 4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288]
@@ -51,3 +51,9 @@ def test_every_instruction_set_gives_the_same_results(level):
     if LEVELS.index(used) < LEVELS.index(level) > LEVELS.index(pg.simd()):
         pytest.skip(f"this processor has no {level}")
     assert (used, counts, found) == (level, PERFT, fingerprint())
+
+
+def test_an_unknown_instruction_set_warns_and_uses_portable_code():
+    finished = run_python("-c", "import plyground; print(plyground.simd())", PLYGROUND_SIMD="sse")
+    assert (finished.returncode, finished.stdout) == (0, "scalar\n")
+    assert "RuntimeWarning: unknown PLYGROUND_SIMD" in finished.stderr
