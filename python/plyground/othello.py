@@ -10,6 +10,11 @@ from plyground import _checks, _core
 from plyground._core import OthelloBoard as Board
 from plyground._core import perft
 from plyground._game import DuelGame
+from plyground._othello_engine.analysis import Analysis, MoveReview, analyze
+from plyground._othello_engine.engine import Engine, ScoredMove
+from plyground._othello_engine.labels import Labels, label
+from plyground._othello_engine.patterns import PatternEvaluator
+from plyground._othello_engine.solver import Solution, solve
 from plyground.agents._base import Agent, settings
 from plyground.agents._teaching import AlphaBeta
 from plyground.evaluators import LinearEvaluator
@@ -18,14 +23,24 @@ __all__ = [
     "OPENINGS",
     "PASS",
     "TEXTBOOK_SQUARES",
+    "Analysis",
     "Board",
+    "Engine",
     "FeatureEvaluator",
     "Game",
     "HistoryPlayer",
+    "Labels",
+    "MoveReview",
+    "PatternEvaluator",
+    "ScoredMove",
+    "Solution",
     "SquareEvaluator",
     "StabilityEvaluator",
     "StabilityPlayer",
+    "analyze",
+    "label",
     "perft",
+    "solve",
 ]
 
 #: The move of a side that has no square to play.

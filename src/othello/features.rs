@@ -11,7 +11,7 @@ const HAS_HIGHER: [u64; 4] = [NOT_COLUMN_H, !0 >> 8, NOT_COLUMN_A >> 8, NOT_COLU
 
 /// The squares next to any of `bits`.
 #[inline(always)]
-pub fn neighbours(bits: u64) -> u64 {
+pub const fn neighbours(bits: u64) -> u64 {
     let beside = (bits << 1 & NOT_COLUMN_A) | (bits >> 1 & NOT_COLUMN_H);
     let band = beside | bits;
     beside | band << 8 | band >> 8

@@ -1,0 +1,134 @@
+"""Scoring many positions in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground import _checks, _core
+from plyground._othello_engine.arguments import othello_board, watcher
+from plyground._othello_engine.engine import Engine
+from plyground._othello_engine.solver import native_solver
+from plyground._progress import Progress
+from plyground.evaluators import Evaluator, _is_native
+
+if TYPE_CHECKING:
+    import threading
+
+#: A position as the extension unpacks it.
+_PACKED = np.dtype([("black", "<u8"), ("white", "<u8"), ("turn", "i1")])
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Arrays with an element for each position, in the order given.
+
+    Attributes:
+        scores: For the mover. From the solver and the engine they are final margins, in discs.
+        moves: A best move; -1 in a finished game, and from an evaluator.
+        exact: Whether the score is that of perfect play.
+        nodes: The positions visited.
+    """
+
+    scores: NDArray[np.float64]
+    moves: NDArray[np.int64]
+    exact: NDArray[np.bool_]
+    nodes: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.scores)
+
+
+def label(
+    positions: Iterable[_core.Board | str] | NDArray[Any] | Any,
+    judge: Engine | Evaluator | None = None,
+    *,
+    outcome_only: bool = False,
+    threads: int | None = None,
+    table_mb: int = _core.OTHELLO_TABLE_MB,
+    stop: threading.Event | None = None,
+) -> Labels:
+    """Solves or evaluates many positions, on all cores. No label depends on the thread count.
+
+    Args:
+        positions: Boards or board strings, a `Dataset`, or an array seen from the mover's side:
+            observations of shape (n, 2, 8, 8), cells of shape (n, 8, 8) in which the mover is 1 and
+            the opponent -1, or the mover's and then the other bitboard as `uint64` of shape (n, 2).
+        judge: An `Engine` to search each position within its limits, or a native evaluator to
+            score it as it stands. By default each is solved, which suits endgames only.
+        outcome_only: Has the solver find only win, draw or loss: 1, 0 or -1.
+        threads: By default, one for each core.
+        table_mb: The most memory for each of the solver's threads, in megabytes.
+        stop: Setting this from another thread raises `Cancelled` here.
+    """
+    native: _core.OthelloSolver | _core.OthelloEngine | _core.Heuristic
+    native = native_solver(outcome_only, table_mb)
+    if isinstance(judge, Engine):
+        native = judge._native()
+    elif isinstance(judge, Evaluator) and _is_native(judge):
+        native = judge._heuristic
+    elif judge is not None:
+        raise TypeError(
+            f"judge must be an Engine or a native evaluator, not {type(judge).__name__}"
+        )
+    if outcome_only and judge is not None:
+        raise ValueError("outcome_only is for the solver: leave out the judge")
+    threads, packed = _checks.threads(threads), _packed(positions)
+    with Progress(len(packed) // _PACKED.itemsize, "positions") as progress:
+        return Labels(*_core.othello_label(native, packed, threads, watcher(stop, progress)))
+
+
+def _packed(positions: Any) -> bytes:
+    if isinstance(positions, np.ndarray) and positions.dtype.kind in "iubf":
+        return _packed_array(positions)
+    if hasattr(positions, "arrays"):
+        othello_board(positions.start, "the dataset's board")
+        return bytes(positions.arrays(["position"])["position"].tobytes())
+    if isinstance(positions, str | bytes) or not isinstance(positions, Iterable):
+        raise TypeError(
+            f"positions must be boards, an array or a dataset, not {type(positions).__name__}"
+        )
+    return b"".join(_board(position, row)._packed() for row, position in enumerate(positions))
+
+
+def _board(position: Any, row: int) -> _core.Board:
+    if not isinstance(position, str):
+        return othello_board(position, f"position {row}")
+    try:
+        return _core.OthelloBoard.from_string(position)
+    except _core.ParseError as error:
+        raise _core.ParseError(f"position {row}: {error}") from None
+
+
+def _packed_array(array: NDArray[Any]) -> bytes:
+    shape = array.shape[1:]
+    if shape == (2,) and (array.dtype.kind, array.itemsize) == ("u", 8):
+        sides = array
+    elif shape == (2, 8, 8):
+        _require_values(array, (0, 1))
+        sides = _bitboards(array == 1)
+    elif shape == (8, 8):
+        _require_values(array, (-1, 0, 1))
+        sides = _bitboards(np.stack([array > 0, array < 0], axis=1))
+    else:
+        raise ValueError(
+            "expected an array of shape (n, 2, 8, 8) or (n, 8, 8), or uint64 of shape (n, 2), "
+            f"not {array.dtype} of shape {array.shape}"
+        )
+    rows = np.empty(len(array), _PACKED)
+    rows["black"], rows["white"], rows["turn"] = sides[:, 0], sides[:, 1], 1
+    return rows.tobytes()
+
+
+def _require_values(array: NDArray[Any], allowed: tuple[int, ...]) -> None:
+    for place in np.argwhere(~np.isin(array, allowed))[:1]:
+        raise ValueError(f"position {place[0]}: a cell is one of {allowed}, not {array[*place]}")
+
+
+def _bitboards(planes: NDArray[np.bool_]) -> NDArray[np.uint64]:
+    octets = np.packbits(planes.reshape(-1, 2, 64), axis=-1, bitorder="little")
+    return np.ascontiguousarray(octets).view("<u8").reshape(-1, 2)

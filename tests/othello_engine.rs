@@ -1,0 +1,199 @@
+//! Othello's solver and engine against plain minimax, on every instruction set.
+
+use plyground::game::{Color, Move, Position as _};
+use plyground::grid::{Bits, Symmetry};
+use plyground::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
+use plyground::othello::{PASS, Position, final_margin, kernels};
+use plyground::random::Rng;
+use plyground::search::{Heuristic, Limits, UNINTERRUPTED};
+use plyground::simd::{self, Scalar};
+
+fn moves(position: &Position) -> Vec<Move> {
+    let mut moves = Vec::new();
+    position.legal_moves(&mut moves);
+    moves
+}
+
+fn margin(position: &Position) -> i32 {
+    let (own, other) = position.sides();
+    final_margin(own, other)
+}
+
+/// Textbook alpha-beta, which with no bounds is minimax.
+fn perfect(position: &Position, mut alpha: i32, beta: i32) -> i32 {
+    if position.is_over() {
+        return margin(position);
+    }
+    for action in moves(position) {
+        alpha = alpha.max(-perfect(&position.after(Scalar, action), -beta, -alpha));
+        if alpha >= beta {
+            break;
+        }
+    }
+    alpha
+}
+
+fn minimax(evaluator: &PatternEvaluator, position: &Position, depth: u32) -> f64 {
+    if depth == 0 || position.is_over() {
+        return evaluator.value(position);
+    }
+    let score = |action| {
+        -minimax(evaluator, &position.after(Scalar, action), depth - u32::from(action != PASS))
+    };
+    moves(position).into_iter().map(score).fold(f64::MIN, f64::max)
+}
+
+fn played_at_random(empties: u32, seed: u64) -> Position {
+    let (mut position, mut rng) = (Position::default(), Rng::new(&[seed]));
+    while position.empties() > empties && !position.is_over() {
+        position = position.after(Scalar, position.random_move(Scalar, &mut rng));
+    }
+    position
+}
+
+/// Scattered discs, nearly all of one colour: these bring passes and wipe-outs.
+fn lopsided(empties: u32, seed: u64) -> Position {
+    let mut rng = Rng::new(&[seed]);
+    let mut occupied = u64::MAX;
+    while occupied.count_zeros() < empties {
+        occupied &= !(1 << rng.below(64));
+    }
+    let few = (0..2 + seed % 4).fold(occupied, |few, _| few & rng.next_u64());
+    Position::new(few, occupied ^ few, rng.pick(&[Color::Black, Color::White])).unwrap()
+}
+
+fn solver(cpu: simd::AnyCpu) -> Solver {
+    Solver { cpu, ..Solver::default() }
+}
+
+/// Asserts that the solver finds `expected`, with a legal line that ends in it.
+fn assert_solves(solver: Solver, position: &Position, expected: i32) -> Vec<Move> {
+    let evaluator = PatternEvaluator::trained();
+    let found = solver.solve(&evaluator, position, UNINTERRUPTED).unwrap();
+    assert_eq!(found.score, expected, "{solver:?} on\n{position}");
+    let end = found.line.iter().fold(*position, |position, action| {
+        assert!(moves(&position).contains(action));
+        position.after(Scalar, *action)
+    });
+    assert!(end.is_over());
+    assert_eq!(end.margin() * i32::from(position.turn().sign()), expected);
+
+    let quick = Solver { outcome_only: true, ..solver };
+    let outcome = quick.solve(&evaluator, position, UNINTERRUPTED).unwrap();
+    assert_eq!(outcome.score, expected.signum());
+    if let Some(&action) = outcome.line.first() {
+        let reply = quick.solve(&evaluator, &position.after(Scalar, action), UNINTERRUPTED);
+        assert_eq!(-reply.unwrap().score, expected.signum());
+    }
+    found.line
+}
+
+#[test]
+fn the_solver_agrees_with_plain_search() {
+    let (mut passes, mut wipe_outs, mut early_ends) = (0, 0, 0);
+    for seed in 0..520 {
+        let empties = seed as u32 % 13;
+        for position in [played_at_random(empties, seed), lopsided(empties, seed)] {
+            let expected = perfect(&position, -65, 65);
+            for cpu in simd::supported() {
+                let line = assert_solves(solver(cpu), &position, expected);
+                let discs = line.iter().filter(|&&action| action != PASS).count();
+                passes += line.len() - discs;
+                early_ends += usize::from(discs < empties as usize);
+            }
+            wipe_outs += usize::from(expected.abs() == 64);
+        }
+    }
+    assert!(passes > 100 && wipe_outs > 20 && early_ends > 20, "{passes} {wipe_outs} {early_ends}");
+}
+
+#[test]
+fn threads_and_tiny_tables_change_no_score() {
+    for seed in 0..4 {
+        let position = if seed == 0 { lopsided(16, 1) } else { played_at_random(16, seed) };
+        // Plain search would take minutes to find the margin, so it only confirms it.
+        let found = Solver::default().solve(&PatternEvaluator::trained(), &position, UNINTERRUPTED);
+        let expected = found.unwrap().score;
+        if seed < 2 {
+            assert_eq!(perfect(&position, expected - 1, expected + 1), expected);
+        }
+        for cpu in simd::supported() {
+            for (threads, table_bytes) in [(1, 256), (2, 1 << 20), (3, 1 << 10), (8, 1 << 20)] {
+                assert_solves(Solver { threads, table_bytes, ..solver(cpu) }, &position, expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_last_square_is_counted_as_it_flips() {
+    let mut rng = Rng::new(&[1]);
+    for round in 0..2000 {
+        let discs = (0..=round % 4).fold(u64::MAX, |discs, _| discs & rng.next_u64());
+        for square in Bits(!discs) {
+            let flips = kernels::flips(Scalar, discs, !discs ^ 1 << square, square);
+            assert_eq!(kernels::last_flips(discs, square), flips.count_ones() as i32);
+        }
+    }
+}
+
+#[test]
+fn the_evaluation_is_the_same_under_every_symmetry() {
+    let trained = PatternEvaluator::trained();
+    let mut rng = Rng::new(&[2]);
+    let noise: Vec<_> =
+        trained.weights().iter().map(|_| rng.below(17) as f64 / 8.0 - 1.0).collect();
+    let evaluator = trained.with_weights(&noise).unwrap();
+    assert_eq!(evaluator.weights(), noise);
+    for seed in 0..300 {
+        let position = played_at_random(1 + seed as u32 % 60, seed);
+        for symmetry in Symmetry::all() {
+            assert_eq!(
+                evaluator.value(&position.transformed(symmetry)),
+                evaluator.value(&position)
+            );
+        }
+    }
+}
+
+#[test]
+fn without_probcut_each_move_has_its_minimax_score() {
+    let evaluator = PatternEvaluator::trained();
+    for seed in 0..60 {
+        let (depth, empties) = (1 + seed as u32 % 5, 7 + seed as u32 * 7 % 50);
+        let position =
+            if seed % 3 == 0 { lopsided(12, seed) } else { played_at_random(empties, seed) };
+        if position.is_over() {
+            continue;
+        }
+        let defaults = Settings::new(evaluator.clone(), Limits::depth(depth));
+        let mut engine = Engine::new(Settings { selective: false, endgame: Some(0), ..defaults });
+        let (verdicts, _) = engine.rank(&position, 64, UNINTERRUPTED).unwrap();
+        assert_eq!(verdicts.len(), moves(&position).len());
+        assert!(verdicts.is_sorted_by(|a, b| a.score >= b.score));
+        for verdict in verdicts {
+            let (action, child) = (verdict.line[0], position.after(Scalar, verdict.line[0]));
+            assert_eq!(
+                verdict.score,
+                -minimax(&evaluator, &child, depth - u32::from(action != PASS))
+            );
+        }
+    }
+}
+
+/// These counts change with any change to the searches or the weights, which needs its evidence.
+#[test]
+fn fixed_searches_visit_known_numbers_of_nodes_on_every_instruction_set() {
+    let evaluator = PatternEvaluator::trained();
+    for cpu in simd::supported() {
+        let search = |limits, empties| {
+            let mut engine =
+                Engine::new(Settings { cpu, ..Settings::new(evaluator.clone(), limits) });
+            engine.rank(&played_at_random(empties, 7), 1, UNINTERRUPTED).unwrap().1
+        };
+        let solved = solver(cpu).solve(&evaluator, &played_at_random(19, 7), UNINTERRUPTED);
+        let by_nodes = Limits { nodes: Some(200_000), ..Limits::default() };
+        let counts = [search(Limits::depth(12), 40), search(by_nodes, 24), solved.unwrap().nodes];
+        assert_eq!(counts, [40794, 200213, 1172539], "{cpu:?}");
+    }
+}
