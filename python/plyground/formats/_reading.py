@@ -1,0 +1,135 @@
+"""Reading games from files and from text."""
+
+import codecs
+import functools
+import io
+import os
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from plyground import _checks, gomoku
+from plyground._core import ParseError
+from plyground._files import StrPath
+from plyground._game import Game
+from plyground.formats import _catalogue, _detection
+from plyground.formats._source import BLOCK_BYTES, Source
+
+Errors: TypeAlias = Literal["raise", "skip"]
+
+
+class _Options(NamedTuple):
+    format: _catalogue.Format | None
+    rule: str | None
+    size: int | None
+    skips: bool
+    encoding: str | None
+
+
+def _options(format: Any, rule: Any, size: Any, errors: Any, encoding: Any) -> _Options:
+    if errors not in ("raise", "skip"):
+        raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
+    size = _checks.optional_integer("size", size, 1)
+    if size is not None:
+        gomoku.Board(size, connect=3)
+    if rule is not None:
+        rule = gomoku.Board(rule=rule).rule
+    if encoding is not None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)
+        except LookupError:
+            raise ValueError(f"{encoding!r} is not a text encoding") from None
+    chosen = None if format is None else _catalogue.named(format)
+    return _Options(chosen, rule, size, errors == "skip", encoding)
+
+
+def load(
+    path: StrPath,
+    *,
+    format: str | None = None,
+    rule: str | None = None,
+    size: int | None = None,
+    errors: Errors = "raise",
+    encoding: str | None = None,
+) -> list[Game[Any]]:
+    """The games in a file, with every move checked.
+
+    Args:
+        path: The file. WTHOR's name files are looked for in the same folder.
+        format: One of `FORMATS`. By default the content tells, or failing that the extension.
+        rule: Gomoku's rule, where the file does not say. By default it is "freestyle".
+        size: Gomoku's board size, where the file does not say. By default it is 15.
+        errors: "skip" leaves out each bad game, with a warning, and keeps the others.
+        encoding: The text's encoding. By default it is detected.
+
+    Raises:
+        ParseError: A game is bad, or of a kind that plyground cannot play. The message names the
+            file, the game, the move and the cause.
+    """
+    return list(_file_games(os.fspath(path), _options(format, rule, size, errors, encoding)))
+
+
+def iter_games(
+    path: StrPath,
+    *,
+    format: str | None = None,
+    rule: str | None = None,
+    size: int | None = None,
+    errors: Errors = "raise",
+    encoding: str | None = None,
+) -> Iterator[Game[Any]]:
+    """The games that `load` gives, one at a time, in memory that does not grow with the file.
+
+    The file is opened when the first game is asked for.
+    """
+    return _file_games(os.fspath(path), _options(format, rule, size, errors, encoding))
+
+
+def loads(
+    text: str | bytes,
+    *,
+    format: str | None = None,
+    rule: str | None = None,
+    size: int | None = None,
+    errors: Errors = "raise",
+    encoding: str | None = None,
+) -> list[Game[Any]]:
+    """The games in a string, or in a file's bytes. The options are those of `load`."""
+    options = _options(format, rule, size, errors, encoding)
+    if isinstance(text, str):
+        return list(_games(text, None, options))
+    if not isinstance(text, bytes | bytearray | memoryview):
+        raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
+    return list(_games(_blocks(io.BytesIO(text)), None, options))
+
+
+def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
+    return iter(functools.partial(file.read, BLOCK_BYTES), b"")
+
+
+def _file_games(path: str, options: _Options) -> Iterator[Game[Any]]:
+    with open(path, "rb") as file:
+        yield from _games(_blocks(file), Path(os.fsdecode(path)), options)
+
+
+def _games(
+    content: Iterator[bytes] | str, path: Path | None, options: _Options
+) -> Iterator[Game[Any]]:
+    source = Source(content, path, options.rule, options.size, options.encoding)
+    prefix = "" if path is None else f"{path}: "
+    number = 0
+    try:
+        format = options.format or _catalogue.named(_detection.detect(source))
+        for number, (line, build) in enumerate(format.read(source), 1):
+            try:
+                yield build()
+            except ParseError as error:
+                message = f"game {number}{f' (line {line})' if line else ''}: {error}"
+                if not options.skips:
+                    raise ParseError(message) from None
+                warnings.warn(f"{prefix}{message}; the game is left out", stacklevel=3)
+    except ParseError as error:
+        if not (options.skips and number):
+            raise ParseError(f"{prefix}{error}") from None
+        warnings.warn(f"{prefix}{error}; all after game {number} is left out", stacklevel=3)

@@ -1,0 +1,114 @@
+"""Recorded results: reading their many spellings, and finding the figure to write."""
+
+import contextlib
+import re
+from typing import Any, NamedTuple
+
+from plyground._core import OthelloBoard, ParseError
+from plyground._game import Game
+from plyground.formats._source import quoted
+
+SQUARES = 64
+RESIGNATION, TIME, FORFEIT, AGREEMENT = "resignation", "time", "forfeit", "agreement"
+
+_NUMBER = r"\d{1,4}(?:[.,]\d{0,20})?"
+_UNKNOWN = ("", "?", "*", "-", "void", "unknown", "unfinished", "?-?")
+_POINTS = {"1-0": 1, "0-1": -1, "1/2-1/2": 0, "0.5-0.5": 0, "½-½": 0}
+_DRAW = re.compile(r"draw|drawn|jigo|tie|d|=|和棋?|平局?")
+_WIN = re.compile(r"(b|w|black|white|黑|白)(?:\+(.*)|wins?(.*)|won(.*)|[方棋]?(?:中盘)?[胜勝]|)")
+_REASONS = {"r": RESIGNATION, "t": TIME, "f": FORFEIT}
+
+
+class Outcome(NamedTuple):
+    """What a record says of its game's end. Each part may be unknown."""
+
+    result: int | None = None
+    termination: str | None = None
+    score: str | None = None
+    margin: float | None = None
+
+
+def sign(number: float) -> int:
+    return (number > 0) - (number < 0)
+
+
+def decimal(number: float) -> str:
+    """The shortest digits that read back as the same number."""
+    return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def parse_outcome(text: str) -> Outcome:
+    """Reads points (1-0), discs (34-30), Black's margin (+4.00) or a winner (B+R)."""
+    word = "".join(text.lower().split()).replace("\u2013", "-").replace("\u2212", "-")
+    if word in _UNKNOWN:
+        return Outcome()
+    if (points := word.replace(":", "-")) in _POINTS:
+        return Outcome(_POINTS[points])
+    if _DRAW.fullmatch(word):
+        return Outcome(0)
+    if discs := re.fullmatch(r"(\d\d?)[-:](\d\d?)", word):
+        black, white = map(int, discs.groups())
+        if black + white <= SQUARES:
+            return Outcome(sign(black - white), score=f"{black}-{white}")
+    if re.fullmatch(f"[+-]?{_NUMBER}", word):
+        margin = float(word.replace(",", "."))
+        return Outcome(sign(margin), margin=margin)
+    if win := _WIN.fullmatch(word):
+        winner = 1 if win[1][0] in "b黑" else -1
+        how = re.sub("^(?:by|on)", "", win[2] or win[3] or win[4] or "")
+        if re.fullmatch(_NUMBER, how):
+            return Outcome(winner, margin=winner * float(how.replace(",", ".")))
+        return Outcome(winner, _REASONS.get(how[:1]))
+    raise ParseError(f"{quoted(text)} is not a result")
+
+
+def record(game: Game[Any], outcome: Outcome) -> None:
+    """Gives a game its recorded end. A Termination header that it already has is the fuller."""
+    if outcome.result is not None and outcome.result != game.result:
+        game.result = outcome.result
+    if outcome.termination:
+        game.headers.setdefault("Termination", outcome.termination)
+    if isinstance(game.board, OthelloBoard):
+        if outcome.score:
+            game.headers["Score"] = outcome.score
+        if outcome.margin is not None:
+            game.headers["Margin"] = decimal(outcome.margin)
+
+
+def _noted(game: Game[Any], header: str) -> Outcome:
+    """A header's figure, unless the game's result has changed since."""
+    with contextlib.suppress(ParseError):
+        outcome = parse_outcome(str(game.headers.get(header, "")))
+        if outcome.result == game.result:
+            return outcome
+    return Outcome()
+
+
+def _board_decides(game: Game[Any]) -> bool:
+    return game.result is not None and game.result == game.board.result()
+
+
+def margin(game: Game[Any]) -> float | None:
+    """Black's margin in an Othello game, as recorded or else as the board shows it."""
+    if (noted := _noted(game, "Margin").margin) is not None:
+        return noted
+    if score := _noted(game, "Score").score:
+        black, white = map(int, score.split("-"))
+        return black - white
+    return int(game.board.margin()) if _board_decides(game) else None
+
+
+def score(game: Game[Any]) -> tuple[int, int] | None:
+    """Black's and White's discs in an Othello game, as recorded or with empties to the winner."""
+    if noted := _noted(game, "Score").score:
+        black, white = map(int, noted.split("-"))
+        return black, white
+    lead = game.board.margin() if _board_decides(game) else margin(game)
+    if lead is None or lead % 2 or abs(lead) > SQUARES or sign(lead) != game.result:
+        return None
+    return (SQUARES + int(lead)) // 2, (SQUARES - int(lead)) // 2
+
+
+def termination(game: Game[Any]) -> str:
+    """The kind of ending, such as "forfeit" for "forfeit: the engine crashed"."""
+    return str(game.headers.get("Termination", "")).partition(":")[0].strip().lower()

@@ -1,0 +1,88 @@
+"""Writing games to files and to text."""
+
+import contextlib
+import itertools
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from plyground import _files
+from plyground._core import Board
+from plyground._game import Game
+from plyground.formats import _catalogue
+from plyground.formats._catalogue import Format
+
+Games: TypeAlias = Iterable[Game[Any] | Board] | Game[Any] | Board
+
+
+def save(games: Games, path: _files.StrPath, *, format: str | None = None) -> None:
+    """Writes games to a file, whole or not at all.
+
+    Args:
+        games: Games or boards, in a list or any other iterable, or just one.
+        path: The file. WTHOR's name files are written, or added to, in the same folder.
+        format: One of `FORMATS`. By default the extension tells. Only "json" holds everything.
+
+    Raises:
+        ValueError: The format cannot hold the rules, the start or the moves of one of the games.
+    """
+    remaining = _each(games)
+    first = list(itertools.islice(remaining, 1))
+    chosen = _for_path(Path(path), first) if format is None else _catalogue.named(format)
+    remaining = itertools.chain(first, remaining)
+    pieces = _pieces(remaining, chosen)
+    with _files.replacing(path) as file:
+        file.writelines(piece.encode(errors="replace") for piece in pieces)
+
+
+def dumps(games: Games, format: str = "json") -> str:
+    """The text that `save` would write, in any format but the binary "wthor"."""
+    return "".join(_pieces(_each(games), _catalogue.named(format)))
+
+
+def _each(games: Games) -> Iterator[Game[Any]]:
+    if isinstance(games, str | bytes | Path):
+        raise TypeError(f"games must be games or boards, not {type(games).__name__}")
+    for game in [games] if isinstance(games, Game | Board) else games:
+        if not isinstance(game, Game | Board):
+            raise TypeError(f"games must be games or boards, not {type(game).__name__}")
+        yield game if isinstance(game, Game) else Game.from_board(game)
+
+
+def _for_path(path: Path, first: list[Game[Any]]) -> Format:
+    candidates = _catalogue.with_extension(path.suffix)
+    if not candidates:
+        writable = [entry for entry in _catalogue.CATALOGUE.values() if entry.games]
+        known = dict.fromkeys(extension for entry in writable for extension in entry.extensions)
+        raise ValueError(f"{path}: give a format, or end the name with one of {' '.join(known)}")
+    fitting = (entry for entry in candidates if first and first[0].board.game in entry.games)
+    return next(fitting, candidates[0])
+
+
+def _pieces(games: Iterator[Game[Any]], format: Format) -> Iterator[str]:
+    if format.write is None:
+        why = "is binary: use save" if format.games else "can be read but not written"
+        raise ValueError(f"{format.name} {why}")
+    opening, separator, closing = format.frame
+    yield opening
+    rules = None
+    for number, game in enumerate(games, 1):
+        with _holding(format, number, game):
+            rules = rules or game.board.rules
+            if not format.states_rules and game.board.rules != rules:
+                raise ValueError("its size or rule differs from the first game's")
+            text = format.write(game)
+        yield text if number == 1 else separator + text
+    yield closing
+
+
+@contextlib.contextmanager
+def _holding(format: Format, number: int, game: Game[Any]) -> Iterator[None]:
+    """Names the game in any complaint that the format cannot hold it."""
+    try:
+        if game.board.game not in format.games:
+            raise ValueError(f"it holds {' and '.join(format.games)}, not {game.board.game}")
+        yield
+    except ValueError as error:
+        advice = "" if format.name == "json" else "; json holds any game"
+        raise ValueError(f"game {number} does not fit {format.name}: {error}{advice}") from None

@@ -1,0 +1,69 @@
+"""Games for the tests of file formats."""
+
+import random
+
+import plyground as pg
+from plyground import gomoku, lines, othello
+
+#: Black must pass before the last move.
+WITH_PASS = "e6f6c4c5c6d6g7f4g4g6e7h8h6g5g8f8c3"
+#: Black wins 13-0 with the rest of the board empty.
+WIPEOUT = "e6f4e3f6g5d6e7f5c5"
+#: Black must pass at once.
+MUST_PASS = "OOOXXXXOOOOOOOOOOOOOOXOXOOOOXOXXOOOOXX-XOOOOOXX-OOXXXOXXOOOOOOOO X"
+#: Black makes five in a row.
+FIVE = "h8a1i8a2j8a3k8a4l8"
+AWKWARD = 'a]b[c\\ "d" {e} (;B[aa]) <f> & é 祁 %#;'
+
+
+def played(board, plies, seed=0):
+    """A game of random moves, with times in whole milliseconds."""
+    game, chance = pg.Game.from_board(board), random.Random(seed)
+    while game.board.ply < plies and not game.is_over():
+        game.push(chance.choice(game.board.legal_moves()), seconds=chance.randint(1, 9999) / 1000)
+    return game
+
+
+def annotated(board, plies, seed=0):
+    game = played(board, plies, seed)
+    game.headers.update(Black="Zoë Åberg", White=AWKWARD, Event="Cup", Date="2021")
+    game.comments.update({0: 'Before\n[Event "x"]\n\n% all', game.board.ply: AWKWARD})
+    return game
+
+
+def names(game):
+    return "".join(map(game.board.move_name, game.moves))
+
+
+def play_of(game):
+    """The rules, the start and the moves."""
+    return game.board.rewound(), game.moves, game.board
+
+
+def all_of(game):
+    seed = getattr(game.board, "seed", None)
+    return type(game), play_of(game), seed, game.result, game.headers, game.times, game.comments
+
+
+def every_kind():
+    """Games that between them use all that a game can hold."""
+    balls = lines.Board(3, show_cells=True)
+    stones = gomoku.Board.from_moves("h8i9h9", rule="renju")
+    starts = [
+        othello.Board(),
+        othello.Board("parallel", pg.WHITE),
+        othello.Board.from_string(MUST_PASS),
+        gomoku.Board(20, "caro"),
+        gomoku.Board(4, connect=3, first=pg.WHITE),
+        gomoku.Board.from_array(stones.cells, pg.WHITE, "renju"),
+        lines.Board(2**64 - 1, scoring="klines"),
+        balls,
+        balls.reseeded(8),
+        lines.Board.from_array(balls.cells, (7, 7, 1), 5, score=40),
+        played(lines.Board(1), 999).board.reseeded(4),
+    ]
+    games = [annotated(start, plies) for start in starts for plies in (0, 7, 999)]
+    for game in games[1::3]:
+        if not game.is_over():
+            game.resign(reason="forfeit: it [crashed]")
+    return games
