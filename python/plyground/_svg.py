@@ -1,104 +1,238 @@
-"""Boards as SVG pictures. Each brings its own background, so it reads in any theme."""
+"""Shapes and boards as SVG. Each picture brings its own background, so it reads in any theme."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 from plyground import _core
 
+Point: TypeAlias = tuple[float, float]
+
 CELL = 30
 MARGIN = 22
-BLACK_PIECE, WHITE_PIECE, INK, HIGHLIGHT = "#1b1b1b", "#fafafa", "#222222", "#d55e00"
-BACKGROUNDS = {"othello": "#3f9468", "gomoku": "#e6c288", "lines": "#dfe2e6"}
+PIECE_RADIUS = 0.43 * CELL
+BLACK_PIECE, WHITE_PIECE = "#1b1b1b", "#fafafa"
+PAPER, INK, MUTED, FAINT, HIGHLIGHT = "#ffffff", "#1b1b1b", "#5c6370", "#c3c8d0", "#d55e00"
+BACKGROUNDS = {"othello": "#62b089", "gomoku": "#e9c891", "lines": "#e2e5e9"}
 
 #: The Okabe-Ito palette, made for colour-blind readers. Each ball also shows its number.
 BALL_COLORS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7")
+_DARK_BALL = 5
+
+#: A generous mean width of a letter, as a share of the font's size: readers' fonts differ.
+_LETTER_WIDTH = 0.6
+_CAPTION_SIZE = 13
+
+_ESCAPES = {
+    **dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " "),  # XML has no way to write most of these.
+    **{ord(sign): f"&#{ord(sign)};" for sign in "&<>\"'"},
+}
 
 
-def centre(board: _core.Board, cell: int) -> tuple[float, float]:
+def escape(content: str) -> str:
+    return content.encode(errors="replace").decode().translate(_ESCAPES)
+
+
+def element(tag: str, inner: str = "", /, **attributes: str | float | None) -> str:
+    """An element around `inner`, which is markup. `stroke_width` is written `stroke-width`."""
+    written = "".join(
+        f" {name.strip('_').replace('_', '-')}="
+        f'"{escape(value) if isinstance(value, str) else round(value, 2)}"'
+        for name, value in attributes.items()
+        if value is not None
+    )
+    return f"<{tag}{written}>{inner}</{tag}>" if inner else f"<{tag}{written}/>"
+
+
+def text(
+    x: float,
+    y: float,
+    content: str,
+    size: float = 12,
+    fill: str = INK,
+    anchor: str = "middle",
+    *,
+    bold: bool = False,
+) -> str:
+    """A line of text, centred on the height `y`."""
+    style = {"text_anchor": anchor, "font_weight": "bold" if bold else None}
+    return element(
+        "text", escape(content), x=x, y=y + 0.35 * size, font_size=size, fill=fill, **style
+    )
+
+
+def text_width(content: str, size: float) -> float:
+    return len(content) * size * _LETTER_WIDTH
+
+
+def circle(
+    x: float, y: float, radius: float, fill: str, stroke: str = INK, **style: str | float | None
+) -> str:
+    return element("circle", cx=x, cy=y, r=radius, fill=fill, stroke=stroke, **style)
+
+
+def rect(
+    x: float, y: float, width: float, height: float, fill: str, **style: str | float | None
+) -> str:
+    return element("rect", x=x, y=y, width=width, height=height, fill=fill, **style)
+
+
+def line(points: Iterable[Point], color: str, width: float = 1, **style: str | float | None) -> str:
+    style = {"fill": "none", "stroke_linejoin": "round", **style}
+    listed = " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+    return element("polyline", points=listed, stroke=color, stroke_width=width, **style)
+
+
+class Drawing(NamedTuple):
+    """Shapes with their extent, and a title for readers who cannot see them."""
+
+    shapes: str
+    width: float
+    height: float
+    title: str
+
+    def at(self, x: float, y: float) -> str:
+        """The shapes, as a part of a larger drawing."""
+        return element("g", self.shapes, transform=f"translate({x:g} {y:g})")
+
+    def svg(self) -> str:
+        return element(
+            "svg",
+            element("title", escape(self.title)) + self.shapes,
+            xmlns="http://www.w3.org/2000/svg",
+            width=self.width,
+            height=self.height,
+            viewBox=f"0 0 {self.width:g} {self.height:g}",
+            font_family="sans-serif",
+            role="img",
+        )
+
+
+def centre(board: _core.Board, cell: int) -> Point:
     row, column = divmod(cell, board.size)
     return MARGIN + (column + 0.5) * CELL, MARGIN + (row + 0.5) * CELL
 
 
-def text(x: float, y: float, content: str, size: float = 12, fill: str = INK) -> str:
-    escaped = content.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return (
-        f'<text x="{x:g}" y="{y + 0.35 * size:g}" font-size="{size:g}" fill="{fill}" '
-        f'text-anchor="middle">{escaped}</text>'
-    )
+def square(board: _core.Board, cell: int, fill: str, **style: str | float | None) -> str:
+    x, y = centre(board, cell)
+    return rect(x - CELL / 2, y - CELL / 2, CELL, CELL, fill, **style)
 
 
-def circle(x: float, y: float, radius: float, fill: str, stroke: str = INK) -> str:
-    return f'<circle cx="{x:g}" cy="{y:g}" r="{radius:g}" fill="{fill}" stroke="{stroke}"/>'
+def cell_name(board: _core.Board, cell: int) -> str:
+    return board.move_name((cell, cell) if board.game == "lines" else cell).partition("-")[0]
 
 
-def line(start: tuple[float, float], end: tuple[float, float], color: str, width: float) -> str:
-    return (
-        f'<path d="M{start[0]:g} {start[1]:g}L{end[0]:g} {end[1]:g}" stroke="{color}" '
-        f'stroke-width="{width:g}" stroke-linecap="round"/>'
-    )
+def contents(board: _core.Board) -> list[int]:
+    """What is on each cell."""
+    # A view of the board itself would make it keep its cells up to date from now on.
+    values: list[int] = board.copy().cells.ravel().tolist()
+    return values
 
 
-def ball(x: float, y: float, color: int, radius: float = 0.42 * CELL) -> str:
-    ink = WHITE_PIECE if color == 5 else BLACK_PIECE
-    return circle(x, y, radius, BALL_COLORS[color - 1]) + text(x, y, str(color), 1.1 * radius, ink)
+def status(board: _core.Board) -> str:
+    """Whose turn it is or how the game ended, with the discs or the score."""
+    said = str(board).splitlines()[-1]
+    if isinstance(board, _core.OthelloBoard):
+        if board.legal_moves() == [board.size**2]:
+            said = said.replace("to move", "must pass")
+        return "{} ({}\u2013{})".format(said.partition(" (")[0], *board.counts())
+    return said
 
 
-def _grid(board: _core.Board) -> list[str]:
+def coordinates(board: _core.Board) -> list[str]:
+    shapes = []
+    for cell in range(0, board.size**2, board.size + 1):
+        name, (x, y) = cell_name(board, cell), centre(board, cell)
+        shapes += [text(x, MARGIN / 2 + 1, name[0], 11), text(MARGIN / 2, y, name[1:], 11)]
+    return shapes
+
+
+def _grid(board: _core.Board) -> str:
     # Gomoku is played on the crossings, and the other games in the squares.
-    inset = CELL / 2 if board.game == "gomoku" else 0
+    inset = CELL // 2 if board.game == "gomoku" else 0
     near, far = MARGIN + inset, MARGIN + board.size * CELL - inset
+    strokes = "".join(f"M{near} {at}H{far}M{at} {near}V{far}" for at in range(near, far + 1, CELL))
+    return element("path", d=strokes, stroke=INK, stroke_width=0.6, fill="none")
+
+
+def piece_ink(board: _core.Board, piece: int) -> str:
+    """A colour that shows on the piece."""
+    dark = _DARK_BALL if board.game == "lines" else _core.Color.BLACK
+    return WHITE_PIECE if piece == dark else BLACK_PIECE
+
+
+def _piece(board: _core.Board, x: float, y: float, piece: int, radius: float) -> str:
+    if board.game != "lines":
+        return circle(x, y, radius, BLACK_PIECE if piece == _core.Color.BLACK else WHITE_PIECE)
+    number = text(x, y, str(piece), max(10, 1.1 * radius), piece_ink(board, piece))
+    return circle(x, y, radius, BALL_COLORS[piece - 1]) + number
+
+
+def pieces(board: _core.Board) -> list[str]:
+    placed = ((cell, piece) for cell, piece in enumerate(contents(board)) if piece)
+    return [_piece(board, *centre(board, cell), piece, PIECE_RADIUS) for cell, piece in placed]
+
+
+def _cross(x: float, y: float) -> str:
+    strokes = f"M{x - 6:g} {y - 6:g}l12 12m0 -12l-12 12"
+    return element("path", d=strokes, stroke="#a01800", stroke_width=3, class_="forbidden")
+
+
+def _duel_marks(board: _core.Board) -> list[str]:
     shapes = []
-    for index in range(round((far - near) / CELL) + 1):
-        at = near + index * CELL
-        shapes += [line((near, at), (far, at), INK, 0.6), line((at, near), (at, far), INK, 0.6)]
-    for index in range(board.size):
-        cell = index * (board.size + 1)
-        name = board.move_name((cell, cell) if board.game == "lines" else cell).partition("-")[0]
-        x, y = centre(board, cell)
-        shapes += [text(x, MARGIN / 2, name[0]), text(MARGIN / 2, y, name[1:])]
-    return shapes
-
-
-def _pieces(board: _core.Board) -> list[str]:
-    shapes = []
-    for cell, value in enumerate(board.copy().cells.ravel().tolist()):
-        if value and board.game == "lines":
-            shapes.append(ball(*centre(board, cell), value))
-        elif value:
-            fill = BLACK_PIECE if value == 1 else WHITE_PIECE
-            shapes.append(circle(*centre(board, cell), 0.43 * CELL, fill))
-    return shapes
-
-
-def _marks(board: _core.Board) -> list[str]:
-    shapes = []
-    if isinstance(board, _core.LinesBoard):
-        for color, cell in zip(board.preview, board.preview_cells or (), strict=False):
-            if cell is not None and not board.cells.flat[cell]:
-                shapes.append(ball(*centre(board, cell), color, 0.24 * CELL))
-        return shapes
     if isinstance(board, _core.GomokuBoard):
-        shapes += [
-            text(*centre(board, cell), "\u00d7", 26, HIGHLIGHT) for cell in board.forbidden()
-        ]
+        shapes += [_cross(*centre(board, cell)) for cell in board.forbidden()]
         if run := board.winning_line():
-            shapes.append(line(centre(board, run[0]), centre(board, run[-1]), HIGHLIGHT, 3))
-    if board.ply and board.moves[-1] < board.size**2:
-        shapes.append(circle(*centre(board, board.moves[-1]), 4, HIGHLIGHT, "none"))
+            ends = [centre(board, min(run)), centre(board, max(run))]
+            shapes.append(line(ends, HIGHLIGHT, 4, stroke_linecap="round", class_="winning"))
+    placed = next((move for move in reversed(board.moves) if move < board.size**2), None)
+    if placed is not None:
+        ink = piece_ink(board, contents(board)[placed])
+        shapes.append(circle(*centre(board, placed), 4.5, HIGHLIGHT, ink, class_="last"))
     return shapes
+
+
+def _last_route(board: _core.LinesBoard) -> list[str]:
+    if not board.ply:
+        return []
+    before = board.copy()
+    route = [centre(board, cell) for cell in before.path(before.pop())]
+    return [
+        line(route, MUTED, 2, stroke_dasharray="3 3", class_="last"),
+        circle(*route[0], 4, BACKGROUNDS["lines"], MUTED, stroke_width=2),
+    ]
+
+
+def _preview(board: _core.LinesBoard, y: float) -> list[str]:
+    """The score and the next balls, which are also drawn small where they are due to land."""
+    right = MARGIN + board.size * CELL
+    shapes = [
+        text(MARGIN, y, f"Score {board.score:,}", _CAPTION_SIZE, anchor="start"),
+        text(right - 3 * MARGIN - 4, y, "next", _CAPTION_SIZE, anchor="end"),
+    ]
+    for place, color in enumerate(board.preview):
+        shapes.append(_piece(board, right - (2.5 - place) * MARGIN, y, color, 9))
+    for color, cell in zip(board.preview, board.preview_cells or (), strict=False):
+        if cell is not None and not contents(board)[cell]:
+            shapes.append(_piece(board, *centre(board, cell), color, 7))
+    return shapes
+
+
+def board_drawing(board: _core.Board, overlay: Iterable[str] = ()) -> Drawing:
+    """The board with its coordinates, its last move and a line of status, under `overlay`."""
+    width = board.size * CELL + 1.5 * MARGIN
+    height = board.size * CELL + 2.4 * MARGIN
+    footer = height - 0.7 * MARGIN
+    caption = [text(width / 2, footer, status(board), _CAPTION_SIZE)]
+    if isinstance(board, _core.LinesBoard):
+        caption = caption if board.is_over() else _preview(board, footer)
+        play = [*_last_route(board), *pieces(board)]
+    else:
+        play = [*pieces(board), *_duel_marks(board)]
+    background = rect(0, 0, width, height, BACKGROUNDS[board.game], rx=6)
+    shapes = [background, _grid(board), *coordinates(board), *play, *caption, *overlay]
+    return Drawing("".join(shapes), width, height, status(board))
 
 
 def board_svg(board: _core.Board) -> str:
-    """The board with its coordinates, its last move and a line of status."""
-    caption = str(board).splitlines()[-1].replace("(X", "(Black").replace(", O", ", White")
-    width = board.size * CELL + 1.5 * MARGIN
-    height = width + MARGIN
-    shapes = [
-        f'<rect width="{width:g}" height="{height:g}" rx="6" fill="{BACKGROUNDS[board.game]}"/>',
-        *_grid(board),
-        *_pieces(board),
-        *_marks(board),
-        text(width / 2, height - 0.75 * MARGIN, caption, 13),
-    ]
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" '
-        f'viewBox="0 0 {width:g} {height:g}" font-family="sans-serif" role="img">'
-        f"<title>{caption}</title>{''.join(shapes)}</svg>"
-    )
+    """The board as an SVG picture, which notebooks show."""
+    return board_drawing(board).svg()

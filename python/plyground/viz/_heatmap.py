@@ -1,0 +1,178 @@
+"""A number for each cell, shown as a shade and in figures."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from plyground import _checks, _core, _svg
+from plyground._svg import CELL, MARGIN
+from plyground.othello import SquareEvaluator
+from plyground.viz import _numbers
+from plyground.viz._picture import Picture, on_paper, titled
+
+_Values: TypeAlias = NDArray[np.float64]
+
+#: Shades from nothing to the most, as red, green and blue. They darken steadily, so they read in
+#: grey. Negative values are orange and stay lighter, and their figures carry the sign.
+_POSITIVE = np.array([(247, 249, 252), (150, 195, 228), (8, 62, 128)])
+_NEGATIVE = np.array([(247, 249, 252), (250, 205, 150), (232, 140, 50)])
+#: From this strength on, a shade needs light figures.
+_DARK = 0.74
+_KEY_STEPS = 24
+#: With `log`, the shades cover at most this ratio between the greatest value and the least.
+_LOG_RANGE = 1e6
+
+
+def _numeric(values: ArrayLike) -> _Values:
+    array = np.asarray(values)
+    if array.dtype.kind not in "iubf":
+        found = type(values).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
+        raise TypeError(f"values must be numbers, a dict of them or a SquareEvaluator, not {found}")
+    return array.astype(np.float64)
+
+
+def _empty_board(values: _Values) -> _core.Board:
+    """A board to lend its coordinates to values that came without one."""
+    size = math.isqrt(values.size)
+    if values.shape in ((8, 8), (64,), (65,)):
+        return _core.OthelloBoard()
+    if values.shape == (_core.LinesBoard().num_actions,):
+        return _core.LinesBoard()
+    if values.shape not in ((size, size), (size * size,)) or size < 3:
+        raise ValueError(f"values of shape {values.shape} do not fill a square board")
+    return _core.GomokuBoard(size, connect=3)
+
+
+def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
+    array = np.full(board.num_actions, np.nan)
+    array[[board.parse_move(board.move_name(move)) for move in values]] = _numeric(
+        list(values.values())
+    )
+    return array
+
+
+def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
+    """The value of each cell and that of Othello's pass, with NaN for none."""
+    cells = board.size**2
+    if values.shape in ((board.size, board.size), (cells,)):
+        return values.ravel(), math.nan
+    if values.shape != (board.num_actions,):
+        raise ValueError(
+            f"this board needs {board.size} by {board.size} values, or one for each of its "
+            f"{board.num_actions} actions, not an array of shape {values.shape}"
+        )
+    if board.game == "othello":
+        return values[:cells], float(values[cells])
+    by_source = values.reshape(cells, cells)
+    return np.where(np.isnan(by_source).all(0), np.nan, np.nansum(by_source, 0)), math.nan
+
+
+def _strengths(values: _Values, log: bool) -> _Values:
+    """Each value's place on the scale, from -1 to 1."""
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    if not sizes.any():
+        return np.sign(values)
+    shares = np.minimum(np.abs(values), sizes.max()) / sizes.max()
+    if log:
+        least = max(sizes[sizes > 0].min() / sizes.max(), 1 / _LOG_RANGE)
+        shares = np.log1p(shares / least) / np.log1p(1 / least)
+    return np.asarray(np.sign(values) * shares)
+
+
+def _shade(strength: float) -> str:
+    stops = _NEGATIVE if strength < 0 else _POSITIVE
+    channels = (round(np.interp(abs(strength), (0, 0.5, 1), stop)) for stop in stops.T)
+    return "#" + "".join(f"{channel:02x}" for channel in channels)
+
+
+def _figures(value: float) -> str:
+    if 0 < abs(value) < 1:
+        return _numbers.short(value, 2 if abs(value) >= 0.1 else 1).replace("0.", ".")
+    return _numbers.short(value, 4 if 1000 <= value < 9999 else 2)
+
+
+def _key(values: _Values, strengths: _Values, width: float, y: float) -> list[str]:
+    """The shades in use, between the lowest value and the highest."""
+    left, step = MARGIN + 1.1 * CELL, (width - 1.5 * MARGIN - 2.2 * CELL) / _KEY_STEPS
+    shades = np.linspace(np.nanmin(strengths), np.nanmax(strengths), _KEY_STEPS)
+    return [
+        *(
+            _svg.rect(left + i * step, y - 4, step + 0.4, 8, _shade(s))
+            for i, s in enumerate(shades)
+        ),
+        _svg.text(left - 4, y, _figures(np.nanmin(values)), 10, anchor="end"),
+        _svg.text(left + _KEY_STEPS * step + 4, y, _figures(np.nanmax(values)), 10, anchor="start"),
+    ]
+
+
+def _cell_shapes(
+    values: _Values, strengths: _Values, board: _core.Board, with_pieces: bool
+) -> list[str]:
+    under, over = [], []
+    pieces = _svg.contents(board) if with_pieces else [0] * len(values)
+    for cell, (value, strength, piece) in enumerate(zip(values, strengths, pieces, strict=True)):
+        shade = _svg.PAPER if math.isnan(value) else _shade(strength)
+        under.append(_svg.square(board, cell, shade, stroke=_svg.FAINT, stroke_width=0.6))
+        # A ball already shows a number: its colour.
+        if math.isnan(value) or (piece and board.game == "lines"):
+            continue
+        ink = _svg.PAPER if strength >= _DARK else _svg.INK
+        ink = _svg.piece_ink(board, piece) if piece else ink
+        figures = _figures(value)
+        over.append(_svg.text(*_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink))
+    if len(np.unique(values[~np.isnan(values)])) > 1:
+        for cell in np.flatnonzero(values == np.nanmax(values)).tolist():
+            style: dict[str, Any] = {"stroke": _svg.HIGHLIGHT, "stroke_width": 3}
+            over.append(_svg.square(board, cell, "none", class_="highest", **style))
+    return [*under, *(_svg.pieces(board) if with_pieces else ()), *over]
+
+
+def heatmap(
+    values: ArrayLike | Mapping[Any, float] | SquareEvaluator,
+    board: _core.Board | None = None,
+    *,
+    title: str | None = None,
+    log: bool = False,
+) -> Picture:
+    """Shades each cell by its value and prints it there. The highest value is framed.
+
+    Args:
+        values: An array over the cells, such as the classic scorer's marks; a vector over the
+            actions, such as a policy; a dict from moves; or a `SquareEvaluator`. In Color Lines
+            the moves are summed by their target. NaN is left blank, as is 0 where one cannot play.
+        board: The position to draw the values over. Without one, 8 by 8 values get Othello's
+            coordinates, and other sizes Gomoku's.
+        title: A heading.
+        log: Shades by the logarithm, for values of very different sizes.
+    """
+    if isinstance(values, Mapping):
+        if board is None:
+            raise TypeError("values given by move need the board that the moves belong to")
+        array = _by_action(values, _checks.board(board))
+    else:
+        array = _numeric(values.matrix if isinstance(values, SquareEvaluator) else values)
+    grid = _empty_board(array) if board is None else _checks.board(board)
+    if board is not None and not isinstance(values, Mapping | SquareEvaluator):
+        if array.shape == (board.num_actions,):
+            array[(array == 0) & ~board.legal_mask()] = np.nan
+        elif array.size == board.size**2:
+            array[(array == 0) & (np.reshape(_svg.contents(board), array.shape) != 0)] = np.nan
+    cells, passing = _by_cell(array, grid)
+    strengths = _strengths(cells, _checks.flag("log", log))
+
+    width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid.size * CELL + MARGIN)
+    shapes = [*_svg.coordinates(grid), *_cell_shapes(cells, strengths, grid, board is not None)]
+    if not np.isnan(cells).all():
+        shapes += _key(cells, strengths, width, bottom + 0.7 * MARGIN)
+    notes = ["logarithmic shades"] if log else []
+    if passing and not math.isnan(passing):
+        notes.append(f"pass: {_figures(passing)}")
+    if notes:
+        bottom += 0.7 * MARGIN
+        shapes.append(_svg.text(width / 2, bottom + 0.7 * MARGIN, "; ".join(notes), 10, _svg.MUTED))
+    return Picture(titled(on_paper(shapes, width, bottom + 1.4 * MARGIN, "Heat map"), title))

@@ -1,0 +1,231 @@
+"""Which nodes of a search tree are on view, and what is known of each at a step of the search."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from typing import Literal
+
+from plyground import _checks
+from plyground._search import Node, SearchResult
+from plyground.viz import _numbers
+
+View = Literal["root", "mover"]
+
+MAX_SHOWN = 2000
+#: How many of a node's children unfold at a time.
+_FAMILY = 6
+
+
+class Outline:
+    """A traced search, folded.
+
+    Attributes:
+        shown: The nodes on view, by index. The parent of each is among them.
+        principal: The nodes of the principal variation.
+        step: How many nodes the search entered before the present one; None once it is finished.
+        node: The node whose board is on view.
+    """
+
+    def __init__(self, source: SearchResult | Node, max_nodes: int, view: View) -> None:
+        if not isinstance(source, SearchResult | Node):
+            found = type(source).__name__
+            raise TypeError(f"expected the result of search(board, trace=True), not {found}")
+        root = source if isinstance(source, Node) else source.tree
+        if root is None:
+            raise ValueError(
+                "this search has no tree: call search(board, trace=True) on an agent that searches"
+            )
+        if view not in ("root", "mover"):
+            raise ValueError(f'view must be "root" or "mover", not {view!r}')
+        self.max_nodes = _checks.integer("max_nodes", max_nodes, 1, MAX_SHOWN)
+        self.root = self.node = root
+        self.view, self.board = view, root.board()
+        self.is_duel = self.board.game != "lines"
+        self.is_sampled = root.visits is not None
+        self.step: int | None = None
+        self._root_ply = len(root.path)
+        self._children: dict[Node, list[Node]] = {}
+        self.principal = self._principal(None if isinstance(source, Node) else source.pv)
+        self.shown = {node.index: node for node in self.principal[: self.max_nodes]}
+        self._fill()
+        #: Nodes on view only because the present step is inside them.
+        self._passing: list[Node] = []
+
+    def children(self, node: Node) -> list[Node]:
+        if node not in self._children:
+            self._children[node] = node.children
+        return self._children[node]
+
+    def _best_child(self, node: Node) -> Node | None:
+        if self.is_sampled:
+            return max(self.children(node), key=lambda child: child.visits or 0, default=None)
+        # A move that was searched again counts as it was searched last.
+        latest = {child.move: child for child in self.children(node)}
+        tried = [child for move, child in latest.items() if move not in node.pruned]
+        if node.score is None or self.bound(node) or None in latest:
+            return None
+        side = -1 if self.is_duel else 1
+        return max(tried, key=lambda child: side * (child.score or 0), default=None)
+
+    def _principal(self, moves: list[int] | None) -> list[Node]:
+        line = [self.root]
+        while moves is None and (best := self._best_child(line[-1])):
+            line.append(best)
+        for move in moves or ():
+            searched = [child for child in self.children(line[-1]) if child.move == move]
+            if not searched:
+                break
+            line.append(searched[-1])
+        return line
+
+    def hidden(self, node: Node) -> list[Node]:
+        """The children that are folded away, those most worth seeing first."""
+        children = self.children(node)
+        if self.is_sampled:
+            children = sorted(children, key=lambda child: -(child.visits or 0))
+        elif not self.is_duel:
+            children = sorted(children, key=lambda child: (-child.depth, -(child.score or 0)))
+        elif node.cutoff == "beta":
+            children = children[-1:] + children[:-1]
+        return [child for child in children if child.index not in self.shown]
+
+    def _fill(self) -> None:
+        """Unfolds a few children at a time: of the nodes nearest the root, or most visited."""
+        queue = [(0, 0, self.root.index)]
+        while queue and (room := self.max_nodes - len(self.shown)) > 0:
+            turn, urgency, index = heapq.heappop(queue)
+            node = self.shown[index]
+            hidden = self.hidden(node)
+            on_view = len(self.children(node)) - len(hidden)
+            # Folding a single child away would save no space.
+            count = len(hidden) if len(hidden) <= _FAMILY + 1 else _FAMILY - (on_view == 1)
+            opened = hidden[: min(room, count)]
+            self.shown |= {child.index: child for child in opened}
+            if len(opened) < len(hidden):
+                heapq.heappush(queue, (turn + 1, urgency, index))
+            on_line = [c for c in self.children(node) if not turn and c in self.principal]
+            for child in opened + on_line:
+                rank = -(child.visits or 0) if self.is_sampled else urgency + 1
+                heapq.heappush(queue, (0, rank, child.index))
+
+    def unfold(self, node: Node) -> None:
+        self._passing.clear()
+        room = max(0, min(2 * _FAMILY, MAX_SHOWN - len(self.shown)))
+        self.shown |= {child.index: child for child in self.hidden(node)[:room]}
+
+    def fold(self, node: Node) -> None:
+        below = range(node.index + 1, node.index + node.size)
+        self.shown = {index: kept for index, kept in self.shown.items() if index not in below}
+
+    def go_to(self, step: int | None) -> None:
+        """Moves to a step, and unfolds the way to its node until the search has left it."""
+        for node in self._passing:
+            self.shown.pop(node.index, None)
+        self.step, self.node, self._passing = step, self.root, []
+        wanted = self.root.index + (step or 0)
+        while self.node.index != wanted:
+            entered = [child for child in self.children(self.node) if child.index <= wanted]
+            self._passing += [c for c in entered[-_FAMILY:] if c.index not in self.shown]
+            self.node = entered[-1]
+        self.shown |= {node.index: node for node in self._passing}
+
+    def is_entered(self, node: Node) -> bool:
+        return self.step is None or self.is_sampled or node.index <= self.root.index + self.step
+
+    def is_finished(self, node: Node) -> bool:
+        last = node.index + node.size - 1
+        return self.step is None or self.is_sampled or last <= self.root.index + self.step
+
+    def is_reply(self, node: Node) -> bool:
+        """Whether the root's opponent is to move."""
+        return self.is_duel and (len(node.path) - self._root_ply) % 2 == 1
+
+    def is_chance(self, node: Node) -> bool:
+        return not self.is_duel and node.size > 1 and self.children(node)[0].move is None
+
+    def sign(self, node: Node) -> int:
+        """What turns the node's own numbers into those on view."""
+        return -1 if self.view == "root" and self.is_reply(node) else 1
+
+    def bound(self, node: Node) -> int:
+        """1 if the true score may be higher than the node's, -1 if lower, and 0 if it is exact."""
+        is_leaf = node.size == 1 and node.cutoff is None
+        if is_leaf or node.score is None or node.alpha is None or node.beta is None:
+            return 0
+        return (node.score >= node.beta) - (node.score <= node.alpha)
+
+    def name(self, node: Node) -> str:
+        if node.move is not None:
+            return self.board.move_name(node.move)
+        return "root" if node.parent is None else "new balls"
+
+    def _written(self, node: Node, score: float | None, bound: int) -> str:
+        if score is None:
+            return "…"
+        if not self.is_duel and _numbers.is_decided(score):
+            return "game over"
+        relation = ("", "≥ ", "≤ ")[bound * self.sign(node)]
+        return relation + _numbers.score(score * self.sign(node))
+
+    def final_value(self, node: Node) -> str:
+        """The score that was backed up, such as "12" or "≥ 3"."""
+        return self._written(node, node.score, self.bound(node))
+
+    def value(self, node: Node) -> str:
+        """The score as far as it is known at this step."""
+        if self.is_finished(node):
+            return self.final_value(node)
+        # A child cut off at its beta gives only a ceiling, which promises this node nothing.
+        done = [c for c in self.children(node) if self.is_finished(c) and self.bound(c) <= 0]
+        sure = [-child.score for child in done if child.score is not None and self.is_duel]
+        return self._written(node, max(sure, default=None), 1)
+
+    def window(self, node: Node) -> str:
+        """Alpha and beta on entry, or nothing in a search without them."""
+        if node.alpha is None or node.beta is None:
+            return ""
+        low, high = sorted(self.sign(node) * end for end in (node.alpha, node.beta))
+        if math.nextafter(low, math.inf) >= high:
+            # Rounding drops the hair's breadth, which next to zero would show as 5e-324.
+            return f"probe at {_numbers.score(round(low, 9))}"
+        return f"[{_numbers.score(round(low, 9))}, {_numbers.score(round(high, 9))}]"
+
+    def statistics(self, node: Node) -> str:
+        """Visits and prior, or nothing in a search without them."""
+        if node.visits is None:
+            return ""
+        prior = "" if node.prior is None else f", prior {_numbers.short(100 * node.prior, 2)}%"
+        return _numbers.counted(node.visits, "visit") + prior
+
+    def describe(self) -> str:
+        """The chosen node, in words."""
+        node = self.node
+        line = " ".join(map(self.board.move_name, node.path[self._root_ply :]))
+        whose = self.board.turn if self.view == "root" else node.board().turn
+        side = f" for {whose.name.title()}" if self.is_duel else ""
+        facts = [self.window(node) and f"window {self.window(node)}", self.statistics(node)]
+        if not self.is_sampled:
+            facts.insert(0, f"depth {node.depth} left")
+        if (value := self.value(node)) != "…":
+            facts.append(f"value {value}{side}")
+        said = f"{f'After {line}' if line else 'The root'}: {', '.join(filter(None, facts))}."
+        above: Node | None = node
+        # A leaf can finish several nodes at once, and each of them may be cut off.
+        while above is not None and above.index >= self.root.index and self.is_finished(above):
+            said += self._cutoff_in_words(above)
+            above = None if self.step is None else above.parent
+        return said
+
+    def _cutoff_in_words(self, node: Node) -> str:
+        moves = _numbers.counted(len(node.pruned), "move")
+        if node.cutoff == "table":
+            return " The transposition table already knew this."
+        if node.cutoff == "width":
+            return f" {moves} looked too poor to search deeper."
+        if node.cutoff == "beta" and node.pruned:
+            return (
+                f" {self.name(self.children(node)[-1])} refutes {self.name(node)}: its value is "
+                f"outside the window, which prunes {moves}."
+            )
+        return ""

@@ -1,0 +1,300 @@
+"""A board to play on."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from typing import TYPE_CHECKING, Any
+
+from plyground import _checks, _core, _svg
+from plyground._core import Color
+from plyground._game import Game, choose_move
+from plyground.agents import AgentLike, agent_name
+from plyground.othello import PASS
+from plyground.viz import _boards
+from plyground.viz._picture import Picture
+from plyground.viz._widget import Button, Screen, Widget
+
+if TYPE_CHECKING:
+    from plyground._core import _Move
+
+#: After a click the reply waits this long, so that the person sees what their own move did.
+_PAUSE_SECONDS = 0.35
+#: Small boards are enlarged to this many pixels across.
+_MIN_WIDTH = 340
+
+
+class BoardWidget(Widget):
+    """A board of any game to play on by clicking, against a person or an agent.
+
+    The agent thinks on a thread of its own, so the notebook stays usable.
+
+    Args:
+        board: The position to start from, which is copied; by default Othello's.
+        opponent: Any agent, or None for two people. Color Lines has no opponent, so there the
+            agent makes a move whenever its button is pressed.
+        color: The person's side; by default the side to move.
+        hints: Marks the legal moves, in Othello with the number of discs that each flips.
+    """
+
+    def __init__(
+        self,
+        board: _core.Board | None = None,
+        opponent: AgentLike | None = None,
+        *,
+        color: Color | None = None,
+        hints: bool = True,
+    ) -> None:
+        board = _core.OthelloBoard() if board is None else _checks.board(board)
+        if color is not None and _checks.integer("color", color, -(2**63)) not in list(Color):
+            raise ValueError(f"color must be pg.BLACK or pg.WHITE, not {color}")
+        self._start = Game.from_board(board)
+        if opponent is not None:
+            _checks.function("opponent", opponent)
+        if opponent is not None and board.game != "lines":
+            side = Color(-(color or board.turn))
+            self._start.players[side] = opponent
+            self._start.headers[side.name.title()] = agent_name(opponent)
+        self._agent, self._hints = opponent, _checks.flag("hints", hints)
+        self._game = self._start.copy()
+        self._ball: int | None = None
+        self._notice = ""
+        self._failure: BaseException | None = None
+        #: Set to call off the present search; None while there is none.
+        self._stop: threading.Event | None = None
+        self._thinker: threading.Thread | None = None
+        super().__init__()
+        self.restart()
+
+    @property
+    def game(self) -> Game[Any]:
+        """A copy of the game so far, for `pg.save` or `viz.replay`."""
+        with self._lock:
+            return self._game.copy()
+
+    @property
+    def board(self) -> _core.Board:
+        """A copy of the present position."""
+        board: _core.Board = self.game.board
+        return board
+
+    def push(self, move: _Move) -> None:
+        """Plays a move for the person, as a click does. `wait` waits for the reply."""
+        with self._lock:
+            if not self._game.is_over() and not self._is_persons_turn():
+                raise _core.IllegalMoveError("it is the agent's turn: call wait() first")
+            self._game.push(move)
+            self._carry_on()
+
+    def undo(self) -> None:
+        """Takes back the person's last move and any reply. Raises IndexError if there is none."""
+        with self._lock:
+            if (ply := self._undo_ply()) is None:
+                raise IndexError("there is no move to undo")
+            while self._game.board.ply > ply:
+                self._game.undo()
+            self._carry_on()
+
+    def restart(self) -> None:
+        """Goes back to the starting position."""
+        with self._lock:
+            self._game = self._start.copy()
+            self._carry_on()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        """Waits until the agent has moved, and returns False if `timeout` seconds pass first.
+
+        If the agent raised an exception, so does this.
+        """
+        limit = float("inf") if timeout is None else _checks.number("timeout", timeout, 0)
+        started = time.monotonic()
+        while True:
+            with self._lock:
+                if self._failure is not None:
+                    raise self._failure
+                if self._stop is None or self._thinker is None:
+                    return True
+                thinker = self._thinker
+            if (left := limit - (time.monotonic() - started)) <= 0:
+                return False
+            thinker.join(min(left, 0.05))
+
+    def picture(self) -> Picture:
+        """The board as it stands."""
+        with self._lock:
+            return Picture(_svg.board_drawing(self._game.board, self._marks()))
+
+    def close(self) -> None:
+        """Stops any search and removes the widget."""
+        # Also called on a widget whose arguments were refused.
+        if (stop := getattr(self, "_stop", None)) is not None:
+            stop.set()
+            self._stop = None
+        super().close()
+
+    def _is_agents_turn(self) -> bool:
+        return not self._game.is_over() and self._game.players[self._game.board.turn] is not None
+
+    def _is_persons_turn(self) -> bool:
+        return not (self._game.is_over() or self._is_agents_turn() or self._stop)
+
+    def _undo_ply(self) -> int | None:
+        """Where the person last had a choice."""
+        board = self._game.board.copy()
+        while board.ply > self._start.board.ply:
+            forced = board.pop() == PASS and board.game == "othello"
+            if self._game.players[board.turn] is None and not forced:
+                return int(board.ply)
+        return None
+
+    def _carry_on(self, *, pause: float = 0, ask_agent: bool = False) -> None:
+        """After any change: calls off the old search, and starts the next if one is due."""
+        if self._stop is not None:
+            self._stop.set()
+        self._stop, self._ball, self._notice, self._failure = None, None, "", None
+        if self._agent is not None and (ask_agent or self._is_agents_turn()):
+            self._stop = threading.Event()
+            task = (self._agent, self._game.board.copy(), self._stop, self._thinker, pause)
+            self._thinker = threading.Thread(target=self._think, args=task, daemon=True)
+            self._thinker.start()
+        self._refresh()
+
+    def _think(
+        self,
+        agent: AgentLike,
+        board: _core.Board,
+        stop: threading.Event,
+        earlier: threading.Thread | None,
+        pause: float,
+    ) -> None:
+        # Python code cannot be called off, and may not be safe to run twice at once.
+        if earlier is not None:
+            earlier.join()
+        if stop.is_set():
+            return
+        started = time.monotonic()
+        outcome: int | BaseException
+        try:
+            outcome = choose_move(agent, board, stop)
+        except BaseException as error:
+            outcome = error
+        seconds = time.monotonic() - started
+        stop.wait(max(0, pause - seconds))
+        with self._lock:
+            if stop.is_set():
+                return
+            if isinstance(outcome, _core.Forfeit):
+                self._game.resign(reason=f"forfeit: {outcome}")
+            elif isinstance(outcome, int):
+                self._game.push(outcome, seconds=seconds)
+            else:
+                self._stop, self._failure = None, outcome
+                self._refresh()
+                return
+            self._carry_on()
+
+    def _act(self, action: str, value: int) -> None:
+        board = self._game.board
+        if action == "undo":
+            with contextlib.suppress(IndexError):
+                self.undo()
+        elif action == "restart":
+            self.restart()
+        elif action == "hints":
+            self._hints = not self._hints
+        elif action == "agent" and self._can_ask_agent():
+            self._carry_on(ask_agent=True)
+        elif not self._is_persons_turn():
+            return
+        elif action == "pass" and board.game == "othello":
+            self._try(PASS)
+        elif action == "cell" and 0 <= value < board.size**2:
+            self._click(value)
+
+    def _click(self, cell: int) -> None:
+        board = self._game.board
+        if board.game != "lines":
+            self._try(cell)
+        elif _svg.contents(board)[cell]:
+            self._ball, self._notice = None if cell == self._ball else cell, ""
+        elif self._ball is not None:
+            self._try((self._ball, cell))
+
+    def _try(self, move: _Move) -> None:
+        try:
+            self._game.push(move)
+        except _core.IllegalMoveError as error:
+            self._notice = str(error)
+        else:
+            self._carry_on(pause=_PAUSE_SECONDS)
+
+    def _can_ask_agent(self) -> bool:
+        wanted = self._game.board.game == "lines" or self._failure is not None
+        return wanted and not (self._game.is_over() or self._stop)
+
+    def _must_pass(self) -> bool:
+        board = self._game.board
+        return board.game == "othello" and self._is_persons_turn() and board.is_legal(PASS)
+
+    def _marks(self) -> list[str]:
+        board = self._game.board
+        shapes = [] if self._ball is None else [_boards.ring(board, self._ball)]
+        if self._hints and self._is_persons_turn():
+            shapes += _boards.hint_shapes(board, self._ball)
+        return shapes
+
+    def _click_areas(self) -> list[str]:
+        if not self._is_persons_turn():
+            return []
+        board = self._game.board
+        playable = set(_boards.targets(board, self._ball))
+        return [
+            _svg.square(
+                board,
+                cell,
+                "transparent",
+                class_="playable" if cell in playable else None,
+                aria_label=_svg.cell_name(board, cell),
+                data_action="cell",
+                data_value=cell,
+            )
+            for cell in range(board.size**2)
+        ]
+
+    def _status(self) -> str:
+        game, board, name = self._game, self._game.board, agent_name(self._agent)
+        if self._failure is not None:
+            return f"{name} raised {type(self._failure).__name__}: {self._failure}"
+        if self._stop is not None:
+            return f"{name} is thinking…"
+        if game.is_over():
+            reason = game.headers.get("Termination")
+            return f"{name} loses by {reason}" if reason else f"{_svg.status(board)}."
+        if self._notice:
+            return self._notice
+        if board.game == "lines":
+            return "Click a ball." if self._ball is None else "Click where it should go."
+        side, last = board.turn.name.title(), ""
+        if board.ply:
+            move = board.move_name(board.moves[-1])
+            did = "passed" if move == "pass" else f"played {move}"
+            last = f"{Color(-board.turn).name.title()} {did}. "
+        if self._must_pass():
+            return f"{last}{side} has no move: press Pass."
+        return last + (f"{side} to move." if self._agent is None else f"Your move, as {side}.")
+
+    def _screen(self) -> Screen:
+        board = self._game.board
+        buttons = [
+            Button("Undo", "undo", self._undo_ply() is not None),
+            Button("Restart", "restart", board.ply > self._start.board.ply or self._game.is_over()),
+            Button("Hide hints" if self._hints else "Show hints", "hints"),
+        ]
+        if board.game == "othello":
+            buttons.append(Button("Pass", "pass", self._must_pass()))
+        if self._agent is not None and (board.game == "lines" or self._failure is not None):
+            label = "Agent's move" if self._failure is None else "Try again"
+            buttons.append(Button(label, "agent", self._can_ask_agent()))
+        drawing = _svg.board_drawing(board, [*self._marks(), *self._click_areas()])
+        return Screen(drawing, self._status(), buttons, board_width=max(drawing.width, _MIN_WIDTH))

@@ -1,0 +1,129 @@
+"""A game to step through."""
+
+from typing import Any
+
+from plyground import _checks, _core, _svg
+from plyground._game import Game
+from plyground.agents import Agent
+from plyground.viz import _boards, _numbers
+from plyground.viz._graph import graph_drawing
+from plyground.viz._picture import Picture, side_by_side, titled
+from plyground.viz._review import review
+from plyground.viz._widget import Screen, Slider, Widget, stepped, stepping_buttons
+
+#: The least and the most pixels across the board.
+_BOARD_WIDTHS = (300, 420)
+_RESULTS = {1: "Black won", 0: "Drawn", -1: "White won"}
+
+
+class ReplayWidget(Widget):
+    """A game with a slider over its moves and an evaluation graph, as `replay` returns it."""
+
+    def __init__(self, game: Game[Any] | _core.Board, *, agent: Agent | None = None) -> None:
+        if not isinstance(game, Game | _core.Board):
+            remedy = ": choose one game from it" if isinstance(game, list) else ""
+            raise TypeError(f"expected a game or a board, not {type(game).__name__}{remedy}")
+        self._game = game.copy() if isinstance(game, Game) else Game.from_board(game)
+        self._start: _core.Board = self._game.board.rewound()
+        self._moves = self._game.moves
+        self._review = review(self._game.board, agent)
+        self._ply = len(self._moves)
+        super().__init__()
+
+    @property
+    def ply(self) -> int:
+        """How many moves have been played on the board on view. Set it to move the slider."""
+        return self._ply
+
+    @ply.setter
+    def ply(self, ply: int) -> None:
+        with self._lock:
+            self._ply = _checks.integer("ply", ply, 0, len(self._moves))
+            self._refresh()
+
+    @property
+    def board(self) -> _core.Board:
+        """A copy of the position on view."""
+        board: _core.Board = self._game.board.rewound(self._ply)
+        return board
+
+    @property
+    def scores(self) -> list[float]:
+        """The graph's value at the start and after each move: for Black, in a game for two."""
+        return list(self._review.scores)
+
+    def picture(self) -> Picture:
+        """The position on view, beside the graph."""
+        with self._lock:
+            board = titled(self._board_drawing(), self._players() or None)
+            return Picture(
+                side_by_side([board, graph_drawing(self._review, self._start, self._ply)], 2)
+            )
+
+    def _players(self) -> str:
+        headers = self._game.headers
+        if self._start.game == "lines":
+            return str(headers.get("Player", ""))
+        named = (f"{side}: {headers[side]}" for side in ("Black", "White") if side in headers)
+        return ", ".join(named)
+
+    def _better_move(self) -> int | None:
+        """The move that would have lost fewer discs than the last one did."""
+        losses, last = self._review.losses, self._ply - 1
+        return self._review.choices[last] if losses and last >= 0 and losses[last] else None
+
+    def _board_drawing(self) -> _svg.Drawing:
+        board, better = self.board, self._better_move()
+        return _svg.board_drawing(board, [] if better is None else [_boards.ring(board, better)])
+
+    def _last_move(self) -> str:
+        if not self._ply:
+            return "The start."
+        name, last = self._start.move_name, self._ply - 1
+        if self._start.game == "lines":
+            return f"{name(self._moves[last])}."
+        side = _core.Color(self._start.turn * (-1) ** last)
+        said = f"{side.name.title()} played {name(self._moves[last])}"
+        if (better := self._better_move()) is not None and self._review.losses:
+            lost = _numbers.short(self._review.losses[last], 2)
+            said += f", which lost {lost} discs against {name(better)} (ringed)"
+        return f"{said}."
+
+    def _verdict(self) -> str:
+        game, score = self._game, self._review.scores[self._ply]
+        is_duel = self._start.game != "lines"
+        if self._ply == len(self._moves) and game.result is not None:
+            outcome = _RESULTS[game.result] if is_duel else f"Final score {game.result:,}"
+            reason = game.headers.get("Termination")
+            return f"{outcome} ({reason})." if reason else f"{outcome}."
+        if not is_duel:
+            return f"Evaluation {_numbers.score(score)}." if self._review.choices else ""
+        return f"For Black: {_numbers.score(score)}."
+
+    def _act(self, action: str, value: int) -> None:
+        self._ply = stepped(action, value, self._ply, len(self._moves))
+
+    def _screen(self) -> Screen:
+        board, plies = self._board_drawing(), len(self._moves)
+        comment = self._game.comments.get(self._ply, "")
+        lines = (f"{self._last_move()} {self._verdict()}".strip(), str(comment), self._players())
+        return Screen(
+            board,
+            "\n".join(filter(None, lines)),
+            stepping_buttons(self._ply, plies),
+            Slider(f"Move {self._ply:,} of {plies:,}", self._ply, plies),
+            graph_drawing(self._review, self._start, self._ply, interactive=True),
+            min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+        )
+
+
+def replay(game: Game[Any] | _core.Board, *, agent: Agent | None = None) -> ReplayWidget:
+    """Shows a game, or the moves that led to a board, with a slider and an evaluation graph.
+
+    Args:
+        game: A game or a board of any kind, finished or not.
+        agent: Judges every position, before this returns. By default it is `othello.Engine`, which
+            also gives the discs lost at each move, or a shallow alpha-beta in Gomoku. For Color
+            Lines the default graph is the score.
+    """
+    return ReplayWidget(game, agent=agent)

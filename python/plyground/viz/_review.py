@@ -1,0 +1,63 @@
+"""What an agent thinks of each position of a game."""
+
+from typing import NamedTuple
+
+from plyground import _core
+from plyground._progress import Progress
+from plyground.agents import Agent, AlphaBeta, agent_name
+
+#: Quick enough to judge a long game at once.
+_DEFAULT_JUDGE = AlphaBeta(depth=4, width=8)
+
+
+class Review(NamedTuple):
+    """A score for each position, from the start to the end: for Black, in a game for two."""
+
+    title: str
+    scores: list[float]
+    #: By ply, the judge's own move.
+    choices: list[int]
+    #: By ply, the discs that the move gave away, if the judge is the Othello engine.
+    losses: list[float] | None = None
+
+
+def _points(board: _core.LinesBoard) -> Review:
+    position, scores = board.rewound(), []
+    for move in board.moves:
+        scores.append(float(position.score))
+        position.push(move)
+    return Review("Score", [*scores, float(position.score)], [])
+
+
+def _final_score(board: _core.Board) -> float:
+    if isinstance(board, _core.OthelloBoard | _core.GomokuBoard):
+        return float((board.result() or 0) * _core.WIN)
+    return float(-_core.WIN)
+
+
+def _searched(board: _core.Board, agent: Agent) -> Review:
+    position, scores, choices = board.rewound(), [], []
+    with Progress(board.ply + 1, "positions") as progress:
+        for move in [*board.moves, None]:
+            if position.is_over():
+                scores.append(_final_score(position))
+                break
+            result = agent.search(position)
+            if result.score is None:
+                raise ValueError(f"{agent_name(agent)} gives no scores: use an agent that searches")
+            scores.append(result.score * position.turn + 0.0)
+            choices.append(result.move)
+            progress(len(scores))
+            if move is not None:
+                position.push(move)
+    whose = "" if board.game == "lines" else " for Black"
+    return Review(f"Evaluation{whose}, by {agent_name(agent)}", scores, choices)
+
+
+def review(board: _core.Board, agent: Agent | None) -> Review:
+    if isinstance(agent, type) or not (agent is None or hasattr(agent, "search")):
+        found = f"the class {agent.__name__}" if isinstance(agent, type) else type(agent).__name__
+        raise TypeError(f"agent must be one with search(), such as pg.AlphaBeta(), not {found}")
+    if agent is None and isinstance(board, _core.LinesBoard):
+        return _points(board)
+    return _searched(board, agent or _DEFAULT_JUDGE)

@@ -1,0 +1,105 @@
+"""A search tree to step through."""
+
+from typing import Literal
+
+from plyground import _checks, _svg
+from plyground._search import Node, SearchResult
+from plyground.viz._outline import Outline
+from plyground.viz._picture import Picture, side_by_side, titled
+from plyground.viz._tree_drawing import tree_drawing
+from plyground.viz._widget import Screen, Slider, Widget, stepped, stepping_buttons
+
+#: The least and the most pixels across a node's board.
+_BOARD_WIDTHS = (220, 320)
+
+
+class TreeWidget(Widget):
+    """A search tree, as `tree` returns it. Click a node for its board, or step through them."""
+
+    def __init__(
+        self,
+        result: SearchResult | Node,
+        *,
+        max_nodes: int = 40,
+        view: Literal["root", "mover"] = "root",
+    ) -> None:
+        self._outline = Outline(result, max_nodes, view)
+        super().__init__()
+
+    @property
+    def step(self) -> int | None:
+        """The place in the order of the search, from 0 at the root; None once it is finished.
+
+        Set it to show what the search knew then.
+        """
+        return self._outline.step
+
+    @step.setter
+    def step(self, step: int | None) -> None:
+        with self._lock:
+            last = self._outline.root.size - 1
+            self._outline.go_to(_checks.optional_integer("step", step, 0, last))
+            self._refresh()
+
+    @property
+    def node(self) -> Node:
+        """The node whose board is on view."""
+        return self._outline.node
+
+    def picture(self) -> Picture:
+        """The tree as it is folded now. At a step, that node's board stands beside it."""
+        with self._lock:
+            drawing = tree_drawing(self._outline)
+            if self.step is None:
+                return Picture(drawing)
+            board = titled(_svg.board_drawing(self.node.board()), self._outline.describe())
+            return Picture(side_by_side([board, drawing], 2))
+
+    def _position(self) -> int:
+        """The slider's place, which runs one past the last node, to the finished search."""
+        return self._outline.root.size if self.step is None else self.step
+
+    def _act(self, action: str, value: int) -> None:
+        outline, end = self._outline, self._outline.root.size
+        if action not in ("choose", "fold", "unfold"):
+            position = stepped(action, value, self._position(), end)
+            outline.go_to(None if position == end else position)
+        elif (node := outline.shown.get(value)) is None:
+            return
+        elif action == "fold":
+            outline.fold(node)
+        elif action == "unfold":
+            outline.unfold(node)
+        elif self.step is None:
+            outline.node = node
+        else:
+            outline.go_to(node.index - outline.root.index)
+
+    def _screen(self) -> Screen:
+        end, position = self._outline.root.size, self._position()
+        label = "Search finished" if self.step is None else f"Node {position + 1:,} of {end:,}"
+        board = _svg.board_drawing(self.node.board())
+        return Screen(
+            board,
+            self._outline.describe(),
+            stepping_buttons(position, end),
+            Slider(label, position, end),
+            tree_drawing(self._outline, interactive=True),
+            min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+        )
+
+
+def tree(
+    result: SearchResult | Node, *, max_nodes: int = 40, view: Literal["root", "mover"] = "root"
+) -> TreeWidget:
+    """Shows a search's tree: its values, windows, principal variation and pruned moves.
+
+    For MCTS it shows visits and priors.
+
+    Args:
+        result: What `agent.search(board, trace=True)` returned, or any node of it.
+        max_nodes: How many nodes to show at first, up to 2,000. The rest are folded.
+        view: "root" gives all numbers for the root's mover, as in a textbook's MAX and MIN.
+            "mover" gives each node's for its own mover, as `Node` and negamax do.
+    """
+    return TreeWidget(result, max_nodes=max_nodes, view=view)

@@ -1,0 +1,77 @@
+import pytest
+
+import plyground as pg
+from plyground import gomoku, lines, othello, viz
+from support.pictures import AWKWARD, click, having, parse, press, send, shown, texts
+
+
+def finished(kind, *players):
+    game = kind.Game(*players)
+    game.play()
+    return game
+
+
+def test_the_graph_holds_the_agents_scores_for_black():
+    game, judge = finished(othello, pg.Random(), pg.AlphaBeta(2)), pg.Minimax(1)
+    widget = viz.replay(game, agent=judge)
+    boards = [game.board.rewound(ply) for ply in range(game.board.ply)]
+    expected = [judge.search(board).score * board.turn for board in boards]
+    assert widget.scores == [*expected, game.result * pg.WIN]
+    (curve,) = having(parse(shown(widget)["chart"]), "scores")
+    heights = [-float(point.split(",")[1]) for point in curve.get("points").split()]
+    by_score = [height for _, height in sorted(zip(widget.scores, heights, strict=True))]
+    assert by_score == sorted(heights)
+    assert by_score[0] < by_score[-1]
+
+
+def test_the_slider_buttons_and_graph_move_through_the_game():
+    game = finished(gomoku, gomoku.ClassicScorer(), pg.Random())
+    widget = viz.replay(game)
+    assert widget.board == game.board
+    assert "Black won" in shown(widget)["status"]
+    press(widget, "Start")
+    press(widget, "Next")
+    assert shown(widget)["status"].startswith("Black played b14")
+    send(widget, "seek", 4)
+    press(widget, "Back")
+    assert shown(widget)["board"] == game.board.rewound(3)._repr_svg_()
+    strips = [r for r in parse(shown(widget)["chart"]).iter("rect") if r.get("data-action")]
+    click(widget, strips[5])
+    assert widget.ply == shown(widget)["slider"]["value"] == 5
+    send(widget, "seek", 10**9)
+    assert widget.ply == game.board.ply
+    with pytest.raises(ValueError, match="ply"):
+        widget.ply = -1
+
+
+def test_color_lines_graphs_the_score_or_an_agents_view():
+    game = pg.evaluate(pg.Expectimax(), lines.Board(), games=1, max_turns=60).games[0]
+    assert viz.replay(game).scores == [game.board.rewound(ply).score for ply in range(61)]
+    judged = viz.replay(game.board.rewound(2), agent=pg.Expectimax())
+    assert judged.scores[0] == pg.Expectimax().search(game.board.rewound()).score
+
+
+def test_names_comments_and_a_resignation_are_shown_as_text():
+    game = gomoku.Game(board=gomoku.Board.from_moves("h8"))
+    game.headers["Black"], game.comments[1] = AWKWARD, "a <b>bold</b> start"
+    game.resign()
+    widget = viz.replay(game)
+    assert "Black won (resignation).\na <b>bold</b> start" in shown(widget)["status"]
+    shown(widget)["status"].encode()
+    assert "<script>" in texts(parse(widget.picture()))[0]
+
+
+@pytest.mark.parametrize("kind", [othello, gomoku, lines])
+def test_a_game_without_moves(kind):
+    widget = viz.replay(kind.Game())
+    assert len(widget.scores) == 1
+    assert not any(button["enabled"] for button in shown(widget)["buttons"])
+
+
+def test_mistakes_are_explained():
+    with pytest.raises(TypeError, match="choose one game"):
+        viz.replay([othello.Game()])
+    with pytest.raises(ValueError, match="no scores"):
+        viz.replay(othello.Game(), agent=pg.Random())
+    with pytest.raises(TypeError, match="search"):
+        viz.replay(othello.Game(), agent=len)

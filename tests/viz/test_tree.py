@@ -1,0 +1,167 @@
+import itertools
+
+import pytest
+
+import plyground as pg
+from plyground import gomoku, lines, othello, viz
+from support.pictures import click, having, parse, plain_alpha_beta, press, send, shown, texts
+
+BOARD = othello.Board.from_moves("f5d6c3")
+SQUARES = othello.SquareEvaluator(othello.TEXTBOOK_SQUARES)
+
+
+def chart(widget):
+    return parse(shown(widget)["chart"])
+
+
+def boxes(widget, name="node"):
+    """The boxes on view, by their node's index."""
+    return {int(box.get("data-value")): box for box in having(chart(widget), name)}
+
+
+def number(written):
+    return float(written.replace("\u2212", "-").replace("∞", "inf").lstrip("≤≥ "))
+
+
+def true_value(node):
+    board = node.board()
+    return pg.Minimax(node.depth, SQUARES).search(board).score if node.depth else SQUARES(board)
+
+
+@pytest.mark.parametrize("view", ["root", "mover"])
+@pytest.mark.parametrize("agent", [plain_alpha_beta(3, SQUARES), pg.AlphaBeta(4, SQUARES)])
+def test_every_value_and_bound_is_true_by_minimax(agent, view):
+    result = agent.search(BOARD, trace=True)
+    drawn = boxes(viz.tree(result, max_nodes=result.tree.size, view=view))
+    assert len(drawn) == result.tree.size
+    relations = set()
+    for node in result.tree.walk():
+        name, value, *window = texts(drawn[node.index])
+        assert name == ("root" if node.move is None else BOARD.move_name(node.move))
+        sign = 1 if view == "mover" or node.board().turn == BOARD.turn else -1
+        truth, relation = sign * true_value(node), value[0] if value[0] in "≤≥" else "="
+        assert {
+            "≤": truth <= number(value),
+            "≥": truth >= number(value),
+            "=": truth == number(value),
+        }[relation]
+        relations.add(relation)
+        if window and window[0].startswith("["):
+            ends = sorted((sign * node.alpha, sign * node.beta))
+            assert [number(end) for end in window[0][1:-1].split(", ")] == pytest.approx(ends)
+    assert relations == set("≤≥=")
+
+
+def test_every_pruned_move_is_accounted_for():
+    result = plain_alpha_beta(3, SQUARES).search(BOARD, trace=True)
+    notes = [
+        texts(note)[0].split()[1:]
+        for note in having(parse(viz.tree(result, max_nodes=999)), "pruned")
+    ]
+    drawn = sum(int(note[0]) if note[-1] == "moves" else len(note) for note in notes)
+    inner = [node for node in result.tree.walk() if node.depth]
+    assert drawn == sum(len(n.board().legal_moves()) - len(n.children) for n in inner) > 0
+
+
+@pytest.mark.parametrize("agent", [pg.Minimax(3), plain_alpha_beta(4), pg.AlphaBeta(5)])
+def test_the_principal_variation_stays_on_view_in_a_folded_tree(agent):
+    result = agent.search(BOARD, trace=True)
+    for source in (result, result.tree):
+        widget = viz.tree(source, max_nodes=12)
+        line = [texts(box)[0] for _, box in sorted(boxes(widget, "principal").items())]
+        assert line == ["root", *map(BOARD.move_name, result.pv)]
+        assert len(boxes(widget)) == 12
+
+
+def test_stepping_follows_the_search_and_never_tells_the_future():
+    result = plain_alpha_beta(3, SQUARES).search(othello.Board.from_moves("f5"), trace=True)
+    widget = viz.tree(result, max_nodes=5)
+    nodes = list(result.tree.walk())
+    press(widget, "Start")
+    for step, node in enumerate(nodes):
+        assert (widget.step, widget.node) == (step, node)
+        assert shown(widget)["board"] == node.board()._repr_svg_()
+        assert list(boxes(widget, "chosen")) == [node.index]
+        for index, box in boxes(widget).items():
+            assert (len(texts(box)) > 1) == (index <= node.index)
+        # The root is sure of the best of the moves that it has finished.
+        done = [-c.score for c in result.tree.children if c.index + c.size <= node.index + 1]
+        so_far = texts(boxes(widget)[0])[1]
+        assert number(so_far) == max(done) if done else so_far == "…"
+        press(widget, "Next")
+    assert (widget.step, len(boxes(widget))) == (None, 5)
+
+
+def test_a_cutoff_is_explained_at_the_step_that_causes_it():
+    result = plain_alpha_beta(2, SQUARES).search(BOARD, trace=True)
+    cut = next(node for node in result.tree.walk() if node.pruned)
+    widget = viz.tree(result)
+    widget.step = cut.index
+    assert "prunes" not in shown(widget)["status"]
+    widget.step = cut.children[-1].index
+    assert f"prunes {len(cut.pruned)} move" in shown(widget)["status"]
+    assert "White to move" in " ".join(texts(parse(widget.picture())))
+
+
+def test_clicks_choose_fold_and_unfold():
+    result = pg.Minimax(2).search(gomoku.Board.from_moves("h8"), trace=True)
+    widget = viz.tree(result, max_nodes=1)
+    while more := [note for note in having(chart(widget), "more") if note.get("data-value") == "0"]:
+        click(widget, more[0])
+    children = result.tree.children
+    assert set(boxes(widget)) == {0, *(child.index for child in children)}
+    click(widget, boxes(widget)[children[3].index])
+    assert widget.node == children[3]
+    assert shown(widget)["board"] == children[3].board()._repr_svg_()
+    (handle,) = [g for g in chart(widget).iter("g") if g.get("data-action") == "fold"]
+    click(widget, handle)
+    assert list(boxes(widget)) == [0]
+    assert f"+ {result.nodes - 1} nodes" in texts(chart(widget))
+
+
+def test_a_huge_tree_is_read_only_where_it_is_on_view():
+    result = pg.Minimax(7).search(othello.Board(), trace=True)
+    widget = viz.tree(result)
+    send(widget, "seek", result.nodes - 1)
+    assert widget.node.index == result.nodes - 1 > 60_000
+    assert sum(map(len, widget._outline._children.values())) < 1000
+
+
+SEARCHES = {
+    "stopped": (pg.AlphaBeta(nodes=3), BOARD),
+    "deepening": (pg.AlphaBeta(nodes=300), BOARD),
+    "wins": (pg.AlphaBeta(9), gomoku.Board.from_moves("b2a2", size=3, connect=3)),
+    "pass": (pg.AlphaBeta(3), othello.Board.from_moves("e6f6c4c5c6d6g7f4g4g6e7h8h6g5g8f8")),
+    "chance": (pg.Expectimax(2, width=2, samples=2), lines.Board()),
+}
+
+
+@pytest.mark.parametrize("name", SEARCHES)
+def test_no_boxes_overlap_in_any_kind_of_search(name):
+    agent, board = SEARCHES[name]
+    result = agent.search(board, trace=True)
+    for source in (result, result.passes[-1], result.tree.children[0]):
+        widget = viz.tree(source)
+        for step in (None, 0, widget.node.size // 2):
+            widget.step = step
+            root = chart(widget)
+            frames = [g[0] for kind in ("node", "more", "pruned") for g in having(root, kind)]
+            extents = [[float(f.get(k)) for k in ("x", "y", "width", "height")] for f in frames]
+            for (x, y, w, h), (left, top, width, height) in itertools.combinations(extents, 2):
+                assert x + w <= left or left + width <= x or y + h <= top or top + height <= y
+            assert max(y + h for _, y, _, h in extents) < float(root.get("height"))
+            assert max(x + w for x, _, w, _ in extents) < float(root.get("width"))
+
+
+def test_mistakes_are_explained():
+    with pytest.raises(ValueError, match="trace=True"):
+        viz.tree(pg.Minimax(1).search(BOARD))
+    with pytest.raises(TypeError, match="trace=True"):
+        viz.tree(BOARD)
+    result = pg.Minimax(1).search(BOARD, trace=True)
+    with pytest.raises(ValueError, match="view"):
+        viz.tree(result, view="max")
+    with pytest.raises(ValueError, match="max_nodes"):
+        viz.tree(result, max_nodes=10**6)
+    with pytest.raises(ValueError, match="step"):
+        viz.tree(result).step = result.nodes
