@@ -1,0 +1,131 @@
+"""Tune an evaluator's weights by play, or fit them to a dataset, and report the gain."""
+
+import argparse
+import errno
+import os
+from typing import Any
+
+from plyground import _files
+from plyground._specs import parse_evaluator
+from plyground.cli import _options
+
+#: The package's untuned weights for each game. The first is the default.
+_STARTS = {"othello": ("features", "squares"), "gomoku": ("patterns",), "lines": ("windows",)}
+
+_BY_PLAY = ("games", "method", "step", "checkpoint", "tag")
+_BY_FIT = ("target", "regularization", "validation")
+
+
+def depths(text: str) -> list[int]:
+    return [int(part) for part in text.split(",")]
+
+
+def numbers(text: str) -> list[float]:
+    return [float(part) for part in text.split(",")]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    _options.add_game(parser)
+    add = parser.add_argument
+    add("--out", metavar="FILE", help="where to save the tuned weights")
+    add(
+        "--start",
+        metavar="EVALUATOR",
+        help="a weights file, module:function, or untuned weights by name: features (the default) "
+        "or squares for Othello, patterns for Gomoku, windows for Color Lines",
+    )
+    add("--weights", type=numbers, help="start from these, as in 1,0,2; one number sets them all")
+    add("--depth", type=depths, help="default 2, or 1 at Color Lines; several take turns: 1,2,3")
+    add("--test-games", type=int, help="the length of the closing match; 0 for none")
+    add("--max-turns", type=int, help="stop a game of Color Lines after this many moves")
+    add("--plot", metavar="FILE", help="draw the history, as .png, .svg or .pdf")
+    _options.add_run_options(parser)
+    add = parser.add_argument_group("tuning by play").add_argument
+    add("--games", type=int, help="default 20000, or 2000 at Color Lines")
+    add("--method", choices=("spsa", "cmaes"), type=str.lower, help="default spsa")
+    add("--step", type=float, help="how far trial weights stray (default 0.5; cmaes 0.7)")
+    add("--checkpoint", metavar="FILE", help="record the run here; the same command resumes it")
+    add("--tag", help="your name for this version of a function; a checkpoint needs it")
+    add = parser.add_argument_group("fitting to a dataset").add_argument
+    add("--data", metavar="DIR", help="fit to this dataset instead of playing")
+    add("--target", choices=("result", "score", "margin"), help="what to predict (default result)")
+    add("--regularization", type=float, help="by default, chosen on the validation games")
+    add("--validation", type=float, help="the share of games held out (default 0.1)")
+
+
+def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
+    """The evaluator, and the first weights if it is a function."""
+    from plyground.evaluators import Evaluator
+    from plyground.tune._subject import untuned
+
+    names, weights = _STARTS[arguments.game], arguments.weights
+    text = names[0] if arguments.start is None else arguments.start
+    if text not in names and ":" not in text and not os.path.exists(text):
+        raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")
+    start = untuned(f"{arguments.game}.{text}") if text in names else parse_evaluator(text)
+    if not isinstance(start, Evaluator):
+        if weights is None or arguments.out is not None:
+            raise ValueError("a function needs --weights, and has no file for --out: use --json")
+        return start, weights
+    if weights is not None:
+        start = start.with_weights(weights * len(start.weights) if len(weights) == 1 else weights)
+    return start, None
+
+
+def _check_outputs(arguments: argparse.Namespace) -> None:
+    """Finds now what would otherwise fail only after the whole run."""
+    paths = _given(arguments, ("out", "plot", "checkpoint")).values()
+    if len(set(map(os.path.realpath, paths))) < len(paths):
+        raise ValueError("--out, --plot and --checkpoint must be different files")
+    for path in paths:
+        real = os.path.realpath(path)
+        for is_wrong, code in (
+            (os.path.isdir(real), errno.EISDIR),
+            (not os.path.isdir(os.path.dirname(real)), errno.ENOENT),
+            (
+                not os.path.exists(real) and not os.access(os.path.dirname(real), os.W_OK),
+                errno.EACCES,
+            ),
+        ):
+            if is_wrong:
+                raise OSError(code, os.strerror(code), path)
+    if arguments.plot is not None:
+        if _picture_format(arguments.plot) not in ("png", "svg", "pdf"):
+            raise ValueError(f"--plot {arguments.plot} must end in .png, .svg or .pdf")
+        import plyground.tune._plots  # noqa: F401
+
+
+def _picture_format(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from plyground import tune
+    from plyground.data import Dataset
+
+    is_fit = arguments.data is not None
+    for name in _given(arguments, (*_BY_PLAY, *_options._BOARD_OPTIONS) if is_fit else _BY_FIT):
+        needs = "does not apply with" if is_fit else "needs"
+        raise ValueError(f"--{name.replace('_', '-')} {needs} --data")
+    _check_outputs(arguments)
+    start, weights = _start(arguments)
+    options = _given(
+        arguments, ("depth", "seed", "test_games", "max_turns", "threads", *_BY_PLAY, *_BY_FIT)
+    )
+    result = (
+        tune.fit(start, Dataset.open(arguments.data), **options)
+        if is_fit
+        else tune.by_play(start, _options.board(arguments), weights=weights, **options)
+    )
+    try:
+        if arguments.out is not None:
+            result.evaluator.save(arguments.out)
+    finally:
+        _options.print_result(result, arguments)
+    if arguments.plot is not None:
+        with _files.replacing(arguments.plot) as file:
+            result.plot().savefig(file, format=_picture_format(arguments.plot))

@@ -1,0 +1,168 @@
+"""Tuning by playing games."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from plyground import _checks, _core, _files
+from plyground._progress import Progress
+from plyground.evaluators import Evaluator, EvaluatorLike
+from plyground.tune import _referee, _subject
+from plyground.tune._checkpoint import Log, digest
+from plyground.tune._optimizers import METHODS, Optimizer
+from plyground.tune._referee import LEAST_TEST_GAMES, Referee
+from plyground.tune._results import PlayResult, Step
+from plyground.tune._space import Space
+from plyground.tune._subject import Subject, Ties, Vector
+
+_DEFAULT_GAMES = {"othello": 20_000, "gomoku": 20_000, "lines": 2_000}
+_LEAST_GAMES, _MOST_GAMES = 8, 10_000_000
+_MOST_STEP = 5.0
+#: The history has this many probes, each with this share of `games`.
+_PROBES, _PROBE_SHARE = 10, 0.01
+#: By default the closing match has this share of `games`, within these bounds.
+_TEST_SHARE, _USUAL_LEAST_TEST_GAMES, _USUAL_MOST_TEST_GAMES = 0.2, 100, 2_000
+
+
+def by_play(
+    evaluator: Evaluator | Callable[..., Any],
+    board: _core.Board,
+    depth: int | Sequence[int] | None = None,
+    games: int | None = None,
+    seed: int = 0,
+    *,
+    weights: ArrayLike | None = None,
+    method: Literal["spsa", "cmaes"] = "spsa",
+    ties: Ties = None,
+    step: float | None = None,
+    test_games: int | None = None,
+    max_turns: int | None = None,
+    checkpoint: _files.StrPath | None = None,
+    tag: str | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> PlayResult:
+    """Improves an evaluator's weights by playing games, then measures the gain in fresh ones.
+
+    Othello and Gomoku are played by `AlphaBeta`. Color Lines is played by `Expectimax`, for the
+    highest score, and weights that are compared get the same deals.
+
+    Args:
+        evaluator: A native evaluator; or a function `f(board, weights)` that gives the board's
+            worth to the mover; or a function `f(weights)` that returns an evaluator.
+        board: The position that openings start from, or Color Lines' options.
+        depth: The searches' depth: by default 2, or 1 at Color Lines. Several take turns.
+        games: How many to tune on: by default 20,000, or 2,000 at Color Lines. The history's
+            probes play a tenth as many again.
+        seed: Fixes the result.
+        weights: The vector to start from. A function needs it.
+        method: "spsa" or "cmaes".
+        ties: A label for each weight, where equal labels keep weights equal. By default the
+            weights that the board's symmetry makes alike are tied. False ties none.
+        step: How far trial weights stray, roughly as a share of each weight: by default 0.5 for
+            SPSA and 0.7 for CMA-ES.
+        test_games: The length of the closing match: by default a fifth of `games`, from 100 to
+            2,000. With 0 there is none.
+        max_turns: Stops each game of Color Lines after this many moves.
+        checkpoint: A file that records the run as it goes. The same call resumes from it, and
+            gives the result of an uninterrupted run.
+        tag: Your name for this version of a Python function. A checkpoint needs it.
+        threads: By default all cores, or the calling thread alone if Python code takes part.
+        progress: False hides the progress bar.
+    """
+    subject = _subject.subject(evaluator, _checks.board(board), weights, ties)
+    if not isinstance(method, str) or method not in METHODS:
+        raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+    games = _DEFAULT_GAMES[board.game] if games is None else games
+    games = _checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
+    step = METHODS[method].DEFAULT_STEP if step is None else _checks.positive("step", step)
+    _checks.number("step", step, 0, _MOST_STEP)
+    if test_games is None:
+        usual = max(_USUAL_LEAST_TEST_GAMES, int(games * _TEST_SHARE))
+        test_games = min(usual, games, _USUAL_MOST_TEST_GAMES)
+    referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
+    if tag is not None and not isinstance(tag, str):
+        raise TypeError(f"tag must be a string, not {type(tag).__name__}")
+    if checkpoint is not None and tag is None and not subject.is_native:
+        raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
+
+    settings = {"method": method, "games": games, "step": step, "tag": tag}
+    log = Log(checkpoint, _identity(subject, referee) | settings)
+    log.check_spreads(subject.groups.max() + 1)
+    space = Space(subject, referee, log.spreads)
+    optimizer = METHODS[method](space.origin, games, step, referee.seed)
+    log.check_lengths(list(map(optimizer.outcomes_in, range(optimizer.rounds))))
+    log.spreads = space.spreads
+    log.save()
+
+    probe_games = max(LEAST_TEST_GAMES, int(games * _PROBE_SHARE) // 2 * 2)
+    total = optimizer.games_before(optimizer.rounds) + referee.test_games
+    total += probe_games * len(_probed_rounds(optimizer))
+    with Progress(total, "games", enabled=progress) as referee.progress:
+        try:
+            history = _run(subject, referee, space, optimizer, log, probe_games)
+        finally:
+            log.save()
+        tuned = subject.build(history[-1].weights)
+        gain = referee.closing_gain(tuned, subject.build(subject.start))
+    return PlayResult(subject, referee, tuned, history[-1].weights, gain, history, method)
+
+
+def _identity(subject: Subject, referee: Referee) -> dict[str, Any]:
+    """What a checkpoint must share with the run that resumes it."""
+    board = referee.board
+    return {
+        "game": board.game,
+        "rules": board.rules,
+        "position": None if board.game == "lines" else digest(np.append(board.cells, board.turn)),
+        "evaluator": subject.name,
+        "weights": digest(subject.start),
+        "ties": digest(subject.groups),
+        "depth": referee.depths,
+        "seed": referee.seed,
+        "test_games": referee.test_games,
+        "max_turns": referee.max_turns,
+    }
+
+
+def _probed_rounds(optimizer: Optimizer) -> set[int]:
+    """The rounds after which the weights are measured against the start. The last is one."""
+    return {(optimizer.rounds * probe - 1) // _PROBES for probe in range(1, _PROBES + 1)}
+
+
+def _run(
+    subject: Subject,
+    referee: Referee,
+    space: Space,
+    optimizer: Optimizer,
+    log: Log,
+    probe_games: int,
+) -> list[Step]:
+    """Goes through every round and probe, playing those that the log does not yet hold."""
+
+    def trial(point: Vector) -> EvaluatorLike:
+        return subject.build(space.trial_weights(point))
+
+    start, probed = subject.build(subject.start), _probed_rounds(optimizer)
+    rival = subject.build(space.trial_start)
+    history = [Step(0, subject.start, 0.0, (0.0, 0.0))]
+    for number in range(optimizer.rounds):
+        played = optimizer.games_before(number + 1)
+        if number < len(log.rounds):
+            referee.progress.finish_batch(played - optimizer.games_before(number))
+        else:
+            log.rounds.append(optimizer.play(number, referee, trial, rival))
+        optimizer.learn(number, log.rounds[number])
+        if number in probed:
+            weights, probe = space.weights(optimizer.point), len(history) - 1
+            if probe < len(log.probes):
+                referee.progress.finish_batch(probe_games)
+            else:
+                gain = referee.gain(subject.build(weights), start, probe_games, ("probe", 0))
+                log.probes.append(np.array([gain.estimate, *gain.interval]))
+            estimate, low, high = log.probes[probe].tolist()
+            history.append(Step(played, weights, estimate, (low, high)))
+        log.save_if_due()
+    return history

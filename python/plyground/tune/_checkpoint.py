@@ -1,0 +1,106 @@
+"""A run's log, and its file.
+
+The log holds the outcome of every round and probe. Replaying them rebuilds the optimiser exactly,
+so the file depends on neither pickle nor the insides of the `cmaes` package.
+"""
+
+import hashlib
+import json
+import os
+import time
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground import _files
+from plyground._core import ParseError
+from plyground.tune._subject import Vector
+
+#: A change in how an optimiser learns from outcomes needs a new version.
+_FORMAT, _VERSION = "plyground-tuning", 1
+_MAX_FILE_BYTES = 16 << 20
+_SECONDS_BETWEEN_SAVES = 2.0
+#: No game's outcome comes near this, and sums of squares of such numbers stay finite.
+_LARGEST_NUMBER = 1e30
+
+
+def digest(values: NDArray[Any]) -> str:
+    return hashlib.sha256(values.astype("<f8").tobytes()).hexdigest()[:16]
+
+
+class Log:
+    """What a run has measured so far. With a `path`, it begins with what is stored there.
+
+    Attributes:
+        spreads: The features' spreads, where the evaluator has features.
+        rounds: Each round's outcomes.
+        probes: Each probe's gain, with the ends of its interval.
+    """
+
+    def __init__(self, path: _files.StrPath | None, settings: dict[str, Any]) -> None:
+        self._path = None if path is None else os.fspath(path)
+        self._settings = json.loads(json.dumps(settings))
+        self._saved_at = time.monotonic()
+        self.spreads: Vector | None = None
+        self.rounds: list[Vector] = []
+        self.probes: list[Vector] = []
+        if self._path is not None and os.path.exists(self._path):
+            self._read(self._path)
+
+    def _read(self, path: str) -> None:
+        content = _files.read_bytes(path, _MAX_FILE_BYTES)
+        document = _files.parse_document(content, path, _FORMAT, _VERSION)
+        stored = document.get("settings")
+        if not isinstance(stored, dict):
+            raise self._damaged("settings")
+        for name, value in self._settings.items():
+            if stored.get(name) != value:
+                raise ValueError(
+                    f"{path} is the checkpoint of another run: it has {name} "
+                    f"{stored.get(name)!r}, not {value!r}"
+                )
+        self.rounds = self._rows("rounds", document.get("rounds"))
+        self.probes = self._rows("probes", document.get("probes"))
+        if document.get("spreads") is not None:
+            (self.spreads,) = self._rows("spreads", [document["spreads"]])
+
+    def _damaged(self, field: str) -> ParseError:
+        return ParseError(f'{self._path}: the checkpoint is damaged: "{field}" is not as written')
+
+    def _rows(self, field: str, rows: Any) -> list[Vector]:
+        def is_number(value: Any) -> bool:
+            return type(value) in (int, float) and abs(value) < _LARGEST_NUMBER
+
+        if not isinstance(rows, list) or not all(
+            isinstance(row, list) and all(map(is_number, row)) for row in rows
+        ):
+            raise self._damaged(field)
+        return [np.array(row, np.float64) for row in rows]
+
+    def check_spreads(self, count: int) -> None:
+        if self.spreads is not None and (len(self.spreads) != count or self.spreads.min() <= 0):
+            raise self._damaged("spreads")
+
+    def check_lengths(self, outcomes: list[int]) -> None:
+        """`outcomes` is how many each round of the whole run has."""
+        if list(map(len, self.rounds)) != outcomes[: len(self.rounds)]:
+            raise self._damaged("rounds")
+        if any(len(probe) != 3 for probe in self.probes):
+            raise self._damaged("probes")
+
+    def save(self) -> None:
+        if self._path is None:
+            return
+        fields = {
+            "settings": self._settings,
+            "spreads": None if self.spreads is None else self.spreads.tolist(),
+            "probes": [probe.tolist() for probe in self.probes],
+            "rounds": [outcomes.tolist() for outcomes in self.rounds],
+        }
+        _files.write_document(self._path, _FORMAT, _VERSION, fields)
+        self._saved_at = time.monotonic()
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
+            self.save()

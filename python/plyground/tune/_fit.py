@@ -1,0 +1,160 @@
+"""Fitting weights to a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from plyground import _checks, _core
+from plyground._progress import Progress
+from plyground.evaluators import Evaluator, LinearEvaluator
+from plyground.tune import _referee, _subject
+from plyground.tune._regression import Chunks, Regression
+from plyground.tune._results import Epoch, FitResult
+from plyground.tune._subject import Subject, Ties, Vector
+
+if TYPE_CHECKING:
+    from plyground.data import Dataset
+
+#: Each target, with its key in a dataset.
+TARGETS = {"result": "value", "score": "score", "margin": "margin"}
+
+#: With no `regularization` given, the validation games choose among these.
+_PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+_TEST_GAMES = {"othello": 1000, "gomoku": 400, "lines": 100}
+_CHUNK_ROWS = 1 << 14
+#: Rows times groups of weights: 2 GiB of features.
+_MOST_FEATURES = 1 << 29
+
+
+def fit(
+    evaluator: Evaluator,
+    data: Dataset,
+    *,
+    target: Literal["result", "score", "margin"] = "result",
+    regularization: float | None = None,
+    validation: float = 0.1,
+    ties: Ties = None,
+    seed: int = 0,
+    depth: int | Sequence[int] | None = None,
+    test_games: int | None = None,
+    max_turns: int | None = None,
+    threads: int | None = None,
+    progress: bool = True,
+) -> FitResult:
+    """Fits a native evaluator's weights to a dataset, then plays them against those it had.
+
+    A `LinearEvaluator` is fitted from zero: by logistic regression to the results of Othello and
+    Gomoku, so that its value is the log-odds of winning, and otherwise by least squares.
+
+    Args:
+        evaluator: A native evaluator.
+        data: Games of the evaluator's game.
+        target: What to predict for the mover: the game's "result" (at Color Lines, the points
+            still to come), the "score" of the search that played, or Othello's final "margin".
+            Rows are left out where that is unknown, and where the score is a forced win or loss.
+        regularization: The penalty on the squared weights, each multiplied by the size of its
+            feature. By default the validation games choose it.
+        validation: The share of the games that is held out.
+        ties: As in `by_play`.
+        seed: Fixes the split and the closing match.
+        depth: The depth of the closing match, as in `by_play`.
+        test_games: Its length: by default 1,000 games of Othello, 400 of Gomoku or 100 of Color
+            Lines. With 0 there is none.
+        max_turns: Stops each closing game of Color Lines after this many moves.
+        threads: For the closing match; by default all cores.
+        progress: False hides the progress bar.
+    """
+    from plyground.data import Dataset
+
+    if not isinstance(evaluator, Evaluator):
+        _checks.function("evaluator", evaluator)
+        raise TypeError("fit needs a native evaluator: tune a Python function with by_play")
+    if not isinstance(data, Dataset):
+        raise TypeError(f"data must be a Dataset, not {type(data).__name__}")
+    board = data.start
+    subject = _subject.subject(evaluator, board, None, ties)
+    if not isinstance(target, str) or target not in TARGETS:
+        raise ValueError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")
+    if target == "margin" and board.game != "othello":
+        raise ValueError(f'the target "margin" is for Othello, not for {board.game}')
+    if regularization is not None:
+        regularization = _checks.number("regularization", regularization, 0, 1e12)
+    if _checks.number("validation", validation, 0, 1) in (0, 1):
+        raise ValueError(f"validation must be more than 0 and less than 1, not {validation}")
+    if data.num_games < 2:
+        raise ValueError("data needs at least two games: one to fit and one to validate")
+    test_games = _TEST_GAMES[board.game] if test_games is None else test_games
+    referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
+
+    parts = data.split(validation, referee.seed)
+    if subject.linear is not None:
+        weights, losses, regularization = _fit_linear(
+            subject, subject.linear, parts, target, regularization, progress
+        )
+        fitted: Evaluator = evaluator.with_weights(weights)
+    elif (own_fit := getattr(evaluator, "_fit", None)) is None:
+        raise TypeError(f"{type(evaluator).__name__} cannot be fitted: tune it with by_play")
+    elif ties is not None:
+        raise ValueError(f"{type(evaluator).__name__} ties its own weights, so it takes no ties")
+    else:
+        fitted, losses = own_fit(*parts, target=target, regularization=regularization, seed=seed)
+    with Progress(referee.test_games, "games", enabled=progress) as referee.progress:
+        gain = referee.closing_gain(fitted, evaluator)
+    history = [Epoch(*pair) for pair in losses]
+    return FitResult(subject, referee, fitted, gain, history, target, regularization)
+
+
+def _fit_linear(
+    subject: Subject,
+    evaluator: LinearEvaluator,
+    parts: tuple[Dataset, Dataset],
+    target: str,
+    regularization: float | None,
+    progress: bool,
+) -> tuple[Vector, list[tuple[float, float]], float]:
+    """The weights, each epoch's losses, and the penalty."""
+    board, rows = parts[0].start, sum(map(len, parts))
+    if rows > (most_rows := _MOST_FEATURES // int(subject.groups.max() + 1)):
+        raise ValueError(f"these weights take at most {most_rows:,} rows, not {rows:,}: split data")
+    is_solitaire = board.game == "lines"
+    logistic = target == "result" and not is_solitaire
+
+    def examples(part: Dataset, name: str, bar: Progress) -> Chunks:
+        chunks: Chunks = []
+        keys = ("position", TARGETS[target], "truncated")
+        for batch in part.batches(_CHUNK_ROWS, augment=False, keys=keys):
+            targets, known = _targets(batch, target)
+            if known.any():
+                features = evaluator._heuristic.feature_rows(board, batch["position"][known])
+                columns = [subject.group_features(features)]
+                # Points to come do not average zero. The constant is dropped, as no move alters it.
+                columns += [np.ones((len(features), 1))] * is_solitaire
+                targets = (targets[known] + 1) / 2 if logistic else targets[known]
+                chunks.append((np.hstack(columns).astype(np.float32), targets))
+            bar.finish_batch(len(known))
+        if not chunks:
+            raise ValueError(f"no row of the {name} games has a {target} to fit")
+        return chunks
+
+    with Progress(rows, "rows", enabled=progress) as bar:
+        chunks = examples(parts[0], "training", bar), examples(parts[1], "validation", bar)
+    regression = Regression(*chunks, logistic, constant=is_solitaire)
+    penalties = _PENALTIES if regularization is None else (regularization,)
+    fits = {}
+    with Progress(len(penalties), "fits", enabled=progress) as bar:
+        for penalty in penalties:
+            fits[penalty] = regression.solve(penalty)
+            bar.finish_batch(1)
+    best = min(fits, key=lambda penalty: fits[penalty].losses[-1][1])
+    return _subject.rounded(fits[best].weights)[subject.groups], fits[best].losses, best
+
+
+def _targets(batch: dict[str, Any], target: str) -> tuple[Vector, Any]:
+    """Each row's target, and whether it is worth fitting."""
+    targets = batch[TARGETS[target]].astype(np.float64)
+    # This also leaves out NaN, which stands for no score or no margin.
+    known = np.abs(targets) < _core.WIN / 2
+    return targets, known if target == "score" else known & ~batch["truncated"]

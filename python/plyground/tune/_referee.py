@@ -1,0 +1,340 @@
+"""The games that compare one set of weights with another."""
+
+import functools
+import hashlib
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from plyground import _checks, _core
+from plyground._progress import Progress
+from plyground.agents import AgentLike, AlphaBeta, Expectimax
+from plyground.agents._base import threads_for
+from plyground.arena import _fixtures, _statistics
+from plyground.arena._fixtures import Fixture, Record
+from plyground.arena._match import MatchResult
+from plyground.evaluators import EvaluatorLike
+from plyground.tune._subject import Vector, untuned
+
+#: Names a random stream within a run: its purpose, and its number.
+Stream: TypeAlias = tuple[str, int]
+Pair: TypeAlias = tuple[int, int]
+
+#: Openings are judged by weights that never change, so a run does not depend on the shipped ones.
+_JUDGES = {"othello": "othello.features", "gomoku": "gomoku.patterns"}
+#: While tuning, Gomoku is drawn after this many moves: the few longer games would take most time.
+_GOMOKU_MOVES = 40
+_SAMPLE_GAMES = 16
+_SAMPLE_MOVES = 60
+_SAMPLE_CHOICES = 6
+_CLOSING: Stream = ("closing", 0)
+
+
+class Gain(NamedTuple):
+    """How much better one evaluator is than another: in Elo, or in points at Color Lines."""
+
+    estimate: float
+    interval: tuple[float, float]
+    match: MatchResult | None = None
+    mean_scores: tuple[float, float] | None = None
+
+
+def stream_seed(seed: int, stream: Stream) -> int:
+    text = f"{seed} {stream[0]} {stream[1]}"
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little")
+
+
+@dataclass
+class Referee:
+    """Plays pairs of games, in which both evaluators meet the same opening or the same deal."""
+
+    board: _core.Board
+    depths: tuple[int, ...]
+    seed: int
+    test_games: int
+    max_turns: int | None
+    threads: int | None
+
+    def __post_init__(self) -> None:
+        #: Told of every game that is played.
+        self.progress = Progress(0, "games", enabled=False)
+
+    def advantages(
+        self,
+        evaluators: Sequence[EvaluatorLike],
+        pairs: Sequence[Pair],
+        start: EvaluatorLike,
+        stream: Stream,
+    ) -> Vector:
+        """For each pair of indices, the first one's lead over two games of their own."""
+        raise NotImplementedError
+
+    def standings(
+        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+    ) -> Vector:
+        """Each candidate's mean result over the same `games` starts."""
+        raise NotImplementedError
+
+    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
+        raise NotImplementedError
+
+    def closing_gain(self, new: EvaluatorLike, old: EvaluatorLike) -> Gain | None:
+        """The gain on starts that no other game of the run has used."""
+        return self.gain(new, old, self.test_games, _CLOSING) if self.test_games else None
+
+    def choices(self, evaluator: EvaluatorLike) -> Iterator[list[_core.Board]]:
+        """For positions from a few of the evaluator's games, some that it could move to."""
+        stream = ("sample", 0)
+        random = np.random.default_rng(stream_seed(self.seed, stream))
+        for board, moves in self._sample_games(evaluator, stream):
+            for move in moves:
+                yield self._children(board, random)
+                board.push(move)
+
+    def _sample_games(
+        self, evaluator: EvaluatorLike, stream: Stream
+    ) -> Iterator[tuple[_core.Board, list[int]]]:
+        fixtures = self._self_play(_SAMPLE_GAMES, stream)
+        seed = stream_seed(self.seed, stream)
+        agents = [self._agent(evaluator, depth) for depth in self.depths]
+        records = _fixtures.play(
+            agents, fixtures, seed, max_moves=_SAMPLE_MOVES, threads=self.threads, progress=False
+        )
+        for fixture, record in zip(fixtures, records, strict=True):
+            board = fixture.board._dealt(seed, fixture.number)
+            board.push_moves(fixture.opening)
+            yield board, record.moves
+
+    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
+        raise NotImplementedError
+
+    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
+        raise NotImplementedError
+
+    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+        raise NotImplementedError
+
+    def _max_moves(self, stream: Stream) -> int | None:
+        return self.max_turns
+
+    def _index(self, evaluator: int, turn: int) -> int:
+        """Where `_play` puts an evaluator's agent. The depths take turns."""
+        return evaluator * len(self.depths) + turn % len(self.depths)
+
+    def _play(
+        self, evaluators: Sequence[EvaluatorLike], fixtures: list[Fixture], stream: Stream
+    ) -> list[Record]:
+        agents = [self._agent(each, depth) for each in evaluators for depth in self.depths]
+        seed, threads = stream_seed(self.seed, stream), threads_for(agents, self.threads)
+        records: list[Record] = []
+        for start in range(0, len(fixtures), _fixtures._LOCAL_BATCH):
+            batch = fixtures[start : start + _fixtures._LOCAL_BATCH]
+            records += _fixtures._play_batch(
+                agents, batch, seed, self._max_moves(stream), threads, self.progress
+            )
+            self.progress.finish_batch(len(batch))
+        return records
+
+
+def _some(moves: list[int], random: np.random.Generator) -> list[int]:
+    return [moves[index] for index in random.permutation(len(moves))[:_SAMPLE_CHOICES]]
+
+
+class _Duels(Referee):
+    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+        return AlphaBeta(depth, evaluator)
+
+    def _draw(self, count: int, stream: Stream) -> list[list[int]]:
+        judge = untuned(_JUDGES[self.board.game])._heuristic
+        seed, threads = stream_seed(self.seed, stream), _checks.threads(self.threads)
+        return _core.balanced_openings(self.board, count, seed, judge, threads, None)
+
+    def _identity(self, opening: list[int]) -> int:
+        """The same for openings that end alike under symmetry."""
+        board = self.board.copy()
+        board.push_moves(opening)
+        bare = board._unpacked(board._packed())
+        return min(bare.transformed(k).key() for k in range(8))
+
+    @functools.cached_property
+    def _closing_openings(self) -> list[list[int]]:
+        wanted = self.test_games // 2
+        drawn = self._draw(2 * wanted, _CLOSING) if wanted else []
+        if len(drawn) < 2 * wanted:
+            warnings.warn(
+                f"this board has only {len(drawn)} openings, so the closing match is shorter",
+                stacklevel=2,
+            )
+        # Taking every other one leaves some for tuning, even on a board that has few.
+        return drawn[::2]
+
+    @functools.cached_property
+    def _reserved(self) -> set[int]:
+        return set(map(self._identity, self._closing_openings))
+
+    def _openings(self, count: int, stream: Stream) -> list[list[int]]:
+        if stream == _CLOSING:
+            return self._closing_openings
+        asked = count
+        while True:
+            drawn = self._draw(asked, stream)
+            free = [line for line in drawn if self._identity(line) not in self._reserved]
+            if 2 * len(free) >= count or len(drawn) < asked:
+                break
+            asked *= 2
+        if not free:
+            raise ValueError("this board has too few openings to keep any for the closing match")
+        return [free[index % len(free)] for index in range(count)]
+
+    def _schedule(self, games: Sequence[Pair], openings: Sequence[list[int]]) -> list[Fixture]:
+        """`games` lists Black's and White's evaluators, and has two for each opening."""
+        return [
+            Fixture(self.board, openings[n // 2], self._index(b, n // 2), self._index(w, n // 2), n)
+            for n, (b, w) in enumerate(games)
+        ]
+
+    def _paired(self, a: int, b: int, openings: Sequence[list[int]]) -> list[Fixture]:
+        return self._schedule([(a, b), (b, a)] * len(openings), openings)
+
+    def _leads(
+        self, evaluators: Sequence[EvaluatorLike], fixtures: list[Fixture], stream: Stream
+    ) -> Vector:
+        """For each opening, how much better Black did in its first game than in its second."""
+        results = np.array([record.payoff for record in self._play(evaluators, fixtures, stream)])
+        leads: Vector = results[::2] - results[1::2]
+        return leads
+
+    def _max_moves(self, stream: Stream) -> int | None:
+        return _GOMOKU_MOVES if self.board.game == "gomoku" and stream != _CLOSING else None
+
+    def advantages(
+        self,
+        evaluators: Sequence[EvaluatorLike],
+        pairs: Sequence[Pair],
+        start: EvaluatorLike,
+        stream: Stream,
+    ) -> Vector:
+        # Self-play alone forgets how to meet other styles. So in every other pair of games the
+        # two do not meet: each takes the same colour against the start.
+        rival = len(evaluators)
+        games: list[Pair] = []
+        for turn, (a, b) in enumerate(pairs):
+            meeting = [(a, b), (b, a)]
+            games += (meeting, [(a, rival), (b, rival)], meeting, [(rival, b), (rival, a)])[
+                turn % 4
+            ]
+        fixtures = self._schedule(games, self._openings(len(pairs), stream))
+        return self._leads([*evaluators, start], fixtures, stream)
+
+    def standings(
+        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+    ) -> Vector:
+        openings, count = self._openings(games // 2, stream), len(candidates)
+        fixtures = [
+            fixture
+            for candidate in range(count)
+            for fixture in self._paired(candidate, count, openings)
+        ]
+        leads = self._leads([*candidates, rival], fixtures, stream)
+        means: Vector = leads.reshape(count, -1).mean(axis=1)
+        return means
+
+    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
+        openings = self._openings(games // 2, stream)
+        fixtures = self._paired(0, 1, openings)
+        records = self._play([new, old], fixtures, stream)
+        names = [name for name in ("tuned", "start") for _ in self.depths]
+        match = MatchResult(names, fixtures, records, stream_seed(self.seed, stream))
+        return Gain(match.elo, match.elo_interval, match=match)
+
+    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
+        return self._paired(0, 0, self._openings(games, stream))[::2]
+
+    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
+        moves = _some(getattr(board, "candidates", board.legal_moves)(), random)
+        children = [board.copy() for _ in moves]
+        for child, move in zip(children, moves, strict=True):
+            child.push(move)
+        return children
+
+
+class _Deals(Referee):
+    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+        return Expectimax(depth, evaluator)
+
+    def _fixture(self, evaluator: int, deal: int) -> Fixture:
+        agent = self._index(evaluator, deal)
+        return Fixture(self.board, [], agent, agent, deal)
+
+    def _scores(
+        self, evaluators: Sequence[EvaluatorLike], deals: Sequence[Sequence[int]], stream: Stream
+    ) -> Vector:
+        """A row for each deal, with the score of each evaluator that it lists."""
+        fixtures = [self._fixture(each, deal) for deal, row in enumerate(deals) for each in row]
+        scores = [record.payoff for record in self._play(evaluators, fixtures, stream)]
+        return np.reshape(scores, (len(deals), -1))
+
+    def advantages(
+        self,
+        evaluators: Sequence[EvaluatorLike],
+        pairs: Sequence[Pair],
+        start: EvaluatorLike,
+        stream: Stream,
+    ) -> Vector:
+        scores = self._scores(evaluators, pairs, stream)
+        return scores[:, 0] - scores[:, 1]
+
+    def standings(
+        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+    ) -> Vector:
+        scores = self._scores(candidates, [range(len(candidates))] * games, stream)
+        means: Vector = scores.mean(axis=0)
+        return means
+
+    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
+        scores = self._scores([new, old], [(0, 1)] * (games // 2), stream)
+        leads = scores[:, 0] - scores[:, 1]
+        interval = _statistics.mean_interval(leads.tolist())
+        assert interval is not None, "callers play at least two deals"
+        new_mean, old_mean = scores.mean(axis=0).tolist()
+        return Gain(float(leads.mean()), interval, mean_scores=(new_mean, old_mean))
+
+    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
+        return [self._fixture(0, deal) for deal in range(games)]
+
+    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
+        return [board.afterstate(move) for move in _some(board.legal_moves(), random)]
+
+
+#: The fewest games that give an interval.
+LEAST_TEST_GAMES = 4
+
+
+def referee(
+    board: _core.Board,
+    depth: int | Sequence[int] | None,
+    seed: int,
+    test_games: int,
+    max_turns: int | None,
+    threads: int | None,
+) -> Referee:
+    """Checks the user's settings for the games."""
+    is_solitaire = _checks.board(board).game == "lines"
+    if depth is None:
+        depth = 1 if is_solitaire else 2
+    given = list(depth) if isinstance(depth, list | tuple | range) else [depth]
+    if not given:
+        raise ValueError("depth must have at least one number")
+    depths = tuple(_checks.integer("depth", each, 1, _core.MAX_DEPTH) for each in given)
+    test_games = _checks.integer("test_games", test_games, 0, _fixtures.MAX_GAMES)
+    if 0 < test_games < LEAST_TEST_GAMES:
+        raise ValueError(f"test_games must be at least {LEAST_TEST_GAMES}, or 0 for none")
+    max_turns = _checks.optional_integer("max_turns", max_turns, 1)
+    threads = None if threads is None else _checks.threads(threads)
+    settings = (depths, _checks.seed(seed), test_games - test_games % 2, max_turns, threads)
+    if max_turns is not None and not is_solitaire:
+        raise ValueError(f"max_turns is for Color Lines, not for {board.game}")
+    return (_Deals if is_solitaire else _Duels)(_checks.start(board), *settings)
