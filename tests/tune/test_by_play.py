@@ -201,6 +201,7 @@ def test_the_plot_shows_the_history():
         ({"evaluator": lambda weights: 0, "weights": [1]}, TypeError, "return an evaluator"),
         ({"evaluator": lambda weights: pg.Random(), "weights": [1]}, TypeError, "an evaluator"),
         ({"evaluator": lambda w: ONES, "weights": [1] * 600, "method": "cmaes"}, ValueError, "512"),
+        ({"evaluator": lambda w: ONES, "weights": [1] * 5000}, ValueError, "use fit"),
         ({"board": "othello"}, TypeError, "must be a board"),
         ({"board": othello.Board.from_string("X" * 64 + " X")}, ValueError, "already over"),
         ({"method": "adam"}, ValueError, "choose from spsa, cmaes"),

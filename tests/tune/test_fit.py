@@ -102,6 +102,14 @@ def test_rows_without_the_target_are_left_out():
             fit(START, pg.Dataset.from_games(unfinished), target=target)
 
 
+def test_the_engines_patterns_are_fitted(data):
+    start = othello.PatternEvaluator.untrained()
+    result = fit(start, data, target="margin", test_games=4)
+    assert result.evaluator != start
+    assert result.history[-1].training_loss < np.mean(data.arrays("margin")["margin"] ** 2)
+    assert len(str(result)) + len(json.dumps(result.to_dict())) < 10_000
+
+
 def test_another_kind_of_evaluator_fits_itself(data):
     calls = []
 

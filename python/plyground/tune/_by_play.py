@@ -20,6 +20,8 @@ from plyground.tune._subject import Subject, Ties, Vector
 _DEFAULT_GAMES = {"othello": 20_000, "gomoku": 20_000, "lines": 2_000}
 _LEAST_GAMES, _MOST_GAMES = 8, 10_000_000
 _MOST_STEP = 5.0
+#: A game tells about one bit, so no affordable run could settle more weights than these.
+_MOST_WEIGHTS = 4096
 #: The history has this many probes, each with this share of `games`.
 _PROBES, _PROBE_SHARE = 10, 0.01
 #: By default the closing match has this share of `games`, within these bounds.
@@ -73,6 +75,11 @@ def by_play(
         progress: False hides the progress bar.
     """
     subject = _subject.subject(evaluator, _checks.board(board), weights, ties)
+    if len(subject.start) > _MOST_WEIGHTS:
+        raise ValueError(
+            f"by_play tunes at most {_MOST_WEIGHTS:,} weights, not {len(subject.start):,}: "
+            "use fit, or a function that makes them from fewer"
+        )
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
     games = _DEFAULT_GAMES[board.game] if games is None else games

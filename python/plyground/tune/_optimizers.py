@@ -53,7 +53,6 @@ class Spsa(Optimizer):
     MOST_ROUNDS = 100
     LEAST_PAIRS_A_ROUND = 4
     #: Bounds a round's memory: past it, several pairs of games share a nudge.
-    MOST_NUDGED_WEIGHTS = 1 << 20
     MOST_NUDGES = 256
     #: How far pure noise would carry each coordinate over a run, in steps, before any decay.
     RATE = 3.0
@@ -72,8 +71,7 @@ class Spsa(Optimizer):
         return (self.games_before(number + 1) - self.games_before(number)) // 2
 
     def outcomes_in(self, number: int) -> int:
-        room = max(1, self.MOST_NUDGED_WEIGHTS // len(self.point))
-        return min(self._pairs_in(number), self.MOST_NUDGES, room)
+        return min(self._pairs_in(number), self.MOST_NUDGES)
 
     def _signs(self, number: int) -> Vector:
         random = np.random.default_rng(stream_seed(self._seed, ("nudge", number)))
