@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Final
 
 from plyground._game import Game
-from plyground.formats import _ggf, _json
+from plyground.formats import _ggf, _json, _lists, _pgn, _psq, _rif, _sgf, _wthor
 from plyground.formats._source import Entry, Source
 
 
@@ -17,6 +17,7 @@ class Format:
         games: The kinds of game that it can be written for; none if it is only read.
         write: The text of one game, if it is a text format.
         states_rules: Whether each game says what it is played under.
+        holds_many: Whether a file may have more than one game.
         frame: The text before the games, between two of them, and after them.
     """
 
@@ -26,6 +27,7 @@ class Format:
     read: Callable[[Source], Iterator[Entry]]
     write: Callable[[Game[Any]], str] | None = None
     states_rules: bool = True
+    holds_many: bool = True
     frame: tuple[str, str, str] = ("", "", "")
 
 
@@ -42,7 +44,20 @@ CATALOGUE = {
             _json.write,
             frame=(_json.OPENING, ",", _json.CLOSING),
         ),
+        Format("transcript", (".txt",), _OTHELLO, _lists.read_othello, _lists.write_transcript),
+        Format("wthor", (".wtb",), _OTHELLO, _wthor.read),
         Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write),
+        Format("pgn", (".pgn",), _OTHELLO, _pgn.read, _pgn.write, frame=("", "\n", "")),
+        Format("obf", (".obf",), _OTHELLO, _lists.read_othello, _lists.write_obf),
+        Format("sgf", (".sgf",), _OTHELLO + _GOMOKU, _sgf.read, _sgf.write),
+        Format(
+            "pos", (".txt", ".pos"), _GOMOKU, _lists.read_pos, _lists.write_pos, states_rules=False
+        ),
+        Format(
+            "offsets", (), _GOMOKU, _lists.read_offsets, _lists.write_offsets, states_rules=False
+        ),
+        Format("psq", (".psq",), _GOMOKU, _psq.read, _psq.write, holds_many=False),
+        Format("rif", (".rif",), (), _rif.read),
     )
 }
 

@@ -18,6 +18,9 @@ from plyground.formats._source import BLOCK_BYTES, Source
 
 Errors: TypeAlias = Literal["raise", "skip"]
 
+#: Formats that can say outright that they hold no games.
+_SELF_CONTAINED = ("json", "wthor", "rif")
+
 
 class _Options(NamedTuple):
     format: _catalogue.Format | None
@@ -129,6 +132,8 @@ def _games(
                 if not options.skips:
                     raise ParseError(message) from None
                 warnings.warn(f"{prefix}{message}; the game is left out", stacklevel=3)
+        if not number and format.name not in _SELF_CONTAINED and source.text.has_words:
+            raise ParseError(f"no games found: the formats are {', '.join(_catalogue.FORMATS)}")
     except ParseError as error:
         if not (options.skips and number):
             raise ParseError(f"{prefix}{error}") from None

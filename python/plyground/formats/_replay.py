@@ -24,7 +24,6 @@ _SECONDS = re.compile(
 )
 _MAX_SECONDS = 1e100
 _MAX_JOINED_COMMENT = 2**16
-_OFF_BOARD = "is not on this board"
 
 
 def rule_named(text: str) -> str | None:
@@ -40,6 +39,16 @@ def parse_seconds(text: str) -> float:
         if seconds < _MAX_SECONDS:
             return 3600 * hours + 60 * minutes + seconds
     raise ParseError(f"{quoted(text)} is not a time")
+
+
+def advice(board: _core.Board, cause: str) -> str:
+    """What to add to the cause of a bad move, which may be good under other rules."""
+    if isinstance(board, _core.GomokuBoard):
+        if "game is over" in cause:
+            return f" under the {board.rule} rule (give the rule if the file does not say)"
+        if "not on this board" in cause:
+            return " (give the size if the file does not say)"
+    return ""
 
 
 class Replay:
@@ -69,19 +78,10 @@ class Replay:
                 raise IllegalMoveError(f"{side.name.title()} moves out of turn")
             board.push(move)
         except IllegalMoveError as error:
-            raise self.error(f"{error}{self._advice(str(error))}") from None
+            raise self.error(f"{error}{advice(board, str(error))}") from None
         if seconds is not None:
             self.game.times[board.ply - 1] = seconds
         self._count += 1
-
-    def _advice(self, cause: str) -> str:
-        board = self.board
-        if isinstance(board, _core.GomokuBoard):
-            if board.is_over():
-                return f" under the {board.rule} rule (give the rule if the file does not say)"
-            if _OFF_BOARD in cause or "not on the board" in cause:
-                return " (give the size if the file does not say)"
-        return ""
 
     def lose_by(self, move: Any, result: int | None, *, taken_too: bool = False) -> bool:
         """Records a Gomoku game's last move as the foul that lost it, if it was one.

@@ -19,6 +19,7 @@ DEFAULT_SIZE = 15
 
 #: How a line that is only a remark begins, in any text format.
 REMARK = r"[^\S\n]*+(?:#|//|%)"
+_WORDS = re.compile(rf"^(?!{REMARK})[^\S\n]*+\S", re.MULTILINE)
 
 #: One game of a file: its first line (0 in a binary file), and how to build it. Building is put
 #: off so that a bad game can be left out while its reader goes on to the next.
@@ -47,11 +48,13 @@ class Text:
         window: The text at hand.
         at: Where in the window the unread text starts.
         line: The number of the line there.
+        has_words: Whether anything but blank lines and remarks has been met.
     """
 
     def __init__(self, chunks: Iterator[str]) -> None:
         self._chunks = _decoding.normalized(chunks)
         self.window, self.at, self.line = "", 0, 1
+        self.has_words = False
 
     def grow(self, limit: int, what: str) -> bool:
         """Doubles the unread text at hand, unless the file has ended."""
@@ -66,6 +69,7 @@ class Text:
                 break
         if added:
             self.window, self.at = "".join(parts), 0
+            self.has_words = self.has_words or bool(_WORDS.search(self.window))
         return added > 0
 
     def peek(self, count: int) -> str:
@@ -147,11 +151,13 @@ class Source:
             return Text(_decoding.text_chunks(self.blocks, self.encoding))
         return Text(string[at : at + BLOCK_BYTES] for at in range(0, len(string), BLOCK_BYTES))
 
-    def gomoku_board(self, size: int | None = None, rule: str | None = None) -> GomokuBoard:
+    def gomoku_board(
+        self, size: int | None = None, rule: str | None = None, connect: int = 5
+    ) -> GomokuBoard:
         """An empty board as the file describes it, and the caller where the file does not."""
         size = (self.size or DEFAULT_SIZE) if size is None else size
         try:
-            return GomokuBoard(size, rule or self.rule or "freestyle")
+            return GomokuBoard(size, rule or self.rule or "freestyle", connect)
         except ValueError as error:
             raise unplayable(f"Gomoku on {size}x{size} ({error})") from None
 

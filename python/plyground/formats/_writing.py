@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from plyground import _files
 from plyground._core import Board
 from plyground._game import Game
-from plyground.formats import _catalogue
+from plyground.formats import _catalogue, _wthor
 from plyground.formats._catalogue import Format
 
 Games: TypeAlias = Iterable[Game[Any] | Board] | Game[Any] | Board
@@ -30,6 +30,13 @@ def save(games: Games, path: _files.StrPath, *, format: str | None = None) -> No
     first = list(itertools.islice(remaining, 1))
     chosen = _for_path(Path(path), first) if format is None else _catalogue.named(format)
     remaining = itertools.chain(first, remaining)
+    if chosen.name == "wthor":
+        writer = _wthor.Writer(Path(path))
+        for number, game in enumerate(remaining, 1):
+            with _holding(chosen, number, game):
+                writer.add(game)
+        writer.finish()
+        return
     pieces = _pieces(remaining, chosen)
     with _files.replacing(path) as file:
         file.writelines(piece.encode(errors="replace") for piece in pieces)
@@ -71,8 +78,12 @@ def _pieces(games: Iterator[Game[Any]], format: Format) -> Iterator[str]:
             rules = rules or game.board.rules
             if not format.states_rules and game.board.rules != rules:
                 raise ValueError("its size or rule differs from the first game's")
+            if number > 1 and not format.holds_many:
+                raise ValueError("it holds one game to a file")
             text = format.write(game)
         yield text if number == 1 else separator + text
+    if rules is None and not format.holds_many:
+        raise ValueError(f"{format.name} needs one game, and there is none")
     yield closing
 
 

@@ -1,0 +1,51 @@
+"""Options and reading for the commands that take game files."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from plyground import Game, gomoku
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading")
+    group.add_argument("--game", type=int, metavar="N", help="take only game N, counted from 1")
+    group.add_argument("--format", "--from", help="the input's format, if it is not detected")
+    group.add_argument("--size", type=int, help="Gomoku's board size, if the file does not say")
+    group.add_argument("--rule", choices=gomoku.RULES, type=str.lower, help="likewise its rule")
+    group.add_argument("--encoding", help="the input's encoding, if it is not detected")
+    group.add_argument(
+        "--errors",
+        choices=("raise", "skip"),
+        default="raise",
+        help="skip leaves out bad games, with a warning for each",
+    )
+
+
+def _games(path: str, arguments: argparse.Namespace) -> Iterable[Game[Any]]:
+    from plyground import formats
+
+    names = ("format", "rule", "size", "errors", "encoding")
+    options = {name: getattr(arguments, name) for name in names}
+    if path == "-":
+        return formats.loads(sys.stdin.buffer.read(), **options)
+    return formats.iter_games(path, **options)
+
+
+def numbered_games(
+    paths: Sequence[str], arguments: argparse.Namespace
+) -> Iterator[tuple[int, Game[Any]]]:
+    """The games that the options choose from these files, each with its number."""
+    number = 0
+    for path in paths:
+        for game in _games(path, arguments):
+            number += 1
+            if arguments.game in (None, number):
+                yield number, game
+            if arguments.game == number:
+                return
+    if arguments.game is not None:
+        raise ValueError(f"there is no game {arguments.game}: the games are 1 to {number}")
+    if not number:
+        raise ValueError(f"{', '.join(paths)}: no games found")
