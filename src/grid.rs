@@ -45,6 +45,18 @@ impl Symmetry {
 #[derive(Clone, Copy)]
 pub struct Bits(pub u64);
 
+impl Bits {
+    /// Appends each index plus `offset`. Counting them first spares a check of room for each.
+    #[inline(always)]
+    pub fn append_to(mut self, moves: &mut Vec<u16>, offset: usize) {
+        moves.extend((0..self.0.count_ones()).map(|_| {
+            let lowest = self.0.trailing_zeros() as usize;
+            self.0 &= self.0.wrapping_sub(1);
+            (offset + lowest) as u16
+        }));
+    }
+}
+
 impl Iterator for Bits {
     type Item = usize;
 

@@ -26,6 +26,7 @@ pub fn combine(parts: &[u64]) -> u64 {
 
 impl Rng {
     /// The stream named by `parts`, such as a run's seed and a game's number.
+    #[inline(always)]
     pub fn new(parts: &[u64]) -> Self {
         Self(Xoshiro256PlusPlus::seed_from_u64(combine(parts)))
     }

@@ -37,8 +37,9 @@ def number(name: str, value: Any, least: float, most: float = math.inf) -> float
     except OverflowError:
         converted = math.inf
     if not (math.isfinite(converted) and least <= converted <= most):
-        bounds = f"at least {least:g}" if most == math.inf else f"from {least:g} to {most:g}"
-        raise ValueError(f"{name} must be finite and {bounds}, not {converted}")
+        bounds = f" and at least {least:g}" if least > -math.inf else ""
+        bounds += f" and at most {most:g}" if most < math.inf else ""
+        raise ValueError(f"{name} must be finite{bounds}, not {converted}")
     return converted
 
 

@@ -1,10 +1,11 @@
-"""Writing files whole or not at all, and reading our own versioned JSON."""
+"""Writing files whole or not at all, and reading our own versioned JSON.
+
+`import plyground` loads this module, so `json` and `pathlib` wait until they are needed.
+"""
 
 import contextlib
-import json
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from plyground._core import ParseError
@@ -18,6 +19,8 @@ PARTIAL_SUFFIX = ".partial"
 @contextlib.contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only once it is complete and on disk."""
+    from pathlib import Path
+
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         # A device or a pipe cannot be replaced, and a folder raises its own clear error.
@@ -48,7 +51,7 @@ def write_bytes(path: StrPath, content: bytes) -> None:
 
 
 def read_bytes(path: StrPath, limit: int) -> bytes:
-    with Path(path).open("rb") as file:
+    with open(os.fspath(path), "rb") as file:
         content = file.read(limit + 1)
     if len(content) > limit:
         raise ParseError(f"{path}: the file is over the limit of {limit:,} bytes")
@@ -56,12 +59,15 @@ def read_bytes(path: StrPath, limit: int) -> bytes:
 
 
 def write_document(path: StrPath, kind: str, version: int, fields: dict[str, Any]) -> None:
+    import json
+
     document = {"format": kind, "version": version, **fields}
     write_bytes(path, (json.dumps(document, indent=2, allow_nan=False) + "\n").encode())
 
 
 def parse_document(content: bytes, place: StrPath, kind: str, version: int) -> dict[str, Any]:
     """A JSON object, in any Unicode encoding, of format `kind` and at most this `version`."""
+    import json
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members: dict[str, Any] = {}

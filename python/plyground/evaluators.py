@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Mapping
-from pathlib import Path
+import os
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -21,7 +21,7 @@ EvaluatorLike: TypeAlias = Callable[[Any], float]
 
 _FORMAT, _VERSION = "plyground-weights", 1
 _MAX_FILE_BYTES = 64 << 20
-_SHIPPED_WEIGHTS = Path(__file__).parent / "weights"
+_SHIPPED_WEIGHTS = os.path.join(os.path.dirname(__file__), "weights")
 
 #: Every kind of evaluator that can be stored, by the name that its files carry.
 _KINDS: dict[str, type[Evaluator]] = {}
@@ -191,7 +191,9 @@ class LinearEvaluator(Evaluator):
 
 @functools.cache
 def _shipped_weights(kind: str) -> list[float]:
-    weights: list[float] = Evaluator.load(_SHIPPED_WEIGHTS / f"{kind}.json").weights.tolist()
+    weights: list[float] = Evaluator.load(
+        os.path.join(_SHIPPED_WEIGHTS, f"{kind}.json")
+    ).weights.tolist()
     return weights
 
 

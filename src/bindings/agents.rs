@@ -33,6 +33,7 @@ pub fn limits((depth, seconds, nodes): PyLimits) -> Limits {
 
 #[pyclass(frozen, module = "plyground._core")]
 pub struct Player {
+    #[pyo3(get)]
     game: &'static str,
     /// Never searches: experiments make their fresh copies from it.
     prototype: AnyAgent,

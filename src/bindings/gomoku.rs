@@ -1,8 +1,10 @@
 //! Gomoku's board, evaluator and classic player.
 
+use std::sync::Mutex;
+
 use numpy::PyArrayDyn;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 
 use super::agents::Player;
 use super::board::PyBoard;
@@ -22,11 +24,15 @@ use crate::{require, with_cpu};
 /// `rule` is "freestyle", "standard", "renju" or "caro". Points are named by a column letter, with
 /// i included, and a row number counted from the bottom.
 #[pyclass(extends = PyBoard, name = "Board", module = "plyground.gomoku")]
-pub struct GomokuBoard;
+#[derive(Default)]
+pub struct GomokuBoard {
+    /// The last legal moves given out, and a private Python list of them.
+    listed: Mutex<Option<(Vec<Move>, Py<PyList>)>>,
+}
 
 impl Exposed for Position {
     fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
-        Ok(Bound::new(py, PyBoard::initializer(board, GomokuBoard))?.into_any())
+        Ok(Bound::new(py, PyBoard::initializer(board, GomokuBoard::default()))?.into_any())
     }
 
     fn describe_rules(&self, rules: &Bound<PyDict>) -> PyResult<()> {
@@ -48,6 +54,13 @@ fn empty_board(size: i64, rule: &str, connect: i64, first: i64) -> Result<Board<
     Ok(Board::new(Position::new(rules(size, rule, connect)?, Color::from_sign(first)?)?))
 }
 
+/// The index whose removal turns `old` into `new`.
+fn sole_removal(old: &[Move], new: &[Move]) -> Option<usize> {
+    let index = old.iter().zip(new).map(|(old, new)| u16::from(old == new)).sum::<u16>().into();
+    (old.len() == new.len() + 1 && old[..index] == new[..index] && old[index + 1..] == new[index..])
+        .then_some(index)
+}
+
 #[pymethods]
 impl GomokuBoard {
     #[new]
@@ -58,7 +71,7 @@ impl GomokuBoard {
         #[pyo3(from_py_with = integer)] connect: i64,
         #[pyo3(from_py_with = integer)] first: i64,
     ) -> PyResult<PyClassInitializer<Self>> {
-        Ok(PyBoard::initializer(empty_board(size, rule, connect, first)?, Self))
+        Ok(PyBoard::initializer(empty_board(size, rule, connect, first)?, Self::default()))
     }
 
     /// The board after a move list such as "h8i9", or an iterable of moves.
@@ -90,6 +103,24 @@ impl GomokuBoard {
         let rules = rules(size as i64, rule, connect)?;
         let position = Position::from_cells(rules, &values, Color::from_sign(turn)?)?;
         Position::to_python(cells.py(), Board::new(position))
+    }
+
+    /// The legal moves, ascending; none once the game is over.
+    fn legal_moves(this: PyRef<'_, Self>) -> PyResult<Bound<'_, PyList>> {
+        // A move usually takes just one point off the last list, and Python copies a list several
+        // times faster than it builds one.
+        let (py, moves) = (this.py(), position(&this)?.all_legal_moves());
+        let Ok(mut listed) = this.listed.try_lock() else { return PyList::new(py, moves) };
+        let list = match listed
+            .take()
+            .and_then(|(old, list)| Some((sole_removal(&old, &moves)?, list)))
+        {
+            Some((index, list)) => list.bind(py).del_item(index).map(|()| list.into_bound(py))?,
+            None => PyList::new(py, &moves)?,
+        };
+        let copy = list.get_slice(0, moves.len());
+        *listed = Some((moves, list.unbind()));
+        Ok(copy)
     }
 
     /// The rule's name.

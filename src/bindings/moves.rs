@@ -2,7 +2,7 @@
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple};
+use pyo3::types::{PyByteArray, PyBytes, PyFrozenSet, PyInt, PyList, PySet, PyString, PyTuple};
 
 use super::convert::{integer, type_error};
 use super::errors::IllegalMoveError;
@@ -82,6 +82,7 @@ pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResu
     }
     // Bytes would be read as numbers, and a set in no particular order.
     if moves.is_instance_of::<PyBytes>()
+        || moves.is_instance_of::<PyByteArray>()
         || moves.is_instance_of::<PySet>()
         || moves.is_instance_of::<PyFrozenSet>()
     {

@@ -144,12 +144,13 @@ impl Position {
         }
         for row in 0..self.size() {
             let open = allowed(row) & self.stones.full_row() & !self.stones.occupied(row);
-            for column in Bits(open.into()) {
-                let point = Point { row, column };
-                if self.foul(&self.stones, self.turn, point).is_none() {
-                    moves.push(self.stones.cell(point) as Move);
-                }
+            let mut legal = Bits(open.into());
+            if self.rules.has_fouls(self.turn) {
+                let is_foul =
+                    |&column: &usize| renju::foul(&self.stones, Point { row, column }).is_some();
+                legal.0 ^= legal.filter(is_foul).map(|column| 1 << column).sum::<u64>();
             }
+            legal.append_to(moves, row * self.size());
         }
     }
 }

@@ -21,8 +21,7 @@ const MOBILITY_WEIGHT: f64 = 7.0;
 
 /// The kind of table that textbooks print: corners good, their neighbours bad, edges fair.
 pub fn textbook_squares() -> [f64; 64] {
-    let fold = |line: usize| line.min(7 - line);
-    std::array::from_fn(|square| QUARTER_WEIGHTS[fold(square / 8)][fold(square % 8)])
+    super::symmetry::unfolded(QUARTER_WEIGHTS)
 }
 
 struct SquaresAndMobility(Squares);

@@ -16,9 +16,12 @@ pub const CORNERS: u64 = 0x8100_0000_0000_0081;
 /// The squares diagonally next to the corners.
 pub const X_SQUARES: u64 = 0x0042_0000_0000_4200;
 
-/// What a corner, and an X-square, are worth in opposing replies when guessing at a move.
-const CORNER_PROMISE: i32 = 8;
-const X_SQUARE_PROMISE: i32 = -4;
+/// When guessing at a move: what its square is worth, for the upper left quarter of the board, and
+/// what each opposing reply costs, and a reply in a corner besides.
+const SQUARE_PROMISE: [[i8; 4]; 4] =
+    [[16, -3, 2, 1], [-3, -8, -1, -1], [2, -1, 1, 0], [1, -1, 0, 0]];
+const REPLY_COST: i32 = 2;
+const CORNER_REPLY_COST: i32 = 12;
 const OPENING_PLIES: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,9 +130,7 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn legal_moves(&self, moves: &mut Vec<Move>) {
-        for square in Bits(self.moves) {
-            moves.push(square as Move);
-        }
+        Bits(self.moves).append_to(moves, 0);
         if let Some(pass) = self.forced_pass() {
             moves.push(pass);
         }
@@ -206,9 +207,12 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn write_legal_mask(&self, mask: &mut [bool]) {
-        mask[..64].fill(false);
+        // Multiplying copies a row's byte into all eight, and each copy keeps a bit of its own.
+        for (row, cells) in self.moves.to_le_bytes().into_iter().zip(mask.as_chunks_mut::<8>().0) {
+            let spread = (u64::from(row) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
+            *cells = spread.to_le_bytes().map(|bit| bit != 0);
+        }
         mask[64] = self.forced_pass().is_some();
-        Bits(self.moves).for_each(|square| mask[square] = true);
     }
 
     fn transformed(&self, symmetry: Symmetry) -> Self {
@@ -257,11 +261,11 @@ impl Duel for Position {
     /// Good moves take corners, keep away from them, and leave the opponent few replies.
     #[inline(always)]
     fn promise(&self, cpu: impl Cpu, action: Move) -> i32 {
-        let square = 1u64.unbounded_shl(action.into());
+        const SQUARES: [i8; 64] = super::symmetry::unfolded(SQUARE_PROMISE);
         let replies = self.after(cpu, action).moves;
-        CORNER_PROMISE * (i32::from(square & CORNERS != 0) - i32::from(replies & CORNERS != 0))
-            + X_SQUARE_PROMISE * i32::from(square & X_SQUARES != 0)
-            - replies.count_ones() as i32
+        i32::from(SQUARES[usize::from(action) % 64])
+            - REPLY_COST * replies.count_ones() as i32
+            - CORNER_REPLY_COST * i32::from(replies & CORNERS != 0)
     }
 }
 

@@ -32,3 +32,14 @@ pub fn transformed(bits: u64, symmetry: Symmetry) -> u64 {
         _ => transposed(bits.swap_bytes()),
     }
 }
+
+/// A value for every square, from those of the upper left quarter.
+pub const fn unfolded<T: Copy>(quarter: [[T; 4]; 4]) -> [T; 64] {
+    const FOLDED: [usize; 8] = [0, 1, 2, 3, 3, 2, 1, 0];
+    let (mut squares, mut at) = ([quarter[0][0]; 64], 0);
+    while at < 64 {
+        squares[at] = quarter[FOLDED[at / 8]][FOLDED[at % 8]];
+        at += 1;
+    }
+    squares
+}

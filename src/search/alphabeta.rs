@@ -14,6 +14,10 @@ use crate::game::Duel;
 use crate::simd::Cpu;
 use crate::{inside, with_cpu};
 
+/// At 24 bytes a slot.
+const TABLE_SLOTS: usize = 1 << 20;
+const SHALLOW_TABLE_SLOTS: usize = 1 << 14;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Refinements {
     /// Tries the moves that look best first.
@@ -49,10 +53,18 @@ pub struct AlphaBeta<P: Duel> {
 struct Search {
     pvs: bool,
     table: Table,
+    /// Positions next to the leaves are many and cheap, so they are kept apart, in a table small
+    /// enough for the processor's cache.
+    shallow_table: Table,
     ordering: Ordering,
 }
 
 impl Search {
+    #[inline(always)]
+    fn table(&mut self, depth: u32) -> &mut Table {
+        if depth > 1 { &mut self.table } else { &mut self.shallow_table }
+    }
+
     fn score<P: Duel, C: Cpu>(
         &mut self,
         walk: &mut Walk<P, C>,
@@ -82,7 +94,7 @@ impl Search {
         let (key, ply, window) = (walk.position.key(), walk.path.len(), (alpha, beta));
 
         // 1. An earlier visit to this position may settle it, or at least suggest a move.
-        let known = self.table.get(key);
+        let known = self.table(depth).get(key);
         if let Some(score) = known.and_then(|entry| entry.settles(depth, ply, window)) {
             walk.trace.cut(Cutoff::Table, [].into_iter());
             return Ok(score);
@@ -90,14 +102,14 @@ impl Search {
         let suggested = walk.previous_best().or(known.map(|entry| entry.best_move));
 
         // 2. The sooner a good move is tried, the more of the others are cut off.
-        let mut moves = walk.moves();
-        self.ordering.sort(walk.cpu, &walk.position, &mut moves, suggested, ply);
+        let mut moves =
+            self.ordering.rank(walk.cpu, &walk.position, &walk.moves(), suggested, depth, ply);
 
-        let (mut best, mut best_move) = (f64::NEG_INFINITY, moves[0]);
-        for (index, &action) in moves.iter().enumerate() {
+        let (mut best, mut best_move) = (f64::NEG_INFINITY, None);
+        while let Some(action) = moves.next() {
             // 3. Score the move. The opponent's window is ours, negated.
             let undo = walk.play(action);
-            let probe = self.pvs && index > 0 && depth > 1;
+            let probe = self.pvs && best_move.is_some() && depth > 1;
             // A window with no room in it asks only "better than alpha?", which is cheap.
             let ceiling = if probe { alpha.next_up() } else { beta };
             let mut score = -self.score(walk, depth - 1, -ceiling, -alpha)?;
@@ -107,12 +119,12 @@ impl Search {
             walk.undo(undo);
 
             if score > best {
-                (best, best_move) = (score, action);
+                (best, best_move) = (score, Some(action));
             }
             // 4. The opponent will never allow this position, so the other moves do not matter.
             if score >= beta {
                 self.ordering.note_cutoff(action, depth, ply);
-                walk.trace.cut(Cutoff::Beta, moves[index + 1..].iter().copied());
+                walk.trace.cut(Cutoff::Beta, moves);
                 break;
             }
             if score > alpha {
@@ -120,7 +132,9 @@ impl Search {
                 walk.note_best(action);
             }
         }
-        self.table.store(key, depth, ply, window, best, best_move);
+        if let Some(best_move) = best_move {
+            self.table(depth).store(key, depth, ply, window, best, best_move);
+        }
         Ok(best)
     }
 }
@@ -129,7 +143,8 @@ impl<P: Duel> Agent<P> for AlphaBeta<P> {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
         let mut search = Search {
             pvs: self.refinements.pvs,
-            table: Table::new(self.refinements.table),
+            table: Table::new(if self.refinements.table { TABLE_SLOTS } else { 0 }),
+            shallow_table: Table::new(if self.refinements.table { SHALLOW_TABLE_SLOTS } else { 0 }),
             ordering: Ordering::new(self.refinements, board.position().num_actions()),
         };
         with_cpu!(|cpu| {

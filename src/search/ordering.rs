@@ -23,10 +23,10 @@ pub fn moves_to_try(cpu: impl Cpu, position: &impl Duel, width: Option<usize>) -
 
 /// A move's rank packs these, most important first, above the move itself.
 const SUGGESTED: i64 = 1 << 62;
-const KILLER: i64 = 1 << 61;
-const PROMISE_UNIT: i64 = 1 << 40;
+const PROMISE_UNIT: i64 = 1 << 41;
+const KILLER: i64 = 1 << 40;
 const HISTORY_UNIT: i64 = 1 << Move::BITS;
-const MOST_HISTORY: i64 = PROMISE_UNIT / HISTORY_UNIT - 1;
+const MOST_HISTORY: i64 = KILLER / HISTORY_UNIT - 1;
 
 pub struct Ordering {
     refinements: Refinements,
@@ -34,38 +34,38 @@ pub struct Ordering {
     history: Vec<i64>,
     /// For each ply, the last two moves to cause a cutoff.
     killers: [[Option<Move>; 2]; MAX_DEPTH as usize],
-    ranks: Vec<i64>,
 }
 
 impl Ordering {
     pub fn new(refinements: Refinements, num_actions: usize) -> Self {
         let killers = [[None; 2]; MAX_DEPTH as usize];
-        Self { refinements, history: vec![0; num_actions], killers, ranks: Vec::new() }
+        Self { refinements, history: vec![0; num_actions], killers }
     }
 
-    /// Puts the best guesses first. Equal moves stay ascending.
+    /// The moves, with the best guesses first. Equal moves stay ascending.
     #[inline(always)]
-    pub fn sort(
-        &mut self,
+    pub fn rank(
+        &self,
         cpu: impl Cpu,
         position: &impl Duel,
-        moves: &mut [Move],
+        moves: &[Move],
         suggested: Option<Move>,
+        depth: u32,
         ply: usize,
-    ) {
-        self.ranks.clear();
-        for &action in &*moves {
-            let promise = if self.refinements.ordering { position.promise(cpu, action) } else { 0 };
+    ) -> Ranked {
+        // Next to the leaves, guessing at a move costs as much as searching it.
+        let guess = self.refinements.ordering && depth > 1;
+        let [killer, older_killer] = self.killers[ply];
+        let mut ranks = Vec::with_capacity(moves.len());
+        for &action in moves {
+            let promise = if guess { position.promise(cpu, action) } else { 0 };
             let merit = SUGGESTED * i64::from(suggested == Some(action))
-                + KILLER * i64::from(self.killers[ply].contains(&Some(action)))
                 + PROMISE_UNIT * i64::from(promise)
+                + KILLER * i64::from((killer == Some(action)) | (older_killer == Some(action)))
                 + HISTORY_UNIT * self.history[usize::from(action)];
-            self.ranks.push(i64::from(action) - merit);
+            ranks.push(i64::from(action) - merit);
         }
-        self.ranks.sort_unstable();
-        for (action, &rank) in moves.iter_mut().zip(&self.ranks) {
-            *action = rank as Move;
-        }
+        Ranked { ranks, last: i64::MIN }
     }
 
     #[inline(always)]
@@ -77,5 +77,26 @@ impl Ordering {
         if self.refinements.killers && self.killers[ply][0] != Some(action) {
             self.killers[ply] = [Some(action), self.killers[ply][0]];
         }
+    }
+}
+
+/// Gives out moves in order of rank. A cutoff usually comes after a move or two, so finding each
+/// when it is wanted is cheaper than sorting them all.
+pub struct Ranked {
+    ranks: Vec<i64>,
+    last: i64,
+}
+
+impl Iterator for Ranked {
+    type Item = Move;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Move> {
+        let mut next = i64::MAX;
+        for &rank in &self.ranks {
+            next = next.min(if rank > self.last { rank } else { i64::MAX });
+        }
+        self.last = next;
+        (next != i64::MAX).then_some(next as Move)
     }
 }

@@ -2,9 +2,8 @@
 
 use crate::game::Move;
 
-/// The table starts small, so that a shallow search is cheap, and grows to 24 MB at most.
+/// The table starts small, so that a shallow search is cheap.
 const FIRST_SLOTS: usize = 1 << 7;
-const MOST_SLOTS: usize = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
@@ -41,12 +40,13 @@ impl Entry {
 pub struct Table {
     slots: Vec<Option<Entry>>,
     filled: usize,
+    most_slots: usize,
 }
 
 impl Table {
-    /// A table that is not `enabled` has no slots and stores nothing.
-    pub fn new(enabled: bool) -> Self {
-        Self { slots: vec![None; if enabled { FIRST_SLOTS } else { 0 }], filled: 0 }
+    /// A table that grows to `most_slots`, a power of two. With none it stores nothing.
+    pub fn new(most_slots: usize) -> Self {
+        Self { slots: vec![None; FIRST_SLOTS.min(most_slots)], filled: 0, most_slots }
     }
 
     #[inline(always)]
@@ -80,7 +80,7 @@ impl Table {
         if let Some(slot) = self.slots.get_mut(slot) {
             self.filled += usize::from(slot.replace(entry).is_none());
         }
-        if 2 * self.filled > self.slots.len() && self.slots.len() < MOST_SLOTS {
+        if 2 * self.filled > self.slots.len() && self.slots.len() < self.most_slots {
             self.grow();
         }
     }

@@ -248,3 +248,21 @@ def test_impossible_rules_are_refused(options, message):
 def test_bytes_and_sets_are_not_move_lists(moves):
     with pytest.raises(TypeError):
         Board.from_moves(moves)
+
+
+@pytest.mark.parametrize("moves", [b"h8i9", bytearray(b"h8i9"), {112, 113}])
+def test_bytes_and_sets_are_not_move_lists(moves):
+    with pytest.raises(TypeError):
+        gomoku.Board.from_moves(moves)
+
+
+def test_a_list_of_legal_moves_is_the_callers_own():
+    board = gomoku.Board(size=9)
+    for move in (40, 0, 80, 41):
+        board.legal_moves().clear()
+        board.push(move)
+        assert board.legal_moves() == np.flatnonzero(board.cells == 0).tolist()
+    board.pop()
+    board.push(7)
+    board.push(8)
+    assert board.legal_moves() == np.flatnonzero(board.cells == 0).tolist()

@@ -360,3 +360,20 @@ def test_an_evaluation_tells_of_forfeits():
     report = pg.evaluate(give_up, lines.Board(), games=3)
     assert report.forfeits == 3
     assert "forfeit" in str(report)
+
+
+def test_a_bad_run_is_refused_before_its_openings_are_drawn(monkeypatch):
+    monkeypatch.setattr(_core, "balanced_openings", lambda *_: pytest.fail("drawn"))
+    for agent in ("random", othello.HistoryPlayer()):
+        with pytest.raises(TypeError):
+            pg.match(pg.Random(), agent, gomoku.Board())
+    with pytest.raises(ValueError, match="games"):
+        pg.round_robin([pg.Random()] * 50, gomoku.Board(), games=50_000)
+
+
+def test_a_name_cannot_break_a_title():
+    def agent(board):
+        return first_move(board)
+
+    agent.name = "two\nlines"
+    assert "two\nlines" not in str(pg.evaluate(agent, lines.Board(), games=1))

@@ -170,7 +170,10 @@ def calls_python(agent: object) -> bool:
 def entrant(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
     """Any agent as the extension takes it, with its seed."""
     if is_built_in(agent):
-        return agent._player(board), agent._seed()
+        player = agent._player(board)
+        if player.game != board.game:
+            raise TypeError(f"the agent {agent!r} is for {player.game}, not for {board.game}")
+        return player, agent._seed()
     _checks.function("an agent", agent)
     return _core.python_player(board, agent, agent_name(agent)), 0
 

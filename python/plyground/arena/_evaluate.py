@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from plyground import _checks, _core
 from plyground._distribute import Executor
 from plyground._game import Game
-from plyground._tables import Tabular
+from plyground._tables import Tabular, printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record
@@ -69,7 +69,7 @@ class Evaluation(Tabular):
         cut += f", {self.forfeits} forfeited" if self.forfeits else ""
         time = _fixtures.duration(self.seconds_per_move)
         return (
-            f"{self.name}, {_fixtures.counted(len(self.scores))}{cut}\n"
+            f"{printable(self.name)}, {_fixtures.counted(len(self.scores))}{cut}\n"
             f"{time} and {self.nodes_per_move:,.0f} nodes a move"
         )
 

@@ -7,7 +7,7 @@ from typing import Any
 from plyground import _checks, _core
 from plyground._distribute import Executor
 from plyground._game import Game
-from plyground._tables import Tabular
+from plyground._tables import Tabular, printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _openings, _statistics
 from plyground.arena._fixtures import Fixture, Record
@@ -77,7 +77,7 @@ class MatchResult(Tabular):
         lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
         highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
         return (
-            f"{self.names[0]} against {self.names[1]}, {_fixtures.counted(len(self.points))}\n"
+            f"{printable(' against '.join(self.names))}, {_fixtures.counted(len(self.points))}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({lowest} to {highest})"
         )

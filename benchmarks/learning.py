@@ -1,0 +1,201 @@
+"""MCTS, environments, self-play and datasets."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import plyground as pg
+from benchmarks.core import MIDGAME, reversi_board
+from benchmarks.harness import (
+    Row,
+    Unavailable,
+    benchmark,
+    best_times,
+    faster,
+    one_core,
+    peer_module,
+    run_python,
+)
+from plyground import gomoku, othello
+
+#: UCT's usual weight of exploration, for the peers' values from -1 to 1.
+PEER_EXPLORATION = 1.4
+
+
+def spiel_bot(game, simulations):
+    spiel = peer_module("pyspiel")
+    playouts = spiel.RandomRolloutEvaluator(1, 0)
+    return spiel.MCTSBot(game, playouts, PEER_EXPLORATION, simulations, 1000, True, 0, False)
+
+
+@benchmark
+def othello_mcts():
+    board, simulations = othello.Board.from_moves(MIDGAME), 30_000
+    peer = peer_module("rust_reversi").MctsSearch(simulations, PEER_EXPLORATION / 2, 1)
+    agent, peer_board = pg.MCTS(simulations), reversi_board(board.moves)
+    assert agent.search(board).visits.sum() == simulations
+    assert board.is_legal(peer.get_move(peer_board))
+    with one_core():
+        ours, theirs = best_times(lambda: agent(board), lambda: peer.get_move(peer_board))
+    rates = simulations / ours, "rust-reversi", simulations / theirs
+    yield faster("Othello MCTS, random playouts", *rates, 4, "playouts/s")
+
+
+@benchmark
+def gomoku_mcts():
+    game, simulations = peer_module("pyspiel").load_game("gomoku"), 5000
+    # Both try every legal move of the empty board.
+    agent, board = pg.MCTS(simulations, candidates=False), gomoku.Board()
+    peer, state = spiel_bot(game, simulations), game.new_initial_state()
+    assert agent.search(board).visits.sum() == peer.mcts_search(state).explore_count == simulations
+    with one_core():
+        ours, theirs = best_times(lambda: agent(board), lambda: peer.step(state))
+    rates = simulations / ours, "open-spiel", simulations / theirs
+    yield faster("Gomoku MCTS, random playouts", *rates, 15, "playouts/s")
+
+
+def pgx_start(batch):
+    jax, env = peer_module("jax"), peer_module("pgx").make("othello")
+    return jax, env, jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.key(0), batch))
+
+
+@benchmark
+def vec_env():
+    batch, steps = 1024, 50
+    games = pg.selfplay(othello.Board(), pg.Random(), 2 * batch).games()
+    actions = np.array([game.moves[:steps] for game in games if len(game.moves) > steps][:batch]).T
+    env = pg.VecEnv(othello.Board(), batch)
+
+    def ours():
+        env.reset()
+        for moves in actions:
+            observation, legal, _, _ = env.step(moves)
+        return observation, legal
+
+    # JAX sizes its thread pool when it starts, so that happens on the one core too.
+    with one_core():
+        jax, peer, start = pgx_start(batch)
+        step, peer_actions = jax.jit(jax.vmap(peer.step)), [jax.numpy.asarray(a) for a in actions]
+
+        def theirs():
+            state = start
+            for moves in peer_actions:
+                state = step(state, moves)
+            return np.moveaxis(state.observation, -1, 1), np.asarray(state.legal_action_mask)
+
+        assert all(map(np.array_equal, ours(), theirs()))
+        own, peers = best_times(ours, theirs, repeats=9)
+    work = "Othello `VecEnv`, batch 1024, with observations"
+    yield faster(work, actions.size / own, "pgx", actions.size / peers, 10, "steps/s")
+
+
+@benchmark
+def batched_puct():
+    batch, simulations = 256, 64
+    board, answer = (
+        othello.Board.from_moves(MIDGAME),
+        (np.zeros((batch, 65), "f"), np.zeros(batch, "f")),
+    )
+
+    def network(observations):
+        return answer[0][: len(observations)], answer[1][: len(observations)]
+
+    def ours():
+        agent = pg.MCTS(simulations, network, noise=0.25)
+        data = pg.selfplay(board, agent, batch, opening_plies=0, max_turns=1, batch=batch)
+        return data.arrays(["policy"])["policy"]
+
+    with one_core():
+        jax, env, state = pgx_start(batch)
+        mctx, jnp, step = peer_module("mctx"), jax.numpy, jax.vmap(env.step)
+        for move in board.moves:
+            state = jax.jit(step)(state, jnp.full(batch, move))
+
+        def logits(state):
+            return jnp.where(state.legal_action_mask, 0.0, -1e9)
+
+        def expand(_, key, action, state):
+            after = step(state, action)
+            reward = after.rewards[jnp.arange(batch), state.current_player]
+            discount = jnp.where(after.terminated, 0.0, -1.0)
+            return mctx.RecurrentFnOutput(
+                reward=reward, discount=discount, prior_logits=logits(after), value=jnp.zeros(batch)
+            ), after
+
+        @jax.jit
+        def search(state):
+            root = mctx.RootFnOutput(
+                prior_logits=logits(state), value=jnp.zeros(batch), embedding=state
+            )
+            illegal = ~state.legal_action_mask
+            return mctx.muzero_policy(None, jax.random.key(0), root, expand, simulations, illegal)
+
+        def theirs():
+            return np.asarray(search(state).action_weights)
+
+        for policy in (ours(), theirs()):
+            assert np.allclose(policy[:, board.legal_moves()].sum(axis=1), np.ones(batch))
+        own, peers = best_times(ours, theirs)
+    rates = batch * simulations / own, "pgx with mctx", batch * simulations / peers
+    yield faster("Batched PUCT, constant network, batch 256", *rates, 10, "simulations/s")
+
+
+@benchmark
+def selfplay():
+    game, positions = peer_module("pyspiel").load_game("othello"), {}
+
+    def ours(games, threads):
+        options = {"opening_plies": 0, "threads": threads, "progress": False}
+        data = pg.selfplay(othello.Board(), pg.MCTS(100), games, **options)
+        assert positions.setdefault(games, len(data)) == len(data) > 50 * games
+
+    def theirs():
+        bot, state, rows = spiel_bot(game, 100), game.new_initial_state(), []
+        while not state.is_terminal():
+            root = bot.mcts_search(state)
+            rows.append((state.observation_tensor(), [c.explore_count for c in root.children]))
+            state.apply_action(root.best_child().action)
+        assert positions.setdefault("peer", len(rows)) == len(rows) > 50
+
+    with one_core():
+        own, peers = best_times(lambda: ours(50, 1), theirs, repeats=3)
+    rates = positions[50] / own, "open-spiel", positions["peer"] / peers
+    yield faster("Othello self-play, 100 simulations a move", *rates, 50, "positions/s")
+    two, one = best_times(lambda: ours(200, 2), lambda: ours(200, 1), repeats=3)
+    rates = positions[200] / two, "one thread", positions[200] / one
+    yield faster("Self-play on two threads", *rates, 1.8, "positions/s")
+
+
+def peak_megabytes(statement):
+    """The most memory that a new interpreter holds while it runs `statement`."""
+    status = Path("/proc/self/status")
+    if not status.exists():
+        raise Unavailable("peak memory is read from Linux's /proc")
+    report = run_python(f"import plyground as pg\n{statement}\nprint(open('{status}').read())")
+    return int(report.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
+@benchmark
+def dataset_memory():
+    peaks = {"writing": [], "reading": []}
+    for rows in (10**6, 10**7):
+        with tempfile.TemporaryDirectory() as out:
+            write = f"pg.selfplay(pg.othello.Board(), pg.MCTS(8), {rows // 59}, out={out!r})"
+            peaks["writing"].append(peak_megabytes(f"assert len({write}) >= {rows}"))
+            read = f"sum(len(b['value']) for b in pg.Dataset.open({out!r}).batches(1024))"
+            peaks["reading"].append(peak_megabytes(f"assert {read} >= {rows}"))
+    for work, (small, large) in peaks.items():
+        figures = f"{large:.0f} MB", f"1 million: {small:.0f}", f"{large / small:.2f} of it"
+        met = large < min(500, 1.3 * small)
+        yield Row(f"Peak memory {work} 10 million positions", *figures, "500 MB and 1.3", met)
+
+
+@benchmark
+def dataset_size():
+    for name, agent in (("visit counts", pg.MCTS(100)), ("Gumbel", pg.MCTS(32, gumbel=True))):
+        with tempfile.TemporaryDirectory() as out:
+            rows = len(pg.selfplay(othello.Board(), agent, 500, out=out))
+            size = sum(path.stat().st_size for path in Path(out).iterdir()) / rows
+        figure = f"{size:.1f} bytes a position"
+        yield Row(f"Othello on disk, {name} policies", figure, "", "", "under 60", size < 60)
