@@ -244,12 +244,6 @@ def test_impossible_rules_are_refused(options, message):
         Board.from_moves("", **options)
 
 
-@pytest.mark.parametrize("moves", [b"h8i9", {112, 113}])
-def test_bytes_and_sets_are_not_move_lists(moves):
-    with pytest.raises(TypeError):
-        Board.from_moves(moves)
-
-
 @pytest.mark.parametrize("moves", [b"h8i9", bytearray(b"h8i9"), {112, 113}])
 def test_bytes_and_sets_are_not_move_lists(moves):
     with pytest.raises(TypeError):

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import plyground as pg
-from plyground import arena, gomoku, lines, othello
+from plyground import _core, arena, gomoku, lines, othello
 from plyground.evaluators import default_evaluator
 from support.positions import BEFORE_A_PASS, STARTS, finished, first_move, give_up, played
 

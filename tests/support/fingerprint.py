@@ -45,6 +45,10 @@ def fingerprint():
         _search(othello.StabilityPlayer(), discs),
         _search(othello.HistoryPlayer(), ends[0].rewound(52)),
         _search(pg.AlphaBeta(3, _uneven(gomoku.PatternEvaluator), width=10), stones),
+        _search(pg.MCTS(300, noise=0.25, temperature=1), discs),
+        _search(pg.MCTS(300, evaluator=_uneven(gomoku.PatternEvaluator), gumbel=True), stones),
+        _search(pg.MCTS(50), balls),
+        [array.tobytes() for array in pg.selfplay(discs, pg.MCTS(20), games=3).arrays().values()],
         _search(pg.Expectimax(2, _uneven(lines.WindowEvaluator)), balls),
     ]
     return {

@@ -39,7 +39,7 @@ def shards(folder: Path, manifest: Manifest) -> dict[int, Shard]:
             raise ParseError(f"{path}: not the name of a shard of this dataset")
         if int(name[1]) in found:
             raise ParseError(f"{path}: {found[int(name[1])].path.name} holds the same games")
-        found[int(name[1])] = Shard(path, run)
+        found[int(name[1])] = Shard(path, run, int(name[1]))
     return found
 
 

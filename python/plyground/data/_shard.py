@@ -18,7 +18,7 @@ NAME = re.compile(r"shard-(\d{6})-([0-9a-f]{8})\.parquet")
 
 #: The unit of reading and of shuffling.
 ROW_GROUP_ROWS = 8192
-_RUN_KEY = b"plyground.run"
+_LABEL_KEY = b"plyground.shard"
 _CHECKSUM_CHUNK = 1 << 20
 _SCALARS = {
     "game": np.int64,
@@ -37,7 +37,12 @@ def prefix(index: int) -> str:
     return f"shard-{index:06d}-"
 
 
-def encode(rows: Rows, run: str) -> bytes:
+def _label(run: str, index: int) -> bytes:
+    """Ties a shard to its run and its place, so that a misplaced file is noticed."""
+    return f"{run}/{index}".encode()
+
+
+def _encode(rows: Rows, label: bytes) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -57,7 +62,7 @@ def encode(rows: Rows, run: str) -> bytes:
         fields[name] = pa.ListArray.from_arrays(
             wrapped(offsets.astype(np.int32)), wrapped(columns[name])
         )
-    table = pa.Table.from_arrays(list(fields.values()), list(fields), metadata={_RUN_KEY: run})
+    table = pa.Table.from_arrays(list(fields.values()), list(fields), metadata={_LABEL_KEY: label})
     sink = pa.BufferOutputStream()
     pq.write_table(
         table,
@@ -71,7 +76,7 @@ def encode(rows: Rows, run: str) -> bytes:
 
 
 def write(folder: Path, index: int, rows: Rows, run: str) -> None:
-    content = encode(rows, run)
+    content = _encode(rows, _label(run, index))
     _files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
 
 
@@ -89,14 +94,14 @@ def _values(array: Any, dtype: Any, width: int = 1) -> Array:
 class Shard:
     """A shard on disk. Its checksum is verified before any of its rows is given out."""
 
-    def __init__(self, path: Path, run: str) -> None:
+    def __init__(self, path: Path, run: str, index: int) -> None:
         self.path = path
         self._verified = False
         with self._opened() as file:
             groups = range(file.num_row_groups)
             self.group_sizes: list[int] = [file.metadata.row_group(g).num_rows for g in groups]
-            if file.schema_arrow.metadata.get(_RUN_KEY) != run.encode():
-                raise ValueError("it belongs to a run with other settings")
+            if file.schema_arrow.metadata.get(_LABEL_KEY) != _label(run, index):
+                raise ValueError("it belongs to another place or run")
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[Any]:

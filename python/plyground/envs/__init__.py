@@ -22,7 +22,7 @@ def gymnasium(
     *,
     color: Color | Literal["random"] | None = None,
     on_illegal: Literal["lose", "raise"] = "lose",
-    render_mode: Literal["ansi"] | None = None,
+    render_mode: Literal["ansi", "human"] | None = None,
 ) -> GymEnv:
     """A Gymnasium environment in which the learner plays one side, and `opponent` answers.
 
@@ -35,7 +35,7 @@ def gymnasium(
         color: The learner's side, or "random" for a draw in each game. By default it moves first.
         on_illegal: Gymnasium allows any action at any time, so by default an illegal one loses the
             game, with a warning and `info["illegal_move"]`. "raise" raises `IllegalMoveError`.
-        render_mode: With "ansi", `render()` returns the board as text.
+        render_mode: With "ansi", `render()` returns the board as text. "human" prints each turn.
     """
     with needs("rl"):
         from plyground.envs._gym import GymEnv
@@ -43,7 +43,7 @@ def gymnasium(
     return GymEnv(board, opponent, color, on_illegal, render_mode)
 
 
-def pettingzoo(board: Board, *, render_mode: Literal["ansi"] | None = None) -> AecEnv:
+def pettingzoo(board: Board, *, render_mode: Literal["ansi", "human"] | None = None) -> AecEnv:
     """A PettingZoo AEC environment. "player_0" is Black, or the lone player, and "player_1" White.
 
     An observation is a dict of `observation`, from that player's side, and `action_mask`. An

@@ -8,13 +8,19 @@ from numpy.typing import NDArray
 
 from plyground import _core
 
-RENDER_MODES = ["ansi"]
+RENDER_MODES = ["ansi", "human"]
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
     if render_mode is not None and render_mode not in RENDER_MODES:
-        raise ValueError(f'render_mode is "ansi" or None, not {render_mode!r}')
+        raise ValueError(f'render_mode is "ansi", "human" or None, not {render_mode!r}')
     return render_mode
+
+
+def render(board: _core.Board, render_mode: str | None) -> str | None:
+    if render_mode == "human":
+        print(board)
+    return str(board) if render_mode == "ansi" else None
 
 
 def observation_space(board: _core.Board) -> spaces.Space[Any]:

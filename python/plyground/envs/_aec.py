@@ -78,10 +78,12 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         self.terminations = dict.fromkeys(self.agents, self.board.is_over())
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
+        if self.render_mode == "human":
+            self.render()
         self.agent_selection = _PLAYERS[self.board.turn]
 
     def render(self) -> str | None:
-        return None if self.render_mode is None else str(self.board)
+        return _adapting.render(self.board, self.render_mode)
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -106,7 +106,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         return self.board.legal_mask()
 
     def render(self) -> Any:
-        return None if self.render_mode is None else str(self.board)
+        return _adapting.render(self.board, self.render_mode)
 
     def _answer(self) -> None:
         if self.board.turn != self.color and not self.board.is_over():
@@ -115,6 +115,8 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
             self.board.push(player.search(self.board, stream, False, None).action)
 
     def _observed(self) -> tuple[_Observation, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
         self._moves.legal = self.board.legal_mask().view(np.int8)
         observation = _adapting.seen_by(self.color, self.board)
         return observation, {"action_mask": self._moves.legal.copy()}

@@ -18,8 +18,8 @@ fn standing(node: &Node) -> impl PartialOrd + use<> {
 }
 
 fn normalise(weights: &mut [f32]) {
-    let total: f32 = weights.iter().sum();
-    weights.iter_mut().for_each(|weight| *weight /= total);
+    let total: f64 = weights.iter().copied().map(f64::from).sum();
+    weights.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / total) as f32);
 }
 
 impl<P: Position> Search<P> {
