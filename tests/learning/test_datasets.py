@@ -163,7 +163,7 @@ def test_games_under_different_rules_are_refused():
 
 @pytest.mark.parametrize(
     ("board", "rows"),
-    [(othello.Board(), 0), (gomoku.Board(7, "renju"), 0), (lines.Board(show_cells=True), 0)],
+    [(othello.Board(), 120), (gomoku.Board(7, "renju"), 65), (lines.Board(show_cells=True), 52)],
     ids=["othello", "gomoku", "lines"],
 )
 def test_format_version_1_still_opens(board, rows):
