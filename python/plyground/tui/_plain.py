@@ -1,0 +1,251 @@
+"""The game line by line, for a pipe, a screen reader, or an install without the `play` extra."""
+
+import contextlib
+import sys
+import textwrap
+import threading
+import time
+from collections.abc import Iterator
+
+from plyground import Forfeit, gomoku, othello
+from plyground._game import choose_move
+from plyground._tables import printable
+from plyground.tui import _words
+from plyground.tui._choices import Choices, open_session
+from plyground.tui._network import NetworkSession
+from plyground.tui._session import Session, is_pass, mover
+from plyground.tui._store import Store
+
+_MAX_LINE = 4096
+_POLL_SECONDS = 0.05
+_WIDTH = 79
+_EXAMPLES = {"othello": "f5", "gomoku": "h8", "lines": "a1-e5"}
+
+
+class _Leaving(Exception):
+    """The player quit, or the input ended."""
+
+
+def _say(text: str = "", end: str = "\n") -> None:
+    print(text, end=end, flush=True)
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def _ask(prompt: str) -> str:
+    _say(prompt, end=" ")
+    line = sys.stdin.readline(_MAX_LINE) if sys.stdin else ""
+    if not line or not _is_interactive():
+        _say(printable(line.strip()))
+    if not line:
+        raise _Leaving
+    # Windows puts a byte-order mark before piped text.
+    return line.lstrip("\ufeff").strip()
+
+
+def _is_yes(reply: str) -> bool:
+    return reply.lower() in ("y", "yes")
+
+
+def _choose_game() -> str:
+    games = list(_words.TITLES)
+    for number, title in enumerate(_words.TITLES.values(), 1):
+        _say(f"  {number}. {title}")
+    while True:
+        reply = _ask("Which game?").lower()
+        for number, game in enumerate(games, 1):
+            if reply in (str(number), game, _words.TITLES[game].lower()):
+                return game
+        if _words.command(reply) == "quit":
+            raise _Leaving
+        _say(f"Type {', '.join(games)} or quit.")
+
+
+class _Table:
+    """Reads commands, and prints what has changed."""
+
+    def __init__(self, session: Session, choices: Choices) -> None:
+        self._session, self._choices = session, choices
+        #: Held for all but waiting, since a network game also moves on another thread.
+        self._lock = threading.RLock()
+        self._shown: tuple[str, list[int], bool] | None = None
+        self._asked: str | None = None
+
+    def run(self) -> None:
+        session = self._session
+        _say(f"{_words.variant(session.board)}. {session.standing}.")
+        _say(f"Type a move such as {_EXAMPLES[session.board.game]}, or help.")
+        for line in session.connection_status():
+            _say(line)
+        with self._listening():
+            while True:
+                with self._lock:
+                    self._show()
+                    if session.agent_to_move() is not None:
+                        self._let_agent_move()
+                        continue
+                    must_wait, prompt = self._must_wait(), self._prompt()
+                if must_wait:
+                    time.sleep(_POLL_SECONDS)
+                    continue
+                reply = _ask(prompt)
+                with self._lock:
+                    try:
+                        self._obey(reply)
+                    except (ValueError, OSError) as error:
+                        _say(f"Refused: {_words.trouble(error)}.")
+
+    @contextlib.contextmanager
+    def _listening(self) -> Iterator[None]:
+        done = threading.Event()
+
+        def listen() -> None:
+            while not done.wait(_POLL_SECONDS):
+                with self._lock:
+                    if self._session.poll():
+                        if _is_interactive():
+                            _say()
+                        self._show()
+                        if _is_interactive():
+                            _say(self._prompt(), end=" ")
+
+        listener = threading.Thread(target=listen, daemon=True)
+        listener.start()
+        try:
+            yield
+        finally:
+            done.set()
+            listener.join()
+
+    def _must_wait(self) -> bool:
+        """A script's next line waits for its turn. A person may type at any time."""
+        session = self._session
+        if not isinstance(session, NetworkSession) or _is_interactive() or session.question:
+            return False
+        if session.gave_up:
+            raise _Leaving
+        is_idle = session.game.is_over() or session.paused
+        return session.awaits_answer or (not is_idle and session.obstacle() is not None)
+
+    def _prompt(self) -> str:
+        session = self._session
+        if session.question:
+            return f"{session.question} Agree? [y/n]"
+        if session.game.is_over() and session.status() == _words.outcome(session.game):
+            return "Another game? [y/n]"
+        return f"{session.status()}>"
+
+    def _let_agent_move(self) -> None:
+        session, started = self._session, time.monotonic()
+        agent = session.agent_to_move()
+        assert agent is not None
+        try:
+            session.commit(choose_move(agent, session.board), time.monotonic() - started)
+        except Forfeit as forfeit:
+            session.agent_failed(forfeit)
+
+    def _show(self) -> None:
+        session, board = self._session, self._session.board
+        state = (session.name, board.moves, session.game.is_over())
+        before, self._shown = self._shown, state
+        if before is not None and before[0] == session.name:
+            for index, move in enumerate(board.moves[len(before[1]) :], len(before[1])):
+                if not is_pass(board, move):
+                    bell = "" if self._choices.mute or not sys.stdout.isatty() else "\a"
+                    who = _words.side(mover(board, index)) if len(session.seats) > 1 else "Player"
+                    _say(f"{who} plays {board.move_name(move)}.{bell}")
+        for news in session.take_news():
+            _say(news)
+        # The computer's reply is on its way, so one board will show both moves.
+        is_passing_state = session.people and session.agent_to_move() is not None
+        if state != before and not is_passing_state:
+            self._show_board()
+
+    def _show_board(self) -> None:
+        session, board = self._session, self._session.board
+        _say(f"\n{board}")
+        clocks = session.clocks().items()
+        _say(", ".join(f"{session.game._SIDES[s]} {_words.clock(time)}" for s, time in clocks))
+        if isinstance(board, gomoku.Board):
+            self._list("Forbidden", [board.move_name(point) for point in board.forbidden()])
+            self._list("Winning line", [board.move_name(point) for point in board.winning_line()])
+        if session.game.is_over():
+            _say(f"{_words.outcome(session.game)} {session.standing}.")
+        elif isinstance(board, othello.Board) and not self._choices.hide_flips:
+            moves = board.legal_moves()
+            self._list("Legal", [f"{board.move_name(m)}({len(board.flips(m))})" for m in moves])
+
+    @staticmethod
+    def _list(label: str, items: list[str]) -> None:
+        if items:
+            _say(textwrap.fill(f"{label}: {' '.join(items)}", _WIDTH))
+
+    def _obey(self, reply: str) -> None:
+        session = self._session
+        word, _, argument = reply.partition(" ")
+        command = _words.command(word) if not argument or word.lower() == "save" else None
+        is_answer = _is_yes(reply) or reply.lower() in ("n", "no")
+        if is_answer and session.question:
+            session.answer(_is_yes(reply))
+        elif is_answer and session.game.is_over():
+            self._do("restart" if _is_yes(reply) else "quit")
+        elif command is not None:
+            self._do(command, argument.strip())
+        elif reply.lower() == "moves":
+            _say("\n".join(_words.record(session.board)) or "No move has been played.")
+        elif reply:
+            session.play(reply)
+
+    def _do(self, command: str, argument: str = "") -> None:
+        session, choices = self._session, self._choices
+        match command:
+            case "back":
+                session.take_back()
+            case "hint":
+                session.check_turn()
+                _say(f"Try {session.board.move_name(choose_move(session.adviser, session.board))}.")
+            case "pause":
+                session.pause(not session.paused)
+            case "save":
+                _say(f"Saved to {printable(str(session.save_as(argument or session.name)))}.")
+            case "flips":
+                choices.hide_flips = not choices.hide_flips
+                self._show_board()
+            case "mute":
+                choices.mute = not choices.mute
+                _say(f"Sound {'off' if choices.mute else 'on'}.")
+            case "restart":
+                session.restart()
+            case "resign":
+                session.resign()
+            case "scores":
+                _say("\n".join(_words.score_tables(session.store)))
+            case "help":
+                _say(textwrap.fill(_words.RULES[session.board.game], _WIDTH))
+                _say(f"  {_EXAMPLES[session.board.game]:12}play that move")
+                _say(f"  {'moves':12}list the moves so far")
+                for name, (short, meaning) in _words.COMMANDS.items():
+                    _say(f"  {name if short == name else f'{name}, {short}':12}{meaning}")
+            case _:
+                raise _Leaving
+
+
+def play(choices: Choices, store: Store) -> None:
+    """Plays on standard input and output until the player quits or the input ends."""
+    farewell = _words.GOODBYE
+    with contextlib.suppress(AttributeError, ValueError):
+        sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
+    _say(_words.WELCOME)
+    with contextlib.suppress(_Leaving):
+        if choices.join is not None:
+            choices.code = choices.code or _ask("The host's code?")
+        elif choices.game is None and choices.resume is None:
+            choices.game = _choose_game()
+        with contextlib.closing(open_session(choices, store)) as session:
+            try:
+                _Table(session, choices).run()
+            finally:
+                farewell = session.farewell()
+    _say(farewell)

@@ -1,0 +1,1 @@
+"""The screens and widgets of the full-screen game."""

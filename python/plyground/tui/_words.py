@@ -1,0 +1,138 @@
+"""The sentences that the full-screen and the plain game share."""
+
+import traceback
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from plyground import Board, Color, Game, gomoku, lines, othello
+from plyground._tables import printable
+from plyground.tui._store import Store
+
+TITLES = {"othello": "Othello", "gomoku": "Gomoku", "lines": "Color Lines"}
+WELCOME = "Welcome! Three games, and a computer that knows them."
+GOODBYE = "Thanks for playing. Goodbye!"
+
+RULES = {
+    "othello": (
+        "Place a disc so that it encloses a line of the other colour, and they all flip. A side "
+        "with no move passes. When neither can move, more discs wins."
+    ),
+    "gomoku": (
+        "Take turns to place a stone; five in a row wins. Freestyle lets six or more win, and "
+        "standard does not. Renju forbids Black double threes, double fours and overlines. In "
+        "Caro a five must not be blocked at both ends."
+    ),
+    "lines": (
+        "Move a ball along a free path to line up five or more of a colour, which score and "
+        "vanish. After any other move three new balls land. The game ends when the board fills."
+    ),
+}
+
+#: What can be typed instead of a move, each with its shortest form.
+COMMANDS = {
+    "back": ("b", "take back a move, and the computer's reply"),
+    "hint": ("h", "ask an agent for a move"),
+    "pause": ("p", "stop or restart the clocks and the computer"),
+    "save": ("s", "save the game to a file"),
+    "flips": ("f", "show or hide Othello's legal moves"),
+    "mute": ("m", "turn the sound off or on"),
+    "restart": ("r", "start another game"),
+    "resign": ("resign", "give this game up"),
+    "scores": ("scores", "show the tally and the best scores"),
+    "help": ("?", "show this help"),
+    "quit": ("q", "leave; the game is kept"),
+}
+_SYNONYMS = {"undo": "back", "exit": "quit", "new": "restart", "sound": "mute"}
+
+
+def command(word: str) -> str | None:
+    """The command that a typed word means, if it means one."""
+    meanings = {short: name for name, (short, _) in COMMANDS.items()} | _SYNONYMS
+    return word.lower() if word.lower() in COMMANDS else meanings.get(word.lower())
+
+
+def side(colour: int) -> str:
+    return Color(colour).name.title()
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return (
+        f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def sentence(words: str) -> str:
+    return f"{words[:1].upper()}{words[1:]}."
+
+
+def variant(board: Board) -> str:
+    """The game and its rules, such as "Gomoku, 15x15 renju"."""
+    if isinstance(board, gomoku.Board):
+        connect = "" if board.connect == 5 else f", {board.connect} in a row"
+        return f"Gomoku, {board.size}x{board.size} {board.rule}{connect}"
+    if isinstance(board, lines.Board):
+        shown = ", cells shown" if board.rules["show_cells"] else ""
+        return f"Color Lines, {board.rules['scoring']} scoring{shown}"
+    start = board.rewound().cells
+    named = (name for name in othello.OPENINGS if np.array_equal(othello.Board(name).cells, start))
+    return f"Othello, {next(named, 'custom')} opening"
+
+
+def outcome(game: Game[Any]) -> str:
+    """How a finished game ended."""
+    board, result = game.board, game.result or 0
+    if isinstance(board, lines.Board):
+        return f"Game over: {counted(result, 'point')} in {counted(board.ply, 'move')}."
+    verdict = f"{side(result)} wins" if result else "A draw"
+    if not board.is_over():
+        return f"{verdict} by {printable(game.headers.get('Termination', 'agreement'))}."
+    if isinstance(board, othello.Board):
+        return f"{verdict}, {max(board.counts())} to {min(board.counts())}."
+    return f"{verdict} in {counted(board.ply, 'move')}."
+
+
+def record(board: Board) -> list[str]:
+    """The moves so far, numbered, a pair to a line; in Color Lines, one to a line."""
+    names = [board.move_name(move) for move in board.moves]
+    if names and board.rewound().turn == Color.WHITE:
+        names.insert(0, "...")
+    step = 1 if isinstance(board, lines.Board) else 2
+    return [
+        f"{at // step + 1:>3}. " + "".join(name.ljust(7) for name in names[at : at + step]).rstrip()
+        for at in range(0, len(names), step)
+    ]
+
+
+def score_tables(store: Store) -> list[str]:
+    """The whole tally, and every ranking."""
+    scores, rows = store.scores(), []
+    if scores["tally"]:
+        rows.append(f"{'':44}  won drawn  lost")
+    for pairing, (won, drawn, lost) in sorted(scores["tally"].items()):
+        rows.append(f"{printable(pairing):44}{won:5}{drawn:6}{lost:6}")
+    for rules, ranking in sorted(scores["best"].items()):
+        rows += [""] * bool(rows) + [printable(rules)]
+        for place, row in enumerate(ranking, 1):
+            # A game's name begins with its date.
+            rows.append(f"{place:>3}. {row['score']:>6}   {printable(row['game'][:10])}")
+    return rows or ["No game has been finished yet."]
+
+
+def trouble(error: BaseException) -> str:
+    """An error in one line, with its place if a player's own code raised it."""
+    if isinstance(error, OSError) and error.filename:
+        return printable(f"{error.filename}: {error.strerror}")
+    message = str(error).partition("\n")[0]
+    frames = traceback.extract_tb(error.__traceback__)
+    is_ours = not frames or Path(__file__).parents[1] in Path(frames[-1].filename).parents
+    if not is_ours and not isinstance(error, ImportError | SyntaxError):
+        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
+        message = f"{place}: {type(error).__name__}: {message}"
+    return printable(message or type(error).__name__)
