@@ -16,6 +16,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any, Generic, Protocol, TypeVar
 
+from plyground import _core
 from plyground._tables import printable
 from plyground.agents._base import Cancelled
 
@@ -191,11 +192,12 @@ class LineProcess:
     def receive(self, deadline: float, stop: threading.Event | None = None) -> str:
         """The child's next line, if it comes before `time.monotonic()` reaches `deadline`.
 
-        Raises `ProcessError` if it does not, and `Cancelled` once `stop` is set.
+        Raises `ProcessError` if it does not, and `Cancelled` once `stop` is set or the experiment
+        that this thread works for has been interrupted.
         """
         exited_at: float | None = None
         while True:
-            if self._closed or (stop is not None and stop.is_set()):
+            if self._closed or _core.run_was_stopped() or (stop is not None and stop.is_set()):
                 raise Cancelled("the wait for another program was stopped")
             try:
                 came, item = self._heard.get(timeout=_SPELL_SECONDS)

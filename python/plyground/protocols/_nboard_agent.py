@@ -1,0 +1,53 @@
+"""An outside Othello engine that speaks NBoard's protocol."""
+
+import os
+import re
+
+from plyground import _checks, othello
+from plyground.protocols import _othello
+from plyground.protocols._outside import Command, Conversation, OutsideAgent
+
+#: The move, before an evaluation and a time that follow slashes or spaces.
+_ANSWER = re.compile(r"===\s*([^\s/]*)")
+
+
+class _NBoard(Conversation):
+    def __init__(self, agent: "NBoardAgent") -> None:
+        super().__init__(agent)
+        self._send("nboard 2", f"set depth {agent.depth}")
+
+    def _ask(self, board: othello.Board) -> int:
+        self._send(f"set game {_othello.to_ggf(board)}", "go")
+        while not (answer := _ANSWER.match(self._receive())):
+            pass
+        return board.parse_move(answer[1])
+
+
+class NBoardAgent(OutsideAgent):
+    """An outside Othello engine that speaks NBoard's protocol, such as Edax, as an agent.
+
+    It starts a process for each thread that calls it, and ends them on `close` or after `with`.
+    An engine that crashes, hangs or plays illegally raises `Forfeit`.
+
+    Args:
+        command: The program and its arguments, as a list or as text. No shell reads it.
+        depth: How deep it searches, from 1 to 60. The protocol has no clock.
+        timeout: Seconds until it counts as hung; by default 30.
+        cwd: The folder to run it in.
+        name: Its name in results; by default the command.
+    """
+
+    _GAME = "othello"
+    _CONVERSATION = _NBoard
+
+    def __init__(
+        self,
+        command: Command,
+        *,
+        depth: int = 6,
+        timeout: float | None = None,
+        cwd: str | os.PathLike[str] | None = None,
+        name: str | None = None,
+    ) -> None:
+        self.depth = _checks.integer("depth", depth, 1, _othello.MOST_DEPTH)
+        super().__init__(command, None, timeout, cwd, name)

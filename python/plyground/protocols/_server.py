@@ -1,0 +1,153 @@
+"""What the three servers share: reading commands, replying, and asking the agent."""
+
+from __future__ import annotations
+
+import collections
+import functools
+import math
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import IO, ClassVar, TypeVar
+
+from plyground import _checks, _core
+from plyground._game import choose_move
+from plyground._processes import private_stdio, quoted, read_lines
+from plyground.agents import AgentLike, AlphaBeta, agent_name
+from plyground.agents._base import is_built_in
+from plyground.protocols._thinking import AgentFailed, Limits, Thinker, limited
+
+_T = TypeVar("_T")
+
+#: Past this many commands read ahead, the manager blocks on its pipe.
+_MAX_WAITING_LINES = 1024
+#: Stands for a line past the limit. No protocol has such a command.
+_TOO_LONG = "(a line that is too long)"
+_EXIT_SECONDS = 0.2
+#: Plays for an agent that has run out of time.
+_STAND_IN = AlphaBeta(depth=1)
+
+#: What a bad command or a failed agent raises, to become the protocol's error.
+REFUSALS = (ValueError, AgentFailed)
+
+
+def first_word(text: str) -> tuple[str, str]:
+    """The first word and the rest, either of which may be empty."""
+    word, rest, *_ = *text.split(maxsplit=1), "", ""
+    return word, rest
+
+
+class Server:
+    """One conversation with a manager."""
+
+    #: A position of the server's game.
+    _EXAMPLE: ClassVar[_core.Board]
+
+    def __init__(self, agent: AgentLike | None, commands: IO[bytes], replies: IO[bytes]) -> None:
+        if agent is not None:
+            _checks.function("an agent", agent)
+        self._agent = self._default_agent() if agent is None else agent
+        if is_built_in(self._agent):
+            # An agent for another game is refused now, and its weights load before the clock runs.
+            self._agent._player(self._EXAMPLE)
+        self._is_default = agent is None
+        self._name = "plyground" if agent is None else quoted(agent_name(agent))
+        self._last_limited: tuple[Limits, AgentLike] = (Limits(), self._agent)
+        self._commands, self._replies = commands, replies
+        #: Commands read ahead; None ends them.
+        self._waiting: collections.deque[str | None] = collections.deque()
+        self._changed = threading.Condition()
+        self._thinker = Thinker()
+
+    def _default_agent(self) -> AgentLike:
+        raise NotImplementedError
+
+    def _obey(self, line: str) -> bool:
+        """Carries out a command, and says whether to go on."""
+        raise NotImplementedError
+
+    def _patience(self, waiting: list[str | None]) -> float:
+        """How many more seconds the agent may think, with these commands waiting."""
+        return math.inf
+
+    @classmethod
+    def serve_stdio(cls, agent: AgentLike | None) -> None:
+        with private_stdio() as streams:
+            cls(agent, *streams).serve()
+
+    def serve(self) -> None:
+        ended: Future[None] = Future()
+        threading.Thread(target=self._read, daemon=True).start()
+        threading.Thread(target=self._converse, args=[ended], daemon=True).start()
+        self._thinker.work()
+        ended.result()
+
+    def _read(self) -> None:
+        try:
+            for line in read_lines(self._commands):
+                with self._changed:
+                    self._changed.wait_for(lambda: len(self._waiting) < _MAX_WAITING_LINES)
+                    self._waiting.append(_TOO_LONG if line is None else line.strip("\ufeff \t"))
+                    self._changed.notify_all()
+        finally:
+            with self._changed:
+                self._waiting.append(None)
+                self._changed.notify_all()
+
+    def _next_line(self) -> str | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting)
+            self._changed.notify_all()
+            return self._waiting.popleft()
+
+    def _converse(self, ended: Future[None]) -> None:
+        try:
+            while (line := self._next_line()) is not None and self._obey(line):
+                pass
+            ended.set_result(None)
+        except BaseException as error:
+            ended.set_exception(error)
+        if not self._thinker.finish(_EXIT_SECONDS):
+            # The manager has gone, and nothing else can end an agent that ignores interruption.
+            os._exit(0)
+
+    def _say(self, *lines: str) -> None:
+        data = "".join(f"{line}\n" for line in lines).encode(errors="replace")
+        while data:
+            data = data[self._replies.write(data) :]
+
+    def _think(self, work: Callable[[threading.Event], _T], cutoff: float = math.inf) -> _T | None:
+        """The result of `work(stop)`, or None if time or the manager's patience ran out."""
+        deadline = time.monotonic() + cutoff
+
+        def is_late() -> bool:
+            nonlocal deadline
+            with self._changed:
+                waiting = list(self._waiting)
+            deadline = min(deadline, time.monotonic() + self._patience(waiting))
+            return time.monotonic() >= deadline
+
+        return self._thinker.run(work, is_late)
+
+    def _limited(self, limits: Limits) -> AgentLike:
+        """The agent under these limits. While they stay the same, it keeps its tables."""
+        if limits != self._last_limited[0]:
+            self._last_limited = limits, limited(self._agent, limits)
+        return self._last_limited[1]
+
+    def _move_in_time(self, board: _core.Board, limits: Limits) -> int:
+        """The agent's move, or a quick one in its place if it overruns."""
+        if len(legal := board.legal_moves()) == 1:
+            return legal[0]
+        work = functools.partial(choose_move, self._limited(limits), board.copy())
+        move = self._think(work, limits.cutoff)
+        if move is None:
+            move = _STAND_IN(board)
+            self._remark(f"{self._name} ran out of time, so a one-ply search moved for it")
+        return move
+
+    def _remark(self, text: str) -> None:
+        print(text, file=sys.stderr, flush=True)

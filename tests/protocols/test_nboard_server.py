@@ -1,0 +1,85 @@
+import re
+
+import pytest
+
+from plyground import othello
+from support.protocols import (
+    BEFORE_A_PASS,
+    STARTS_WITH_A_PASS,
+    engine,
+    managing,
+    student,
+    transcript,
+)
+
+START = "-" * 27 + "O*------*O" + "-" * 27 + " *"
+
+
+def set_game(moves="", extra="", start=START):
+    names = re.findall("..", moves)
+    played = "".join(f"{'BW'[ply % 2]}[{name}]" for ply, name in enumerate(names))
+    return f"set game (;GM[Othello]PC[NBoard]RE[?]TI[5:00]TY[8]BO[8 {start}]{played}{extra};)"
+
+
+def replies(*lines, agent=()):
+    said = transcript(engine("nboard", *agent), "nboard 2", "set depth 3", *lines).splitlines()
+    assert said[0].startswith("set myname ")
+    return [line for line in said[1:] if not line.startswith("nodestats")]
+
+
+def test_a_final_pass_in_the_game_is_kept():
+    moves = "F5D6C5F4D3E3F2C6G5B5A5B4B3C4C3A6A7A3F3E6C7B6D7D8B8E7F7E8C8A8A4F8A2B7"
+    [answer] = replies(set_game(moves, "B[PA//3.107]"), "go")
+    board = othello.Board.from_moves(moves + "pa")
+    assert re.fullmatch(r"=== [A-H][1-8]/-?\d+\.\d\d/\d+\.\d+", answer)
+    assert board.is_legal(answer[4:6])
+
+
+def test_go_does_not_play_its_move_and_move_does():
+    first, again, white = replies(set_game(BEFORE_A_PASS), "go", "go", "move PA/0.00/1.2", "go")
+    assert first == again == "=== PA"
+    assert white[4:6] in ("C3", "G3", "B4")
+
+
+@pytest.mark.parametrize("agent", [(), ("random",)])
+def test_hints_are_the_best_moves_with_the_movers_scores(agent):
+    board = othello.Board.from_string(STARTS_WITH_A_PASS)
+    game = set_game(start=STARTS_WITH_A_PASS.replace("X", "*"))
+    lines = replies(game, "hint 1", "move pa", "hint 9", agent=agent)
+    assert lines[0].startswith("search PA")
+    assert lines[0].endswith(" -48.00 0 100%")
+    assert lines[1].endswith(" 48.00 0 100%")
+    board.push("pass")
+    assert sorted(board.parse_move(line[7:9]) for line in lines[1:]) == board.legal_moves()
+
+
+def test_a_hint_is_a_legal_line_at_the_depth_set():
+    lines = [line.split() for line in replies(set_game("f5"), "hint 2")]
+    assert [line[3:] for line in lines] == [["0", "3"]] * 2
+    assert all(othello.Board.from_moves(f"f5 {line[1]}".replace("-", " ")) for line in lines)
+
+
+def test_analysis_counts_passes():
+    lines = replies(set_game(BEFORE_A_PASS + "PAc3"), "analyze")
+    assert [int(line.split()[1]) for line in lines] == list(range(18, -1, -1))
+
+
+def test_unknown_lines_are_ignored_and_bad_ones_change_nothing():
+    bad = ["set depth deep", "set game (;GM[", "set game", set_game("a1"), "move a1", "hint 0"]
+    lines = replies(set_game(BEFORE_A_PASS), "fly", "", "set contempt 0", *bad, "go", "learn")
+    assert [line.startswith("status error in ") for line in lines[:-2]] == [True] * len(bad)
+    assert lines[-2:] == ["=== PA", "learned"]
+
+
+@pytest.mark.parametrize("command", ["go", "hint 3", "analyze"])
+def test_ping_stops_the_thinking(command):
+    with managing(engine("nboard")) as manager:
+        assert manager.ask("set depth 60", command, "ping 1") == "pong 1"
+        assert manager.ask("set depth 1", "hint 1").startswith("search ")
+
+
+def test_ping_stops_a_students_function(tmp_path):
+    body = "print('=== A1')\nwhile not board.ply: time.sleep(600)\nreturn 'd6'"
+    with managing(engine("nboard", student(tmp_path, body))) as manager:
+        assert manager.ask("go", "ping 5") == "pong 5"
+        assert manager.ask("move F5", "go") == "=== D6"
