@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello, viz
-from support.pictures import AWKWARD, click, having, parse, press, send, shown, texts
+from support.pictures import AWKWARD, click, having, parse, places, press, send, shown, texts
 
 
 def finished(kind, *players):
@@ -22,6 +23,31 @@ def test_the_graph_holds_the_agents_scores_for_black():
     by_score = [height for _, height in sorted(zip(widget.scores, heights, strict=True))]
     assert by_score == sorted(heights)
     assert by_score[0] < by_score[-1]
+
+
+def test_othello_shows_the_discs_lost_and_the_better_move():
+    # From this late on the engine is exact, so the solver can check it.
+    played = finished(othello, pg.Random(1), pg.Random(2)).board
+    board = othello.Board.from_string(played.rewound(played.ply - 11).to_string())
+    board.push_moves(played.moves[-11:])
+    widget = viz.replay(board)
+    before = [board.rewound(ply) for ply in range(board.ply)]
+    margins = [*(othello.solve(b).score * b.turn for b in before), board.margin()]
+    assert widget.scores == margins
+    losses = [(margins[b.ply] - margins[b.ply + 1]) * b.turn for b in before]
+    bars = having(parse(widget.picture()), "loss")
+    heights = np.array([float(bar.get("height")) for bar in bars])
+    expected = np.array([loss for loss in losses if loss])
+    assert heights / heights.max() == pytest.approx(expected / expected.max(), abs=0.01)
+    black = sum(loss for loss, b in zip(losses, before, strict=True) if b.turn == pg.BLACK)
+    assert f"Black {black:.1f}" in texts(parse(widget.picture()))
+
+    worst = int(np.argmax(losses))
+    widget.ply = worst + 1
+    (better,) = places(parse(shown(widget)["board"]), "ring")
+    assert f"lost {max(losses)} discs against {better}" in shown(widget)["status"]
+    before[worst].push(better)
+    assert othello.solve(before[worst]).score * before[worst].turn == margins[worst]
 
 
 def test_the_slider_buttons_and_graph_move_through_the_game():

@@ -1,5 +1,7 @@
 import itertools
+import re
 
+import numpy as np
 import pytest
 
 import plyground as pg
@@ -127,7 +129,30 @@ def test_a_huge_tree_is_read_only_where_it_is_on_view():
     assert sum(map(len, widget._outline._children.values())) < 1000
 
 
+def test_mcts_shows_visits_and_priors_with_the_most_visited_first():
+    logits = np.arange(65) / 20
+
+    def network(observations):
+        return np.tile(logits, (len(observations), 1)), np.zeros(len(observations))
+
+    result = pg.MCTS(200, network).search(BOARD, trace=True)
+    drawn = boxes(viz.tree(result))
+    total = np.exp(logits[BOARD.legal_moves()]).sum()
+    heights = []
+    for child in sorted(result.tree.children, key=lambda child: -result.visits[child.move]):
+        visits, prior = re.fullmatch(
+            r"(\d+) visits?, prior (.*)%", texts(drawn[child.index])[2]
+        ).groups()
+        assert int(visits) == result.visits[child.move]
+        assert float(prior) == pytest.approx(100 * np.exp(logits[child.move]) / total, abs=0.5)
+        heights.append(float(drawn[child.index][0].get("y")))
+    assert len(heights) > 1
+    assert heights == sorted(heights)
+
+
 SEARCHES = {
+    "mcts": (pg.MCTS(300), gomoku.Board.from_moves("h8i9")),
+    "mcts with chance": (pg.MCTS(60, evaluator=lines.WindowEvaluator()), lines.Board()),
     "stopped": (pg.AlphaBeta(nodes=3), BOARD),
     "deepening": (pg.AlphaBeta(nodes=300), BOARD),
     "wins": (pg.AlphaBeta(9), gomoku.Board.from_moves("b2a2", size=3, connect=3)),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plyground import _core
+from plyground import _core, othello
 from plyground._progress import Progress
 from plyground.agents import Agent, AlphaBeta, agent_name
 
@@ -54,10 +54,25 @@ def _searched(board: _core.Board, agent: Agent) -> Review:
     return Review(f"Evaluation{whose}, by {agent_name(agent)}", scores, choices)
 
 
+def _analysed(board: _core.OthelloBoard, engine: othello.Engine | None) -> Review:
+    analysis = othello.analyze(board, engine)
+    scores = [move.best.score * move.color + 0.0 for move in analysis.moves]
+    if board.is_over():
+        scores.append(float(board.margin()))
+    elif analysis.moves:
+        scores.append(analysis.moves[-1].played.score * analysis.moves[-1].color + 0.0)
+    else:
+        scores = _searched(board, engine or othello.Engine(depth=1)).scores
+    choices = [move.best.move for move in analysis.moves]
+    return Review("Black's expected final margin, in discs", scores, choices, analysis.losses)
+
+
 def review(board: _core.Board, agent: Agent | None) -> Review:
     if isinstance(agent, type) or not (agent is None or hasattr(agent, "search")):
         found = f"the class {agent.__name__}" if isinstance(agent, type) else type(agent).__name__
         raise TypeError(f"agent must be one with search(), such as pg.AlphaBeta(), not {found}")
     if agent is None and isinstance(board, _core.LinesBoard):
         return _points(board)
+    if isinstance(board, _core.OthelloBoard) and isinstance(agent, othello.Engine | None):
+        return _analysed(board, agent)
     return _searched(board, agent or _DEFAULT_JUDGE)

@@ -1,5 +1,7 @@
 // Shows the screen that Python drew, and reports clicks. It knows no game.
 
+const STEPPING_KEYS = { ArrowLeft: "back", ArrowRight: "next", Home: "start", End: "end" };
+
 function add(parent, tag, className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
@@ -27,8 +29,6 @@ function render({ model, el }) {
   const status = add(side, "div", "plyground-status");
   const chart = add(panels, "div", "plyground-chart");
   status.setAttribute("role", "status");
-  // Keeps JupyterLab from taking the slider's keys as commands.
-  root.dataset.lmSuppressShortcuts = "true";
 
   let drawn = {};
   let dragging = false;
@@ -39,6 +39,14 @@ function render({ model, el }) {
   root.addEventListener("click", (event) => {
     const target = event.target.closest("[data-action]");
     if (target) send(target.dataset.action, target.dataset.value);
+  });
+  // JupyterLab would take these keys for itself.
+  root.dataset.lmSuppressShortcuts = "true";
+  root.addEventListener("keydown", (event) => {
+    if (slider.hidden || !(event.key in STEPPING_KEYS)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    send(STEPPING_KEYS[event.key]);
   });
   // A drag makes many events, and the kernel needs only the latest.
   slider.addEventListener("input", () => {
