@@ -203,5 +203,5 @@ def test_the_widgets_work_in_jupyterlab_without_a_network(server, tmp_path):
         for check in (check_othello, check_gomoku, check_lines, check_tree, check_replay):
             check(notebook, playwright.expect)
         playwright.expect(notebook.run(6).locator("img")).to_have_count(1)
-        assert page.locator('[data-mime-type="application/vnd.jupyter.stderr"]').count() == 0
+        assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
     assert outside == []

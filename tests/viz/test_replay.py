@@ -3,6 +3,8 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello, viz
+from plyground.viz._graph import graph_drawing
+from plyground.viz._review import Review
 from support.pictures import AWKWARD, click, having, parse, places, press, send, shown, texts
 
 
@@ -75,6 +77,13 @@ def test_color_lines_graphs_the_score_or_an_agents_view():
     assert viz.replay(game).scores == [game.board.rewound(ply).score for ply in range(61)]
     judged = viz.replay(game.board.rewound(2), agent=pg.Expectimax())
     assert judged.scores[0] == pg.Expectimax().search(game.board.rewound()).score
+
+
+def test_a_long_game_is_graphed_from_a_sample_of_its_positions():
+    review = Review("Score", [float(ply) for ply in range(100_001)], [])
+    graph = graph_drawing(review, lines.Board(), 77_777, interactive=True).svg()
+    assert len(graph) < 100_000
+    assert parse(graph).findall("rect")[-1].get("data-value") == "100000"
 
 
 def test_names_comments_and_a_resignation_are_shown_as_text():

@@ -139,7 +139,7 @@ def test_mcts_shows_visits_and_priors_with_the_most_visited_first():
     drawn = boxes(viz.tree(result))
     total = np.exp(logits[BOARD.legal_moves()]).sum()
     heights = []
-    for child in sorted(result.tree.children, key=lambda child: -result.visits[child.move]):
+    for child in sorted(result.tree.children, key=lambda c: (-result.visits[c.move], c.score)):
         visits, prior = re.fullmatch(
             r"(\d+) visits?, prior (.*)%", texts(drawn[child.index])[2]
         ).groups()
@@ -169,6 +169,7 @@ def test_no_boxes_overlap_in_any_kind_of_search(name):
         widget = viz.tree(source)
         for step in (None, 0, widget.node.size // 2):
             widget.step = step
+            assert widget.node.index - widget._outline.root.index == (step or 0)
             root = chart(widget)
             frames = [g[0] for kind in ("node", "more", "pruned") for g in having(root, kind)]
             extents = [[float(f.get(k)) for k in ("x", "y", "width", "height")] for f in frames]

@@ -53,13 +53,17 @@ class Outline:
         self._passing: list[Node] = []
 
     def children(self, node: Node) -> list[Node]:
+        """In the order searched; in MCTS, the most visited first, and of those the best."""
         if node not in self._children:
-            self._children[node] = node.children
+            children = self._children[node] = node.children
+            if self.is_sampled:
+                side = 1 if self.is_duel else -1
+                children.sort(key=lambda child: (-(child.visits or 0), side * (child.score or 0)))
         return self._children[node]
 
     def _best_child(self, node: Node) -> Node | None:
         if self.is_sampled:
-            return max(self.children(node), key=lambda child: child.visits or 0, default=None)
+            return next(iter(self.children(node)), None)
         # A move that was searched again counts as it was searched last.
         latest = {child.move: child for child in self.children(node)}
         tried = [child for move, child in latest.items() if move not in node.pruned]
@@ -82,9 +86,7 @@ class Outline:
     def hidden(self, node: Node) -> list[Node]:
         """The children that are folded away, those most worth seeing first."""
         children = self.children(node)
-        if self.is_sampled:
-            children = sorted(children, key=lambda child: -(child.visits or 0))
-        elif not self.is_duel:
+        if not (self.is_duel or self.is_sampled):
             children = sorted(children, key=lambda child: (-child.depth, -(child.score or 0)))
         elif node.cutoff == "beta":
             children = children[-1:] + children[:-1]
@@ -126,6 +128,7 @@ class Outline:
         wanted = self.root.index + (step or 0)
         while self.node.index != wanted:
             entered = [child for child in self.children(self.node) if child.index <= wanted]
+            entered.sort(key=lambda child: child.index)
             self._passing += [c for c in entered[-_FAMILY:] if c.index not in self.shown]
             self.node = entered[-1]
         self.shown |= {node.index: node for node in self._passing}

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import io
-import itertools
 import numbers
-import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
 
 from plyground import _checks, _extras, _svg
+from plyground._figures import COLORS, HEIGHT, new_axes, plain, styles
 from plyground._search import SearchResult
 from plyground.arena import _statistics
 from plyground.arena._evaluate import Evaluation
@@ -19,7 +17,6 @@ from plyground.arena._match import MatchResult
 from plyground.arena._round_robin import RoundRobinResult
 
 with _extras.needs("notebook"):
-    import matplotlib as mpl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.markers import CARETDOWNBASE, CARETUPBASE
@@ -27,34 +24,8 @@ with _extras.needs("notebook"):
 
 _T = TypeVar("_T")
 
-#: From the Okabe-Ito palette. Series also differ in marker and dashes, for readers without colour.
-_COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#777777")
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-_DASHES = ("-", "--", ":", "-.")
-_WIDTH, _HEIGHT, _ROW_HEIGHT = 6.4, 3.6, 0.4
+_ROW_HEIGHT = 0.4
 _MAX_RUNNING_POINTS = 200
-
-
-class _ShownFigure(Figure):
-    """A figure that a notebook shows, once, whether or not pyplot has been set up."""
-
-    def _repr_png_(self) -> bytes:
-        buffer = io.BytesIO()
-        self.savefig(buffer, format="png")
-        return buffer.getvalue()
-
-
-def _styles() -> Iterator[dict[str, Any]]:
-    for color, marker, dashes in zip(
-        *map(itertools.cycle, (_COLORS, _MARKERS, _DASHES)), strict=True
-    ):
-        yield {"color": color, "marker": marker, "linestyle": dashes}
-
-
-def _plain(name: object, width: int = 40) -> str:
-    """A name as a label: wrapped, and with nothing that Matplotlib would read as mathematics."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in str(name))
-    return textwrap.fill(printable, width, max_lines=3, placeholder="…").replace("$", r"\$")
 
 
 def _expect(name: str, value: object, kind: type[_T], source: str) -> _T:
@@ -71,22 +42,14 @@ def _entries(name: str, value: object, source: str) -> dict[Any, Any]:
     return dict(value)
 
 
-def _axes(ax: Axes | None, height: float = _HEIGHT) -> Axes:
-    if ax is not None:
-        return _expect("ax", ax, Axes, "Matplotlib axes")
-    # An opaque background keeps the labels readable in any theme.
-    paper = mpl.rcParams["axes.facecolor"]
-    ax = _ShownFigure((_WIDTH, height), layout="constrained", facecolor=paper).add_subplot()
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.grid(color=_svg.FAINT, linewidth=0.5, alpha=0.6)
-    ax.set_axisbelow(True)
-    return ax
+def _axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
+    return new_axes(height)[0] if ax is None else _expect("ax", ax, Axes, "Matplotlib axes")
 
 
 def _finish(ax: Axes, title: str | None, xlabel: str, ylabel: str = "") -> Figure:
     ax.set(xlabel=xlabel, ylabel=ylabel)
     if title is not None:
-        ax.set_title(_plain(_expect("title", title, str, "text"), 64), fontsize="medium")
+        ax.set_title(plain(_expect("title", title, str, "text"), 64), fontsize="medium")
     figure = ax.figure.figure
     assert isinstance(figure, Figure)
     return figure
@@ -94,7 +57,7 @@ def _finish(ax: Axes, title: str | None, xlabel: str, ylabel: str = "") -> Figur
 
 def _legend(ax: Axes, handles: list[Any], names: Iterable[object]) -> None:
     # A leading underscore would hide an entry.
-    labels = [f" {label}" if label.startswith("_") else label for label in map(_plain, names)]
+    labels = [f" {label}" if label.startswith("_") else label for label in map(plain, names)]
     ax.legend(handles, labels, fontsize="small")
 
 
@@ -120,8 +83,8 @@ def plot_match(result: MatchResult, *, ax: Axes | None = None, title: str | None
     lows, highs = zip(*(_statistics.score_interval(points[:count]) for count in games), strict=True)
     ax = _axes(ax)
     _score_axis(ax)
-    band = ax.fill_between(games, lows, highs, color=_COLORS[0], alpha=0.2, linewidth=0)
-    (curve,) = ax.plot(games, scores, color=_COLORS[0], marker="o", markevery=[-1])
+    band = ax.fill_between(games, lows, highs, color=COLORS[0], alpha=0.2, linewidth=0)
+    (curve,) = ax.plot(games, scores, color=COLORS[0], marker="o", markevery=[-1])
     tally = f"{result.wins} won, {result.draws} drawn, {result.losses} lost"
     interval = f"95% interval, {lows[-1]:.1%} to {highs[-1]:.1%}"
     _legend(ax, [curve, band], [f"{result.score:.1%}: {tally}", interval])
@@ -166,7 +129,7 @@ def plot_matches(
         ax.axhline(0, color=_svg.MUTED, linewidth=1)
     else:
         _score_axis(ax)
-    for number, (matches, style) in enumerate(zip(series.values(), _styles(), strict=False)):
+    for number, (matches, style) in enumerate(zip(series.values(), styles(), strict=False)):
         order = sorted(matches, key=places.__getitem__)
         played = [_expect(repr(x), matches[x], MatchResult, "a result of pg.match") for x in order]
         xs = [places[label] + nudge * (number - (len(series) - 1) / 2) for label in order]
@@ -176,18 +139,18 @@ def plot_matches(
         handles.append(ax.errorbar(xs, ys, bars, capsize=4, **style))
         if elo:
             _open_ends(ax, xs, played, style["color"])
-    ax.set_xticks(list(places.values()), [_plain(x, max(8, 64 // len(labels))) for x in labels])
+    ax.set_xticks(list(places.values()), [plain(x, max(8, 64 // len(labels))) for x in labels])
     ax.margins(x=0.05 if to_scale else 0.5 / len(labels))
     if named:
         _legend(ax, handles, series)
     ylabel = f"{'Elo lead' if elo else 'score'}, with 95% interval"
-    return _finish(ax, title, _plain(xlabel or "", 64), ylabel)
+    return _finish(ax, title, plain(xlabel or "", 64), ylabel)
 
 
 def _rows(ax: Axes | None, names: list[Any]) -> Axes:
     """Axes with a row for each name, from the top."""
     ax = _axes(ax, 1.2 + _ROW_HEIGHT * len(names))
-    ax.set_yticks(range(len(names)), [_plain(name, 32) for name in names])
+    ax.set_yticks(range(len(names)), [plain(name, 32) for name in names])
     ax.set_ylim(len(names) - 0.5, -0.5)
     return ax
 
@@ -201,7 +164,7 @@ def plot_ratings(
     ax = _rows(ax, [rating.name for rating in ratings])
     ax.axvline(0, color=_svg.MUTED, linewidth=1)
     bars = _error_bars(elos, [rating.elo_interval for rating in ratings])
-    ax.errorbar(elos, range(len(elos)), xerr=bars, fmt="o", color=_COLORS[0], capsize=4)
+    ax.errorbar(elos, range(len(elos)), xerr=bars, fmt="o", color=COLORS[0], capsize=4)
     return _finish(ax, title, "Elo above the average, with 95% interval")
 
 
@@ -226,9 +189,9 @@ def plot_scores(
     ax = _rows(ax, [name for name, _ in rows])
     for place, (_, report) in enumerate(rows):
         mean, heights = report.mean_score, np.full(len(report.scores), place + 0.2)
-        ax.plot(report.scores, heights, "|", color="#777777", alpha=0.6)
+        ax.plot(report.scores, heights, "|", color=COLORS[-1], alpha=0.6)
         bars = report.score_interval and _error_bars([mean], [report.score_interval])
-        ax.errorbar([mean], [place - 0.12], xerr=bars, fmt="o", color=_COLORS[0], capsize=4)
+        ax.errorbar([mean], [place - 0.12], xerr=bars, fmt="o", color=COLORS[0], capsize=4)
     if _checks.flag("log", log):
         ax.set_xscale("symlog", linthresh=1)
         ax.set_xlim(left=-0.2)
@@ -271,7 +234,7 @@ def plot_nodes(
     given = _entries("searches", searches, "lists of searches' results, by name")
     series = [_nodes_by_depth(name, results) for name, results in given.items()]
     ax, handles = _axes(ax), []
-    for counts, style in zip(series, _styles(), strict=False):
+    for counts, style in zip(series, styles(), strict=False):
         handles += ax.plot(list(counts), list(counts.values()), **style)
     ax.set_yscale("log")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

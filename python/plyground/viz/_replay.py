@@ -55,17 +55,16 @@ class ReplayWidget(Widget):
     def picture(self) -> Picture:
         """The position on view, beside the graph."""
         with self._lock:
-            board = titled(self._board_drawing(), self._players() or None)
+            board = titled(self._board_drawing(), ", ".join(self._players()) or None)
             return Picture(
                 side_by_side([board, graph_drawing(self._review, self._start, self._ply)], 2)
             )
 
-    def _players(self) -> str:
+    def _players(self) -> list[str]:
         headers = self._game.headers
-        if self._start.game == "lines":
-            return str(headers.get("Player", ""))
-        named = (f"{side}: {headers[side]}" for side in ("Black", "White") if side in headers)
-        return ", ".join(named)
+        return [
+            f"{side}: {headers[side]}" for side in self._game._SIDES.values() if side in headers
+        ]
 
     def _better_move(self) -> int | None:
         """The move that would have lost fewer discs than the last one did."""
@@ -106,7 +105,7 @@ class ReplayWidget(Widget):
     def _screen(self) -> Screen:
         board, plies = self._board_drawing(), len(self._moves)
         comment = self._game.comments.get(self._ply, "")
-        lines = (f"{self._last_move()} {self._verdict()}".strip(), str(comment), self._players())
+        lines = (f"{self._last_move()} {self._verdict()}".strip(), str(comment), *self._players())
         return Screen(
             board,
             "\n".join(filter(None, lines)),

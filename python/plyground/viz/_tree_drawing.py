@@ -49,8 +49,6 @@ def _pruned_label(outline: Outline, node: Node) -> str:
 
 def _box(outline: Outline, node: Node) -> _Box:
     children = [child for child in outline.children(node) if child.index in outline.shown]
-    if outline.is_sampled:
-        children.sort(key=lambda child: -(child.visits or 0))
     below = [_box(outline, child) for child in children]
     if hidden := outline.hidden(node):
         nodes = counted(sum(child.size for child in hidden), "node")
@@ -98,11 +96,17 @@ class _Painter:
     def _place(self, box: _Box, level: int, top: float) -> tuple[float, float]:
         """Draws a box and all to its right, from `top` down. Returns its middle and their end."""
         height = _TWO_LINES if box.detail else _ONE_LINE
-        middles, bottom = [], top + (height - _ONE_LINE) / 2 * (len(box.below) == 1)
+        # A panel that scrolls starts at the top, so there a node stands level with its first child.
+        is_level = self.interactive or len(box.below) == 1
+        middles, bottom = [], top
+        if is_level and box.below and not box.below[0].detail:
+            bottom += (height - _ONE_LINE) / 2
         for child in box.below:
             middle, bottom = self._place(child, level + 1, bottom)
             middles.append(middle)
-        y = max(top + height / 2, (middles[0] + middles[-1]) / 2 if middles else 0)
+        y = max(
+            top + height / 2, (middles[0] + middles[0 if is_level else -1]) / 2 if middles else 0
+        )
         x, width = self.left(level), self.widths[level]
         for child, middle in zip(box.below, middles, strict=True):
             self._join((x + width, y), (self.left(level + 1), middle), child)
@@ -212,11 +216,9 @@ def _headings(outline: Outline) -> tuple[str, str]:
     whose = outline.board.turn.name.title() if outline.view == "root" else "the side to move"
     kind = "Mean values" if outline.is_sampled else "Values"
     windows = "" if root.alpha is None else " and [alpha, beta] windows"
-    meaning = (
-        f"{kind}{windows} are for {whose}"
-        if outline.is_duel
-        else f"{kind} look ahead from each node"
-    )
+    meaning = f"{kind}{windows} are for {whose}"
+    if not outline.is_duel:
+        meaning = f"{kind} count points from {'the root' if outline.is_sampled else 'each node'} on"
     return f"{effort}, {size}{folded}", meaning
 
 

@@ -88,6 +88,7 @@ function render({ model, el }) {
 
   model.on("change:_shown", show);
   show();
+  requestAnimationFrame(() => reveal(chart));
   return () => model.off("change:_shown", show);
 }
 
