@@ -8,7 +8,6 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from plyground import gomoku, lines, othello
 from plyground._core import (
     WIN,
     Board,
@@ -19,15 +18,26 @@ from plyground._core import (
     __version__,
     simd,
 )
-from plyground._game import Game
-from plyground._search import Node, SearchResult
-from plyground.agents import MCTS, Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
-from plyground.evaluators import Evaluator
 
 if TYPE_CHECKING:
+    from plyground import agents as agents
+    from plyground import arena as arena
+    from plyground import course as course
+    from plyground import data as data
+    from plyground import envs as envs
+    from plyground import evaluators as evaluators
+    from plyground import formats as formats
+    from plyground import gomoku, lines, othello
+    from plyground import protocols as protocols
+    from plyground import tune as tune
+    from plyground import viz as viz
+    from plyground._game import Game
+    from plyground._search import Node, SearchResult
+    from plyground.agents import MCTS, Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
     from plyground.arena import evaluate, match, round_robin
     from plyground.data import Dataset, selfplay
     from plyground.envs import VecEnv
+    from plyground.evaluators import Evaluator
     from plyground.formats import load, save
 
 BLACK = Color.BLACK
@@ -43,18 +53,31 @@ def _repr_svg_(self: Board) -> str:
 # Pictures are drawn in Python, which the extension knows nothing about.
 Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
 
-# These load on first use, to keep `import plyground` quick.
-_LAZY_MODULES = ("arena", "data", "envs", "formats", "protocols", "tune", "viz")
-_LAZY_NAMES = {
-    "match": "arena",
-    "evaluate": "arena",
-    "round_robin": "arena",
-    "selfplay": "data",
-    "Dataset": "data",
-    "VecEnv": "envs",
-    "load": "formats",
-    "save": "formats",
+# Each module, with the names that it lends to this one, loads when it is first used. A program
+# that plays Gomoku then never waits for Othello's engine, or for Parquet.
+_LENT_NAMES = {
+    "_game": ("Game",),
+    "_search": ("Node", "SearchResult"),
+    "agents": ("MCTS", "Agent", "AlphaBeta", "Cancelled", "Expectimax", "Minimax", "Random"),
+    "arena": ("evaluate", "match", "round_robin"),
+    "data": ("Dataset", "selfplay"),
+    "envs": ("VecEnv",),
+    "evaluators": ("Evaluator",),
+    "formats": ("load", "save"),
 }
+#: Also loaded on first use, but left out of `import *`, as some need extras.
+_MODULES = (
+    "agents",
+    "arena",
+    "course",
+    "data",
+    "envs",
+    "evaluators",
+    "formats",
+    "protocols",
+    "tune",
+    "viz",
+)
 
 __all__ = [
     "BLACK",
@@ -94,11 +117,11 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name in _LAZY_MODULES:
-            return _import_module(f"{__name__}.{name}")
-        if name in _LAZY_NAMES:
-            return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in __dir__():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        lender = next((module for module, names in _LENT_NAMES.items() if name in names), None)
+        module = _import_module(f"{__name__}.{lender or name}")
+        return globals().setdefault(name, getattr(module, name) if lender else module)
 
     def __dir__() -> list[str]:
-        return sorted(__all__)
+        return sorted([*__all__, *_MODULES])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import math
 import os
 from collections.abc import Callable, Mapping
@@ -26,6 +27,12 @@ _SHIPPED_WEIGHTS = os.path.join(os.path.dirname(__file__), "weights")
 #: Every kind of evaluator that can be stored, by the name that its files carry.
 _KINDS: dict[str, type[Evaluator]] = {}
 _DEFAULTS: dict[str, type[Evaluator]] = {}
+
+
+def _register_all() -> None:
+    """Each game's module enters its evaluators above when it loads."""
+    for game in ("othello", "gomoku", "lines"):
+        importlib.import_module(f"plyground.{game}")
 
 
 class Evaluator:
@@ -74,6 +81,7 @@ class Evaluator:
     def load(cls, path: _files.StrPath) -> Self:
         """Reads what `save` wrote. `Evaluator.load` reads a file of any kind."""
         content = _files.read_bytes(path, _MAX_FILE_BYTES)
+        _register_all()
         binary = (k for k in _KINDS.values() if k._MAGIC and content.startswith(k._MAGIC))
         evaluator = next(binary, LinearEvaluator)._from_bytes(content, path)
         if not isinstance(evaluator, cls):
@@ -191,15 +199,17 @@ class LinearEvaluator(Evaluator):
 
 @functools.cache
 def _shipped_weights(kind: str) -> list[float]:
-    weights: list[float] = Evaluator.load(
-        os.path.join(_SHIPPED_WEIGHTS, f"{kind}.json")
-    ).weights.tolist()
+    path = os.path.join(_SHIPPED_WEIGHTS, f"{kind}.json")
+    content = _files.read_bytes(path, _MAX_FILE_BYTES)
+    weights: list[float] = LinearEvaluator._from_bytes(content, path).weights.tolist()
     return weights
 
 
 @functools.cache
 def default_evaluator(game: str) -> Evaluator:
     """What a search of "othello", "gomoku" or "lines" uses when it is given no evaluator."""
+    if game not in _DEFAULTS:
+        _register_all()
     if game not in _DEFAULTS:
         raise ValueError(f"unknown game {game!r}: choose from {', '.join(_DEFAULTS)}")
     return _DEFAULTS[game]()
