@@ -75,19 +75,21 @@ def train(weights, rounds, games):
     state, datasets = OPTIMIZER.init(weights), []
     for number in range(rounds):
         played = pg.selfplay(BOARD, searcher(weights), games, seed=number, opening_plies=2)
-        datasets = [*datasets, played][-ROUNDS_REMEMBERED:]
+        datasets, errors = [*datasets, played][-ROUNDS_REMEMBERED:], []
         for turn, data in enumerate(datasets * PASSES):
             for batch in data.batches(BATCH, augment=True, seed=100 * number + turn):
                 # JAX would compile anew for the short last batch.
                 if len(batch["value"]) == BATCH:
                     weights, state, error = train_step(weights, state, batch)
-        print(f"round {number + 1}: {len(played):,} new positions, loss {error:.3f}", flush=True)
+                    errors.append(float(error))
+        mean = sum(errors) / len(errors)
+        print(f"round {number + 1}: {len(played):,} new positions, loss {mean:.3f}", flush=True)
     return weights
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--rounds", type=int, default=6)
+    parser.add_argument("--rounds", type=int, default=4)
     arguments, started = parser.parse_args(), time.monotonic()
     untrained = new_weights(seed=0)
     trained = train(untrained, arguments.rounds, GAMES_A_ROUND)
