@@ -10,19 +10,37 @@ from plyground import _checks
 DELAY_SECONDS = 0.5
 
 
-def _is_watched() -> bool:
+def _in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
-    in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-    return in_notebook or bool(getattr(sys.stderr, "isatty", bool)())
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    """A line of a cell's output redrawn in place. Standard error would leave a red stripe."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._output = sys.modules["IPython"].display.display({}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        if "\r" in text:
+            line = text.strip()
+            self._output.update({"text/plain": line} if line else {}, raw=True)
+
+    def flush(self) -> None:
+        """Each write shows at once."""
 
 
 class Progress:
-    """A bar on standard error. Call it with how much of the present batch is done."""
+    """A progress bar. Call it with how much of the present batch is done."""
 
     def __init__(self, total: int, unit: str, *, enabled: bool = True) -> None:
         self._total = total
         self._unit = unit
-        self._enabled = _checks.flag("progress", enabled) and _is_watched()
+        self._enabled = _checks.flag("progress", enabled) and (
+            _in_notebook() or bool(getattr(sys.stderr, "isatty", bool)())
+        )
         self._started = time.monotonic()
         self._before_batch = 0
         self._bar: Any = None
@@ -37,7 +55,12 @@ class Progress:
             # Without its monitor thread, the process stays safe to fork.
             bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
             self._bar = bar(
-                total=self._total, initial=done, unit=f" {self._unit}", leave=False, miniters=0
+                total=self._total,
+                initial=done,
+                unit=f" {self._unit}",
+                leave=False,
+                miniters=0,
+                file=_NotebookLine() if _in_notebook() else sys.stderr,
             )
         self._bar.update(done - self._bar.n)
 

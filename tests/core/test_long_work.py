@@ -132,11 +132,17 @@ def test_progress_shows_only_where_someone_watches(
     stderr = io.StringIO()
     stderr.isatty = lambda: place == "terminal"
     shell = types.SimpleNamespace(kernel=object()) if place == "notebook" else None
-    monkeypatch.setitem(sys.modules, "IPython", types.SimpleNamespace(get_ipython=lambda: shell))
+    drawn = []
+    output = types.SimpleNamespace(update=lambda data, raw: drawn.append(data))
+    display = types.SimpleNamespace(display=lambda *_, **__: output)
+    ipython = types.SimpleNamespace(get_ipython=lambda: shell, display=display)
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
     monkeypatch.setattr(sys, "stderr", stderr)
     monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
     run(progress=progress)
-    assert "/6 " in stderr.getvalue() if shown else stderr.getvalue() == ""
+    on_terminal = shown and place == "terminal"
+    assert "/6 " in stderr.getvalue() if on_terminal else stderr.getvalue() == ""
+    assert ("/6 " in str(drawn) and drawn[-1] == {}) if place == "notebook" else drawn == []
     assert capsys.readouterr().out == ""
 
 
