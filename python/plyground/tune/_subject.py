@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -29,7 +30,7 @@ _SIGNIFICANT_DIGITS = 4
 @functools.cache
 def untuned(kind: str) -> Evaluator:
     """The guesses that the shipped weights were tuned from."""
-    return Evaluator.load(_SHIPPED_WEIGHTS / "untuned" / f"{kind}.json")
+    return Evaluator.load(os.path.join(_SHIPPED_WEIGHTS, "untuned", f"{kind}.json"))
 
 
 def rounded(weights: Vector) -> Vector:
