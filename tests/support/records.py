@@ -67,3 +67,36 @@ def every_kind():
         if not game.is_over():
             game.resign(reason="forfeit: it [crashed]")
     return games
+
+
+RIF = """<?xml version="1.0" encoding="UTF-8"?>
+<database version="1.0">
+<rules><rule id="1" name="Taraguchi-10"/><rule id="4" name="Gomoku - Swap 2"/></rules>
+<players><player id="7" name="Zoë" surname="Åberg"/>
+<player id="8" name="Li" surname="Na"/></players>
+<tournaments><tournament id="2" name="Rock &amp; Roll" start="2021-03-04" rule="1"/></tournaments>
+<games>
+<game id="1" tournament="2" rule="1" black="7" white="8" bresult="0"><move>h8 i9 j8</move></game>
+<game id="2" tournament="2" rule="4" black="8" white="7" bresult="0.5">
+<move>h8
+h9</move><info>Short</info></game>
+</games>
+</database>
+"""
+
+
+def specimens():
+    """A small file in each text format, by the format's name."""
+    discs = [annotated(othello.Board(), 60, seed) for seed in (1, 2)]
+    stones = [annotated(gomoku.Board(), 21, seed) for seed in (1, 2)]
+    games = {
+        "json": [discs[0], stones[0], annotated(lines.Board(), 5)],
+        "sgf": [discs[0], stones[0]],
+        "pos": stones,
+        "offsets": stones,
+        "psq": stones[:1],
+    }
+    written = set(pg.formats.FORMATS) - {"wthor", "rif"}
+    texts = {name: pg.formats.dumps(games.get(name, discs), name) for name in sorted(written)}
+    texts["obf"] += f"{othello.Board().to_string()}; F5:+0; D3:-2;\n"
+    return {name: text.replace("\r\n", "\n") for name, text in texts.items()} | {"rif": RIF}

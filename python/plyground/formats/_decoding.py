@@ -129,7 +129,12 @@ def _run_encoding(run: re.Match[bytes]) -> str:
     before, after = run.string[max(start - 1, 0) : start], run.string[end : end + 1]
     # Two accented letters inside a word, as in "Conceição", also spell one Chinese character.
     in_word = len(run[0]) == 2 and (before.isalpha() or after.isalpha())
-    return "gb2312" if not in_word and _attempt(run[0], "gb2312") else "latin-1"
+    if not in_word and _attempt(run[0], "gb2312"):
+        return "gb2312"
+    # GBK adds rarer characters to GB2312, and their second byte may be ASCII.
+    pairs = run[0] + after * (len(run[0]) % 2)
+    is_gbk = len(run[0]) > 2 and _attempt(pairs[:2], "gb2312") and _attempt(pairs, "gbk")
+    return "gbk" if is_gbk else "latin-1"
 
 
 def _decoded_legacy(block: bytes) -> str:
@@ -139,7 +144,7 @@ def _decoded_legacy(block: bytes) -> str:
     for run, encoding in runs:
         votes[encoding] += len(run[0])
     has_wide_utf8 = any(kind == "utf-8" and max(run[0].decode()) >= "\u0800" for run, kind in runs)
-    is_chinese = votes["gb2312"] >= max(votes["latin-1"], 1)
+    is_chinese = votes["gb2312"] + votes["gbk"] >= max(votes["latin-1"], 1)
     if is_chinese and not has_wide_utf8 and (text := _attempt(block, "gb18030")):
         return text
     parts, done = [], 0

@@ -74,6 +74,8 @@ def resembles_board(line: str) -> bool:
 
 def resembles_offsets(line: str) -> bool:
     line = unnumbered(line)[:_GLANCE]
+    if re.fullmatch(r"(?:[-+]?[0-9]{1,2}\s++)+[-+]?[0-9]{0,2}", line):
+        return True
     has_pair = re.search(r"[0-9]\s*[,;]\s*[-+]?[0-9]", line)
     return bool(has_pair) and len(re.findall(r"[^\W\d]", line)) <= len(_OFFSET.findall(line)) / 3
 

@@ -43,6 +43,8 @@ def parse_seconds(text: str) -> float:
 
 def advice(board: _core.Board, cause: str) -> str:
     """What to add to the cause of a bad move, which may be good under other rules."""
+    if board.game == "othello" and cause.startswith("move 1:") and is_usual_start(board):
+        return ' (if this is Gomoku, give the format "pos")'
     if isinstance(board, _core.GomokuBoard):
         if "game is over" in cause:
             return f" under the {board.rule} rule (give the rule if the file does not say)"

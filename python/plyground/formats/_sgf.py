@@ -89,7 +89,7 @@ def _empty_board(source: Source, tags: dict[str, str]) -> _core.Board:
             raise unplayable(f"Othello on {size}x{size}")
         return othello.Board()
     if kind not in (*_GOMOKU_NUMBERS, "gomoku", "renju"):
-        raise unplayable(f"the game {quoted(f'GM[{kind}]')}")
+        raise unplayable(f"the game {quoted(tags['GM'])}")
     rule = _replay.rule_named(tags.get("RU", ""))
     if kind in (_GO, "") and size in (9, 13, 19) and not (rule or source.rule) and _is_go(tags):
         raise unplayable("Go (give a rule if this is Gomoku)")

@@ -11,7 +11,7 @@ from plyground._core import GomokuBoard, ParseError
 from plyground._game import Game
 from plyground.formats import _decoding
 
-BLOCK_BYTES = 2**18
+BLOCK_BYTES = 2**16
 MAX_GAME_CHARACTERS = 2**26
 MAX_LINE_CHARACTERS = 2**22
 MAX_NESTING = 1000

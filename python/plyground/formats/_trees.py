@@ -20,9 +20,12 @@ Property: TypeAlias = tuple[str, list[str]]
 
 _VALUE = r"\[(?:[^\\\]]++|\\.)*+\]"
 _FLAGS = re.DOTALL | re.IGNORECASE
-_ROOT = rf"\(\s*+;\s*+(?:(?!GM|FF)[A-Z]{{2}}\s*+{_VALUE}\s*+){{0,8}}(?:GM|FF)\s*+\["
+#: The start of a game, which ends the one before it even if that has left a bracket open.
+_ROOT = r"\(\s{0,9};\s{0,9}(?:[A-Z]{2}\[[^\\\]]{0,99}\]\s{0,9}){0,8}?(?:GM|FF)\[\w{1,9}\]"
+_VALUE_UP_TO_ROOT = rf"\[(?:[^\\\](]++|\\.|(?!{_ROOT})\()*+(?:\]|(?=\())"
 _STEP = re.compile(
-    rf"(?:[^()\[]++|{_VALUE})*+(?:(?P<next>(?={_ROOT}))|(?P<open>\()|(?P<close>\)))", _FLAGS
+    rf"(?:[^()\[]++|{_VALUE_UP_TO_ROOT})*+(?:(?P<next>(?={_ROOT}))|(?P<open>\()|(?P<close>\)))",
+    _FLAGS,
 )
 GAME_START = r"\(\s{0,200}+(?:;\s{0,200}+(?:[();]|[A-Za-z]{1,20}\s{0,20}\[)|[A-Z]{2}\[)"
 _START = re.compile(GAME_START)
