@@ -1,8 +1,10 @@
 import math
 import os
 import re
+import signal
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from hypothesis import strategies as st
 import plyground as pg
 from plyground import gomoku, othello
 from plyground.protocols._thinking import Limits, limited, time_limits
+from support.processes import posix_only
 from support.protocols import managing, student, transcript
 
 PBRAIN = [sys.executable, "-m", "plyground.cli._pbrain"]
@@ -42,7 +45,7 @@ def test_the_launcher_has_the_name_that_piskvork_needs():
 @pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
 def test_it_opens_a_game_either_way(end):
     commands = ["START 15", "INFO timeout_turn 0", "BEGIN", "start 20 20", "board", "done"]
-    said = [line for line in replies(*commands, agent="", end=end) if "MESSAGE" not in line]
+    said = replies(*commands, agent="", end=end)
     assert said[::2] == ["OK", "OK"]
     assert [bool(POINT.fullmatch(line)) for line in said[1::2]] == [True, True]
 
@@ -157,6 +160,17 @@ def test_a_function_plays_again_after_it_was_interrupted(tmp_path):
         assert manager.ask("INFO time_left 1000", "TURN 7,7").startswith("MESSAGE")
         manager.hear()
         assert manager.ask("INFO timeout_match 0", "TURN 0,0") == "14,14"
+
+
+@posix_only
+def test_a_native_search_that_was_kept_waiting_still_gives_its_own_move():
+    with managing(PBRAIN) as manager:
+        manager.ask("START 15")
+        manager.send("INFO timeout_turn 300", "TURN 7,7")
+        for pause, action in [(0.1, signal.SIGSTOP), (0.4, signal.SIGCONT)]:
+            time.sleep(pause)
+            os.kill(manager.pid, action)
+        assert POINT.fullmatch(manager.hear())
 
 
 def test_end_stops_a_long_search():

@@ -17,7 +17,7 @@ from plyground import _checks, _core
 from plyground._game import choose_move
 from plyground._processes import private_stdio, quoted, read_lines
 from plyground.agents import AgentLike, AlphaBeta, agent_name
-from plyground.agents._base import is_built_in
+from plyground.agents._base import calls_python, is_built_in
 from plyground.protocols._thinking import AgentFailed, Limits, Thinker, limited
 
 _T = TypeVar("_T")
@@ -142,8 +142,11 @@ class Server:
         """The agent's move, or a quick one in its place if it overruns."""
         if len(legal := board.legal_moves()) == 1:
             return legal[0]
-        work = functools.partial(choose_move, self._limited(limits), board.copy())
-        move = self._think(work, limits.cutoff)
+        agent = self._limited(limits)
+        # A native search that is late was kept waiting for the processor, as any other would be.
+        keeps_time = not calls_python(agent) and hasattr(agent, "time")
+        work = functools.partial(choose_move, agent, board.copy())
+        move = self._think(work, math.inf if keeps_time else limits.cutoff)
         if move is None:
             move = _STAND_IN(board)
             self._remark(f"{self._name} ran out of time, so a one-ply search moved for it")
