@@ -91,8 +91,8 @@ def test_the_default_engine_plays_out_a_set_up_position_perfectly():
 
 
 def test_loadsgf_stops_before_the_move_named(tmp_path):
-    (tmp_path / "a.ggf").write_text("(;GM[Othello]B[f5]W[d6]B[c3];)")
-    missing, _, shown = replies("loadsgf b.sgf", "loadsgf a.ggf 3", "showboard", cwd=tmp_path)
+    (tmp_path / "a.sgf").write_text("(;GM[2]SZ[8];B[f5];W[d6];B[c3])")
+    missing, _, shown = replies("loadsgf b.sgf", "loadsgf a.sgf 3", "showboard", cwd=tmp_path)
     assert missing.startswith("? cannot load file")
     assert shown == f"= \n{othello.Board.from_moves('f5d6')}"
 
