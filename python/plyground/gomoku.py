@@ -29,7 +29,8 @@ class PatternEvaluator(LinearEvaluator, kind="gomoku.patterns", default=True):
     A `four` is a stretch of five points with four stones of one colour and an empty point; a
     `three`, `two` and `one` likewise. An `open_four`, `open_three`, `open_two` or `open_one` is a
     stretch of four such points with an empty point at each end. Stretches overlap, so a shape with
-    room to grow counts several times. Each has an `own_` and an `opponent_` weight.
+    room to grow counts several times. Each has an `own_` and an `opponent_` weight. The counts
+    are the same under every rule: they know nothing of overlines, fouls or blocked ends.
     """
 
     _build = staticmethod(_core.gomoku_patterns)

@@ -7,6 +7,7 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello
+from plyground.data import _selfplay
 from support.datasets import uniform_network
 from support.positions import STARTS, STARTS_WITH_A_PASS, balls, finished, played, stones
 
@@ -266,6 +267,18 @@ def test_self_play_shares_calls_and_buffers_without_changing_the_games():
     assert len(buffers) == 1
     alone = pg.selfplay(board, agent, games=50, batch=1).arrays()
     assert all(np.array_equal(together[key], alone[key], equal_nan=True) for key in alone)
+
+
+def test_a_batch_shrinks_until_its_trees_fit(monkeypatch):
+    board, sizes = othello.Board(), set()
+    monkeypatch.setattr(_selfplay, "_BATCH_NODES", 5 * 10 * board.num_actions)
+
+    def network(observations):
+        sizes.add(len(observations))
+        return uniform_network(board)(observations)
+
+    pg.selfplay(board, pg.MCTS(10, network), games=12, max_turns=12)
+    assert max(sizes) == 5
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from plyground.evaluators import EvaluatorLike, _for_core, _is_native
 #: Maps a batch of observations to policy logits and values.
 Network: TypeAlias = Callable[[NDArray[np.float32]], tuple[ArrayLike, ArrayLike]]
 
-_DEFAULT_SIMULATIONS = 800
+DEFAULT_SIMULATIONS = 800
 _MAX_SIMULATIONS = 10**9
 _MAX_SCHEDULE = 100_000
 #: An evaluator's scale is this many times its median size over this many random positions.
@@ -143,7 +143,7 @@ class MCTS(Agent):
         return _core.mcts(
             board,
             {
-                "simulations": _DEFAULT_SIMULATIONS if is_unlimited else self.simulations,
+                "simulations": DEFAULT_SIMULATIONS if is_unlimited else self.simulations,
                 "seconds": self.time,
                 "network": self.network,
                 "evaluator": evaluator,

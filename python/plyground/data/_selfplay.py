@@ -10,6 +10,7 @@ from plyground import _checks, _core, _distribute, _files
 from plyground._game import Game
 from plyground._progress import Progress
 from plyground.agents._base import AgentLike, calls_python, entrant, is_built_in, threads_for
+from plyground.agents._mcts import DEFAULT_SIMULATIONS, MCTS
 from plyground.arena import _fixtures, _openings
 from plyground.data import _writing
 from plyground.data._dataset import Dataset
@@ -19,6 +20,8 @@ from plyground.evaluators import Evaluator, _is_native
 
 _MAX_GAMES = 10**9
 _MAX_BATCH = 65_536
+#: A batch's trees hold about 4 GB. Color Lines has 6,561 actions, but never this many legal ones.
+_BATCH_NODES, _MOST_LEGAL_MOVES = 1 << 27, 1650
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
 #: By default a run has about this many shards, each within these numbers of games.
@@ -67,6 +70,14 @@ def _describe(agent: AgentLike) -> dict[str, Any]:
         if getattr(agent, field.name) != field.default
     }
     return {"class": type(agent).__name__, **given}
+
+
+def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
+    """How many games advance together: one without a network, and no more than memory allows."""
+    if not isinstance(agent, MCTS) or agent.network is None:
+        return 1
+    nodes = (agent.simulations or DEFAULT_SIMULATIONS) * min(board.num_actions, _MOST_LEGAL_MOVES)
+    return max(1, min(batch, _BATCH_NODES // nodes))
 
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
@@ -122,7 +133,7 @@ def selfplay(
             none in Color Lines or after given openings.
         explore: The chance that any later move is random too.
         max_turns: Cuts a game short after this many moves, and marks its rows `truncated`.
-        batch: How many games share each call of a network.
+        batch: How many games share each call of a network; fewer if their trees could pass 4 GB.
         part: `(i, n)` writes every n-th shard only, for job arrays. Count i from 0 or from 1.
         progress: False hides the progress bar.
     """
@@ -154,10 +165,9 @@ def selfplay(
         "explore": _checks.number("explore", explore, 0, 1),
         "max_turns": _checks.optional_integer("max_turns", max_turns, 1, 10**9),
     }
-    batch = _checks.integer("batch", batch, 1, _MAX_BATCH)
+    batch = _affordable_batch(agent, start, _checks.integer("batch", batch, 1, _MAX_BATCH))
     if shard_games is None:
-        has_network = getattr(agent, "network", None) is not None
-        shard_games = _default_shard_games(start, games, batch if has_network else 1)
+        shard_games = _default_shard_games(start, games, batch)
     shard_games = _checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
     manifest = Manifest.of(
         start, games, shard_games, agent=_describe(agent), tag=tag, openings=described, **options
