@@ -21,6 +21,7 @@ SAVED = {
     "title": lambda text: f"Club games (spring 2024, rounds 1-3)\n=====\n\n{text}".encode(),
     "title like a move": lambda text: f"Q1 2024: F5 openings [draft]\n{text}".encode(),
     "remark": lambda text: f"# f5d6 h8i9 (;B[aa])\n// 0,0\n% x\n{text}".encode(),
+    "title with numbers": lambda text: f"Openings of rounds 1, 2, 3\n{text}".encode(),
     "dos end": lambda text: f"{text}\x1a".encode(),
 }
 

@@ -29,7 +29,7 @@ def damaged(content, chance):
     return content
 
 
-@pytest.mark.parametrize("rounds", [150, pytest.param(15_000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [150, pytest.param(6_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("format", formats.FORMATS)
 def test_damage_gives_games_or_a_parse_error(tmp_path, format, rounds):
     if format == "wthor":

@@ -16,7 +16,7 @@ MOVE = r"pass|@@@@|[a-z][0-9]++|pa|ps"
 _FLAGS = re.IGNORECASE
 POINT = re.compile(r"[a-z][0-9]{1,2}(?![0-9])", _FLAGS)
 _REMARK = re.compile(rf"{REMARK}|\s*;")
-_TRAILING_REMARK = re.compile(r"#|//|%")
+_TRAILING_REMARK = re.compile(rf"(?<=[\s;])(?=\S){REMARK}")
 _LABEL = r"(?:game|opening|line|problem|position|round)\s*+#?[0-9]++"
 _LEADING_LABEL = re.compile(rf"\s*+{_LABEL}[\s:.)]*+", _FLAGS)
 _DECORATION = re.compile(rf"\s*+(?:{_LABEL}[:.]?|([-=_*~])\1{{2,}}+|[,;\s]*+)\s*+", _FLAGS)
@@ -63,6 +63,8 @@ def resembles_moves(line: str) -> bool:
     points, letters = len(POINT.findall(line)), len(re.findall(r"[^\W\d]", line))
     if POINT.match(line) and not re.search(r"[^\W\d]{3}", re.sub("(?i)pass|draw", "", line)):
         return True
+    if (first := POINT.match(line)) and (points >= 3 or POINT.match(line, first.end())):
+        return True
     return line == "*" or (points >= 2 and 2 * points >= letters) or points >= 6
 
 
@@ -76,8 +78,9 @@ def resembles_offsets(line: str) -> bool:
     line = unnumbered(line)[:_GLANCE]
     if re.fullmatch(r"(?:[-+]?[0-9]{1,2}\s++)+[-+]?[0-9]{0,2}", line):
         return True
-    has_pair = re.search(r"[0-9]\s*[,;]\s*[-+]?[0-9]", line)
-    return bool(has_pair) and len(re.findall(r"[^\W\d]", line)) <= len(_OFFSET.findall(line)) / 3
+    commas = len(re.findall(r"[0-9]\s*[,;]\s*(?=[-+]?[0-9])", line))
+    letters = len(re.findall(r"[^\W\d]", line))
+    return bool(commas) and letters <= 2 * commas and len(POINT.findall(line)) < 2
 
 
 def _resembles_game(line: str) -> bool:
@@ -171,7 +174,10 @@ def _offsets_game(source: Source, line: str) -> Game[Any]:
     replay = _replay.Replay(source.gomoku_board())
     size = replay.board.size
     line = re.sub(r"(?<![0-9])[0-9]++[.:]\s|^[0-9]++\)", " ", line)
-    fields = re.finditer(r"[^,;()\s]+", re.sub(r"([+-])\s++", r"\1", line))
+    # An empty field is kept, to be refused: without it every later x would become a y.
+    line = re.sub(r"(?:^|(?<=,))\s*+(?=,)", "?", line.rstrip(",; \t"))
+    line = re.sub(r"\(\s*+([-+]?[0-9]++[,;\s]++[-+]?[0-9]++)\s*+\)", r" \1 ", line)
+    fields = re.finditer(r"[^,;\s]+", re.sub(r"([+-])\s++", r"\1", line))
     for x in fields:
         y = next(fields, None)
         if not (y and _OFFSET.fullmatch(x[0]) and _OFFSET.fullmatch(y[0])):

@@ -18,9 +18,10 @@ _HEADER = re.compile(
     r"(?:[\s,;]++(\d{1,4})\s*+:\s*+(\d{1,4})[\s,;]++([01]))?",
     re.IGNORECASE,
 )
-_MOVE = re.compile(r"(?:\d++[.):]\s++)?(\d{1,4})[\s,;]++(\d{1,4})(?:[\s,;]++(-?\d{1,12}))?")
+_GAP = r"(?:\s*+[,;]\s*+|\s++)"
+_MOVE = re.compile(rf"(?:\d++[.):]\s++)?(\d{{1,4}}){_GAP}(\d{{1,4}})(?:{_GAP}(-?\d{{1,12}}))?")
 _BROKEN_MOVE = re.compile(r"[-\d]++\s*+(?:[,;]|$)|.{0,9}[,;]\s*+\d++$")
-_VERDICT = re.compile(r"(-1|[012])\s*+[,;]\s*+([^\W\d].*)")
+_VERDICT = re.compile(r"(-1|[012]) *+[,;\t]\s*+([^\W\d].*)")
 _REMARK = re.compile(REMARK)
 _JUDGES_NAME = re.compile(r"\d+_\d+_\d+_([012])")
 _NORMAL, _JUDGED = "0", "-1"

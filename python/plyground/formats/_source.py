@@ -17,8 +17,8 @@ MAX_LINE_CHARACTERS = 2**22
 MAX_NESTING = 1000
 DEFAULT_SIZE = 15
 
-#: How a line that is only a remark begins, in any text format.
-REMARK = r"[^\S\n]*+(?:#|//|%)"
+#: How a remark begins, in any text format. A spreadsheet's error value is damage, not a remark.
+REMARK = r"[^\S\n]*+(?:#(?!N/A|NAME\?|[A-Z/0]{3,5}!)|//|%|```)"
 _WORDS = re.compile(rf"^(?!{REMARK})[^\S\n]*+\S", re.MULTILINE)
 
 #: One game of a file: its first line (0 in a binary file), and how to build it. Building is put

@@ -35,6 +35,7 @@ def _summary(number: int, game: Game[Any]) -> str:
         kind, names, result = "Color Lines", ["Player"], f"score {board.score}"
     else:
         kind, names, result = "Othello", ["Black", "White"], _RESULTS[game.result]
+        result += " as recorded" if game.result != board.result() else ""
     if board.game == "gomoku":
         kind = f"Gomoku {board.size}x{board.size} {board.rule}"
     has_names = any(name in game.headers for name in names)
