@@ -36,6 +36,7 @@ class OthelloPatterns:
         validation: OthelloExamples,
         regularization: float,
         seed: int,
+        watch: _Watch,
     ) -> tuple[OthelloPatterns, list[tuple[float, float]]]: ...
 
 @final

@@ -109,10 +109,18 @@ impl Patterns {
         validation: PyRef<Examples>,
         regularization: f32,
         seed: u64,
+        watch: Watch,
     ) -> PyResult<(Self, Vec<Losses>)> {
         let (training, validation) = (&mut training.0, &validation.0);
-        let (fitted, history) = watch::detached(py, None, |poll| {
-            fit(&self.0, training, validation, regularization, &mut Rng::new(&[seed]), poll)
+        let (fitted, history) = watch::in_parallel(py, 1, watch.as_ref(), |workers| {
+            fit(
+                &self.0,
+                training,
+                validation,
+                regularization,
+                &mut Rng::new(&[seed]),
+                workers.watch,
+            )
         })?;
         Ok((Self(Arc::new(fitted)), history))
     }

@@ -19,6 +19,8 @@ from plyground.evaluators import Evaluator, _is_native
 if TYPE_CHECKING:
     import threading
 
+    from plyground.data import Dataset
+
 #: A position as the extension unpacks it.
 _PACKED = np.dtype([("black", "<u8"), ("white", "<u8"), ("turn", "i1")])
 
@@ -44,7 +46,7 @@ class Labels:
 
 
 def label(
-    positions: Iterable[_core.Board | str] | NDArray[Any] | Any,
+    positions: Iterable[_core.Board | str] | NDArray[Any] | Dataset,
     judge: Engine | Evaluator | None = None,
     *,
     outcome_only: bool = False,

@@ -5,16 +5,22 @@ from __future__ import annotations
 import functools
 import hashlib
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core, _files
 from plyground._core import ParseError
+from plyground._progress import Progress
 from plyground.evaluators import Evaluator
 
+if TYPE_CHECKING:
+    from plyground.data import Dataset
+
 _MAX_MARGIN = 64
+#: Rows are handed over in chunks, between which Ctrl-C is heard.
+_CHUNK_ROWS = 1 << 18
 
 
 class PatternEvaluator(Evaluator, kind="othello.patterns"):
@@ -67,11 +73,19 @@ class PatternEvaluator(Evaluator, kind="othello.patterns"):
             raise ParseError(f"{place}: {error}") from None
 
     def _fit(
-        self, train: Any, validation: Any, *, target: str, regularization: float | None, seed: int
+        self,
+        train: Dataset,
+        validation: Dataset,
+        *,
+        target: str,
+        regularization: float | None,
+        seed: int,
+        progress: bool = True,
     ) -> tuple[Self, list[tuple[float, float]]]:
         """Serves `tune.fit`. The losses are mean squared errors, in discs."""
         examples = _examples(train, target), _examples(validation, target)
-        patterns, losses = self._patterns.fit(*examples, regularization or 0.0, seed)
+        with Progress(100, "%", enabled=progress) as bar:
+            patterns, losses = self._patterns.fit(*examples, regularization or 0.0, seed, bar)
         return self._of(patterns), losses
 
     @functools.cached_property
@@ -100,11 +114,9 @@ def _vector(weights: ArrayLike) -> NDArray[np.float64]:
     return np.array(array, dtype=np.float64, order="C")
 
 
-def _examples(data: Any, target: str) -> _core.OthelloExamples:
+def _examples(data: Dataset, target: str) -> _core.OthelloExamples:
     """A dataset's positions, with searches' scores or else with the games' final margins."""
     examples = _core.OthelloExamples()
-    if data is None or not len(data):
-        return examples
     rows = data.arrays(["position", "game", "score", "margin", "opening", "truncated"])
     if target == "score":
         scores = np.where(rows["opening"], np.nan, rows["score"])
@@ -114,7 +126,8 @@ def _examples(data: Any, target: str) -> _core.OthelloExamples:
             )
     else:
         scores = np.where(rows["truncated"], np.nan, rows["margin"])
-    examples.add(
-        rows["position"].tobytes(), scores.astype(np.float32), rows["game"].astype(np.int64)
-    )
+    for first in range(0, len(scores), _CHUNK_ROWS):
+        chunk = slice(first, first + _CHUNK_ROWS)
+        games = rows["game"][chunk].astype(np.int64)
+        examples.add(rows["position"][chunk].tobytes(), scores[chunk].astype(np.float32), games)
     return examples

@@ -90,6 +90,9 @@ fn heights(phase: usize) -> Curves {
 /// The mean squared error, in discs, on the training and the validation examples.
 pub type Losses = (f64, f64);
 
+/// As a `Poll`, and told what percentage of the work is done.
+type Watch<'a> = &'a dyn Fn(usize) -> Result<()>;
+
 /// Moves the weights of `start` towards the examples, and fits ProbCut to the result.
 /// `regularization` is the penalty on the square of each weight's change.
 pub fn fit(
@@ -98,7 +101,7 @@ pub fn fit(
     validation: &[Example],
     regularization: f32,
     rng: &mut Rng,
-    poll: Poll,
+    watch: Watch,
 ) -> Result<(PatternEvaluator, Vec<Losses>)> {
     require!(!training.is_empty(), "there is no scored position to fit the patterns to");
     let changes = vec![Curves::default(); weights_per_phase()];
@@ -106,9 +109,11 @@ pub fn fit(
         Descent { start, changes, heights: std::array::from_fn(heights), regularization };
     let mut history = Vec::new();
     for epoch in 0..EPOCHS {
-        let training_loss = descent.run_epoch(training, epoch, rng, poll)?;
+        let training_loss = descent.run_epoch(training, epoch, rng, watch)?;
+        let poll = &|| watch(100 * (epoch + 1) / EPOCHS);
         history.push((training_loss, descent.loss(validation, poll)?));
     }
+    let poll = &|| watch(100);
     let mut fitted = descent.evaluator(poll)?;
     let samples = MOST_SAMPLES.min(training.len() / EXAMPLES_A_SAMPLE);
     if samples >= LEAST_SAMPLES {
@@ -141,15 +146,15 @@ impl Descent<'_> {
         examples: &mut [Example],
         epoch: usize,
         rng: &mut Rng,
-        poll: Poll,
+        watch: Watch,
     ) -> Result<f64> {
         let (count, mut squared_error) = (examples.len(), 0.0);
         for first in (0..count).step_by(EXAMPLES_BETWEEN_POLLS) {
-            poll()?;
+            let done = (epoch * count + first) as f32 / (EPOCHS * count) as f32;
+            watch((100.0 * done) as usize)?;
             let batch = first..count.min(first + EXAMPLES_BETWEEN_POLLS);
             batch.clone().for_each(|index| examples.swap(index, index + rng.below(count - index)));
-            let rate =
-                FIRST_RATE * (1.0 - (epoch * count + first) as f32 / (EPOCHS * count) as f32);
+            let rate = FIRST_RATE * (1.0 - done);
             with_cpu!(|cpu| for example in &examples[batch] {
                 let lesson = self.lesson(cpu, example);
                 squared_error += f64::from(lesson.error * lesson.error);
