@@ -18,7 +18,9 @@ def test_the_command_solves_an_obf_file(tmp_path):
     scores = [othello.solve(board).score for board in boards]
 
     printed = run_python("-m", "plyground", "solve", str(path)).stdout
-    assert [int(line.split(":")[1].rstrip(";")) for line in printed.splitlines()] == scores
+    *lines, bare = printed.splitlines()
+    assert [int(line.split(":")[1].rstrip(";")) for line in lines] == scores[:-1]
+    assert bare == f"{boards[-1].to_string()};"
     path.write_text(printed)
     document = json.loads(run_python("-m", "plyground", "solve", str(path), "--json").stdout)
     assert [solution["score"] for solution in document["solutions"]] == scores

@@ -57,7 +57,9 @@ def _fields(solution: othello.Solution) -> dict[str, Any]:
 
 
 def _obf_line(solution: othello.Solution) -> str:
-    """A finished game's score stands under a pass, as OBF has no score without a move."""
-    move = solution.move
-    name = "PA" if move is None or move == othello.PASS else solution.board.move_name(move).upper()
-    return f"{solution.board.to_string()}; {name}:{solution.score:+d};"
+    """A finished game stands bare, as OBF has no score without a move."""
+    board, move = solution.board, solution.move
+    if move is None:
+        return f"{board.to_string()};"
+    name = "PA" if move == othello.PASS else board.move_name(move).upper()
+    return f"{board.to_string()}; {name}:{solution.score:+d};"
