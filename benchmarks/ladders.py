@@ -21,7 +21,7 @@ def _duels(board: pg.Board) -> Iterator[Row]:
         low, high = result.score_interval
         yield Row(
             f"{board.game}: {upper} against {lower}",
-            f"{result.wins} won, {result.draws} drawn, {result.seconds_per_move[0] * 1e3:.2g} ms",
+            f"{result.wins} won, {result.draws} drawn, {result.seconds_per_move[0] * 1e3:.1f} ms",
             f"{result.losses} won",
             f"{result.score:.0%} ({low:.0%} to {high:.0%})",
             "interval above 50%",

@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from textual import events
 
 import plyground as pg
 from plyground import gomoku, lines, othello
@@ -102,6 +103,15 @@ async def test_the_cursor_wraps_at_every_edge():
         for keys, point in (("up", "c1"), ("left", "e1"), ("down", "e3"), ("right", "c3")):
             await player.press(*[keys] * 3)
             assert player.at(point) == "[+]"
+
+
+@piloted
+async def test_keys_that_arrive_together_are_obeyed_in_order():
+    async with playing(game="gomoku", players="people") as player:
+        for key in ("left", "enter", "up", "up", "enter", "a", "1", "enter", "up", "enter"):
+            player.app.post_message(events.Key(key, key if len(key) == 1 else None))
+        await player.until(lambda: len(player.moves) == 4)
+        assert player.moves == ["g8", "g10", "a1", "a2"]
 
 
 @piloted

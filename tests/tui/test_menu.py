@@ -57,7 +57,7 @@ async def test_the_menu_works_by_mouse_and_takes_a_students_agent(student):
         await player.see("Your own agent")
         await player.click_on("module:callable")
         await player.type("student:g")
-        await player.see("Cannot start: student has no g.")
+        await player.see("Sorry: student has no g.")
         await player.press("backspace", "f")
         await player.click_on("Play  ")
         await player.see("Gomoku, 16x16 standard")

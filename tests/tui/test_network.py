@@ -197,13 +197,20 @@ def test_a_move_sent_as_the_line_drops_arrives_after_rejoining(room, ply):
     assert guest.game.result == 1
 
 
-def test_a_guest_who_left_rejoins_with_the_game_intact(room):
+def test_a_guest_who_left_rejoins_with_the_game_intact(room, store):
     host, guest = room.pair(["f5", "d6", "c3"])
     guest.close()
     wait_until(lambda: not host.connected, host)
     guest = room.join(host)
     assert guest.game.clocks == pytest.approx(host.game.clocks, abs=0.02)
     play(host, guest, ["d3"])
+    assert {path.stem for path in store.unfinished()} == {host.name, f"{host.name}-guest"}
+
+
+def test_the_host_cannot_choose_where_the_guest_saves(room):
+    host = room.host()
+    host.name = "../elsewhere"
+    assert "elsewhere" not in room.join(host).name
 
 
 def test_a_host_who_left_resumes_and_the_guest_returns(room, store):

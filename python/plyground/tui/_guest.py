@@ -13,7 +13,7 @@ from plyground.tui._link import (
 )
 from plyground.tui._network import AGAIN, BACK, MALFORMED, NetworkSession, complaint, rebuild
 from plyground.tui._session import Session, is_pass, mover
-from plyground.tui._store import Store
+from plyground.tui._store import NAME, Store
 
 #: Ends the name of a guest's copy of a game, which may lie beside the host's.
 GUEST_SUFFIX = "-guest"
@@ -29,10 +29,13 @@ class GuestSession(NetworkSession):
             raise ValueError(f"the host's game is unsound: {complaint(error)}") from None
         #: The offer that we consented to, and the ply that it leads to. It outlasts a drop.
         self._consent: tuple[str, int] | None = None
+        self._hosts_name = str(link.greeting.get("name"))
         super().__init__(link, game, side, store, **options)
 
     def _new_name(self) -> str:
-        return super()._new_name() + GUEST_SUFFIX
+        """The host's name for the game, so that joining again makes no second copy."""
+        is_sound = NAME.fullmatch(self._hosts_name)
+        return (self._hosts_name if is_sound else super()._new_name()) + GUEST_SUFFIX
 
     def connection_status(self) -> list[str]:
         return [f"Guest of {printable(address_text(self._link.address))}"]
@@ -85,6 +88,7 @@ class GuestSession(NetworkSession):
     def _adopt(self, message: Message) -> None:
         """Takes on the host's record if it is the expected one, and resends what it lacks."""
         theirs, ours = rebuild(message), self.game
+        self._hosts_name = str(message.get("name"))
         consent, self._consent = self._consent, None
         self._drop_offers()
         self.paused = False

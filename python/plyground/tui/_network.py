@@ -293,7 +293,7 @@ class HostSession(NetworkSession):
         return super().farewell().replace("--resume", flags)
 
     def _send_game(self) -> None:
-        self._send("game", side=int(self._other), **describe(self.game))
+        self._send("game", name=self.name, side=int(self._other), **describe(self.game))
 
     def _joined(self, greeting: Message) -> None:
         self.news.append("The guest has joined.")

@@ -282,7 +282,7 @@ class Session:
     def farewell(self) -> str:
         if self.game.is_over() or not self.game.moves or not self.is_saved:
             return _words.GOODBYE
-        return f"Your game is kept: `plyground play --resume` continues it.\n{_words.GOODBYE}"
+        return f"Your game is kept. To go on: plyground play --resume\n{_words.GOODBYE}"
 
     @contextlib.contextmanager
     def _reporting(self, failure: str) -> Iterator[None]:

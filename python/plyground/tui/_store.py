@@ -3,12 +3,16 @@
 import contextlib
 import datetime
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from plyground import Game, ParseError, _files, formats
+
+#: What `Store.new_name` returns.
+NAME = re.compile(r"[0-9-]{17}-[a-z]{1,20}-[0-9a-f]{4}")
 
 _SCORES_FORMAT, _SCORES_VERSION = "plyground.scores", 1
 _SCORES_LIMIT = 1 << 22

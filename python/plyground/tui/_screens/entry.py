@@ -1,8 +1,9 @@
 """The line on which moves and commands are typed."""
 
+from collections.abc import Callable
+
 from rich.text import Text
 from textual import events
-from textual.message import Message
 from textual.timer import Timer
 from textual.widget import Widget
 
@@ -11,30 +12,29 @@ B_SECONDS = 0.4
 _MAX_LENGTH = 12
 
 
-class MoveEntry(Widget, can_focus=True):
-    """Collects typed text. A `b` on its own asks to take back, though it also starts `b4`."""
+class MoveEntry(Widget):
+    """Collects typed text. A `b` on its own asks to take back, though it also starts `b4`.
 
-    class Submitted(Message):
-        """Enter was pressed, perhaps with nothing typed."""
+    Args:
+        submit: Takes the text at Enter, which may be empty.
+        back: Takes back a move. If None, a `b` waits for Enter like any other text.
+        unback: Called when the row number comes late, so the last `back` was not meant.
+    """
 
-        def __init__(self, text: str) -> None:
-            super().__init__()
-            self.text = text
-
-    class Back(Message):
-        pass
-
-    class BackWasColumn(Message):
-        """The row number came late, so the last `Back` was not meant."""
-
-    def __init__(self, *, b_needs_enter: bool) -> None:
+    def __init__(
+        self,
+        submit: Callable[[str], None],
+        back: Callable[[], None] | None,
+        unback: Callable[[], None],
+    ) -> None:
         super().__init__()
         self.text = ""
-        self._b_needs_enter = b_needs_enter
+        self._submit, self._back, self._unback = submit, back, unback
         self._timer: Timer | None = None
         self._just_went_back = False
 
-    def on_key(self, event: events.Key) -> None:
+    def take(self, event: events.Key) -> bool:
+        """Sees every key, and tells whether it used this one."""
         key, character = event.key, (event.character or "") if event.is_printable else ""
         went_back, self._just_went_back = self._just_went_back, False
         if self._timer is not None:
@@ -44,34 +44,31 @@ class MoveEntry(Widget, can_focus=True):
                 self._go_back()
                 self._just_went_back = False
         if key == "enter" or (key == "space" and not self.text):
-            self.post_message(self.Submitted(self.text.strip()))
-            self.text = ""
+            text, self.text = self.text.strip(), ""
+            self._submit(text)
         elif key in ("backspace", "escape") and self.text:
             self.text = self.text[:-1] if key == "backspace" else ""
         elif character and character != "?":
             if went_back and character.isdecimal():
                 self.text = "b"
-                self.post_message(self.BackWasColumn())
+                self._unback()
             self.text = (self.text + character)[:_MAX_LENGTH]
-            if self.text.lower() == "b" and not self._b_needs_enter:
+            if self.text.lower() == "b" and self._back is not None:
                 self._timer = self.set_timer(B_SECONDS, self._go_back)
         else:
-            self.refresh()
-            return
-        event.stop()
-        event.prevent_default()
+            return False
         self.refresh()
+        return True
 
     def _go_back(self) -> None:
-        if self.text.lower() == "b":
+        if self.text.lower() == "b" and self._back is not None:
             self.text, self._timer, self._just_went_back = "", None, True
-            self.post_message(self.Back())
+            self._back()
             self.refresh()
 
     def render(self) -> Text:
+        prompt = ("> ", "#ffd75f")
         if not self.text:
-            return Text.assemble(("> ", "#ffd75f"), ("type a move", "dim"))
-        note = "  Enter: take back" if self.text.lower() == "b" and self._b_needs_enter else ""
-        return Text.assemble(
-            ("> ", "#ffd75f"), (self.text, "bold"), (" ", "reverse"), (note, "dim")
-        )
+            return Text.assemble(prompt, ("type a move", "dim"))
+        note = "  Enter: take back" if self.text.lower() == "b" and self._back is None else ""
+        return Text.assemble(prompt, (self.text, "bold"), (" ", "reverse"), (note, "dim"))

@@ -85,7 +85,7 @@ class Menu(Framed):
         Binding("question_mark", "help"),
         Binding("escape,q", "leave"),
     ]
-    AUTO_FOCUS = "#game"
+    AUTO_FOCUS = ""
 
     class Opened(Message):
         """A session is ready, or could not be opened."""
@@ -144,6 +144,7 @@ class Menu(Framed):
 
     def on_mount(self) -> None:
         self._arrange()
+        self.query_one("#game" if self._flags.join is None else "#code Input").focus()
 
     def _picker(self, name: str) -> Picker:
         row = self._rows[name]
@@ -247,7 +248,7 @@ class Menu(Framed):
         try:
             self._open(self._choices())
         except ValueError as error:
-            self._tell(f"Cannot start: {error}.", is_error=True)
+            self._tell(f"Sorry: {error}.", is_error=True)
 
     def _open(self, choices: Choices) -> None:
         def work() -> None:
@@ -267,7 +268,7 @@ class Menu(Framed):
     def on_menu_opened(self, event: Opened) -> None:
         self._opening = False
         if isinstance(event.outcome, Exception):
-            self._tell(f"Cannot start: {_words.trouble(event.outcome)}.", is_error=True)
+            self._tell(f"Sorry: {_words.trouble(event.outcome)}.", is_error=True)
         else:
             self._describe()
             self.app.push_screen(Table(event.outcome, self._flags))

@@ -3,12 +3,11 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, ParamSpec
+from typing import Any, ParamSpec
 
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
@@ -31,31 +30,29 @@ _PACES_AFTER_PASS = 3
 _CANCEL_SECONDS = 0.3
 _PANEL_COLUMNS, _BAR_ROWS = 32, 3
 
+_STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+_PAGES = {"pageup": -1, "pagedown": 1}
+_COMMAND_KEYS = {
+    "tab": "hint",
+    "ctrl+p": "pause",
+    "ctrl+s": "save",
+    "ctrl+f": "flips",
+    "ctrl+o": "mute",
+    "ctrl+r": "restart",
+    "question_mark": "help",
+    "escape": "quit",
+}
+
 _P = ParamSpec("_P")
 
 
 class Table(Framed):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "step(-1, 0)"),
-        Binding("down", "step(1, 0)"),
-        Binding("left", "step(0, -1)"),
-        Binding("right", "step(0, 1)"),
-        Binding("pageup", "browse(-1)"),
-        Binding("pagedown", "browse(1)"),
-        Binding("tab", "do('hint')"),
-        Binding("ctrl+p", "do('pause')"),
-        Binding("ctrl+s", "do('save')"),
-        Binding("ctrl+f", "do('flips')"),
-        Binding("ctrl+o", "do('mute')"),
-        Binding("ctrl+r", "do('restart')"),
-        Binding("question_mark,f1", "do('help')"),
-        Binding("escape", "escape"),
-    ]
-
     def __init__(self, session: Session, flags: Choices) -> None:
         super().__init__()
         self.session, self._flags = session, flags
-        self._is_remote = isinstance(session, NetworkSession)
+        # A request to the other player could not be recalled if the `b` began a move.
+        back = None if isinstance(session, NetworkSession) else self._back
+        self._entry = MoveEntry(self._submitted, back, self._undo_back)
         self.view = BoardView(session.board, self.app.no_color)
         self._panel = Panel(session)
         columns, rows = self.view.artist.extent
@@ -79,7 +76,7 @@ class Table(Framed):
             yield Container(self.view, id="stage")
             with Vertical(id="side"):
                 yield self._panel
-                yield MoveEntry(b_needs_enter=self._is_remote)
+                yield self._entry
         yield Static(id="message")
         yield Static(id="keys")
 
@@ -212,19 +209,21 @@ class Table(Framed):
             self._say(f"{_words.trouble(error)}.", is_error=True)
         self._update()
 
-    def action_step(self, down: int, across: int) -> None:
-        self.view.step(down, across)
-
-    def action_browse(self, pages: int) -> None:
-        record = self.query_one("#record")
-        record.scroll_relative(y=pages * record.size.height, animate=False)
-
-    def action_escape(self) -> None:
-        if self.view.selected is None:
-            self.action_do("quit")
-        else:
+    def on_key(self, event: events.Key) -> None:
+        # Bindings take a longer way than typed text, so quick keys would be obeyed out of order.
+        event.stop()
+        if not self.is_active or self._entry.take(event):
+            return
+        if event.key in _STEPS:
+            self.view.step(*_STEPS[event.key])
+        elif event.key in _PAGES:
+            record = self.query_one("#record")
+            record.scroll_relative(y=_PAGES[event.key] * record.size.height, animate=False)
+        elif event.key == "escape" and self.view.selected is not None:
             self.view.selected, self.view.hint = None, ()
             self._try(self.view.refresh)
+        elif event.key in _COMMAND_KEYS:
+            self.action_do(_COMMAND_KEYS[event.key])
 
     def action_do(self, command: str) -> None:
         self._try(self._do, command)
@@ -233,25 +232,22 @@ class Table(Framed):
     def _clicked(self, event: BoardView.Clicked) -> None:
         self._try(self._choose, event.cell)
 
-    @on(MoveEntry.Submitted)
-    def _submitted(self, event: MoveEntry.Submitted) -> None:
-        if (command := _words.command(event.text)) is not None:
+    def _submitted(self, text: str) -> None:
+        if (command := _words.command(text)) is not None:
             self.action_do(command)
         elif not self.fits:
             return
-        elif event.text:
-            self._try(self._play_typed, event.text)
+        elif text:
+            self._try(self._play_typed, text)
         elif self.session.game.is_over():
             self._result_is_due = True
         else:
             self._try(self._choose, self.view.cursor)
 
-    @on(MoveEntry.Back)
     def _back(self) -> None:
         self._before_back = self.session.game.copy()
         self.action_do("back")
 
-    @on(MoveEntry.BackWasColumn)
     def _undo_back(self) -> None:
         if self._before_back is not None and self.session.people:
             self._try(self.session.restore, self._before_back)
