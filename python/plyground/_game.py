@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
+#: What these say of how the game ended no longer holds once a move is taken back.
+_ENDING_HEADERS = ("Termination", "Score", "Margin", "TheoreticalScore", "TheoreticalEmpties")
+
 _GAMES: dict[str, type[Game[Any]]] = {}
 
 
@@ -119,7 +122,8 @@ class Game(Generic[_BoardT]):
         move = self.board.pop()
         self.times.pop(self.board.ply, None)
         self.comments.pop(self.board.ply + 1, None)
-        self.headers.pop("Termination", None)
+        for header in _ENDING_HEADERS:
+            self.headers.pop(header, None)
         self._recorded_result = None
         self._turn_started = time.monotonic()
         return move

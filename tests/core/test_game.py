@@ -167,3 +167,10 @@ def test_a_duplicate_has_its_own_board_and_record(name, duplicate):
 def test_a_wrong_argument_is_explained(options, message):
     with pytest.raises(TypeError, match=message):
         othello.Game(**options)
+
+
+def test_undo_forgets_what_the_headers_say_of_the_ending():
+    game = othello.Game(board=othello.Board.from_moves("f5d6"))
+    game.headers.update(Event="Paris", Score="40-24", Margin="16", TheoreticalScore="33-31")
+    game.undo()
+    assert game.headers == {"Event": "Paris"}
