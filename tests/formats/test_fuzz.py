@@ -39,14 +39,16 @@ def test_damage_gives_games_or_a_parse_error(tmp_path, format, rounds):
     warnings.simplefilter("ignore", UserWarning)
     for _ in range(rounds):
         content, errors = damaged(clean, chance), chance.choice(["raise", "skip"])
+        given = chance.choice([format, None])
         try:
-            games = formats.loads(content, format=chance.choice([format, None]), errors=errors)
+            games = formats.loads(content, format=given, errors=errors)
         except pg.ParseError:
             continue
         # Whatever was accepted can be written, and reads back the same.
         loaded += len(games)
         assert list(map(all_of, formats.loads(formats.dumps(games)))) == list(map(all_of, games))
-        if format in ("sgf", "ggf", "pgn", "psq") and games:
+        # Damage can make a file detect as another format, whose games this one need not hold.
+        if given in ("sgf", "ggf", "pgn", "psq") and games:
             [back] = formats.loads(formats.dumps(games[0], format), format=format)
             assert (play_of(back), back.result) == (play_of(games[0]), games[0].result), content
     assert loaded
