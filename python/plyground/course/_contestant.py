@@ -13,12 +13,12 @@ import random
 import reprlib
 import sys
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from plyground._core import Board, Forfeit
-from plyground._processes import quoted
+from plyground._processes import private_stdio, quoted, read_lines
 from plyground.agents import AgentLike
 from plyground.course._student_code import describe
 
@@ -55,30 +55,27 @@ def _reply(agent: AgentLike, board: Board) -> dict[str, Any]:
     return {"move": board.pop()}
 
 
-def _serve(path: Path, seed: int) -> None:
-    # The student's print and input must not touch the pipes, so those move to other descriptors.
-    with open(os.dup(0), "rb") as requests, open(os.dup(1), "w", buffering=1) as replies:
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for descriptor in (0, 1, 2):
-            os.dup2(nowhere, descriptor)
-        os.chdir(path.parent)
-        sys.path.append(str(path.parent))
-        sys.argv[:] = [str(path)]
-        sys.dont_write_bytecode = True
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
-        try:
-            agent = _load(path)
-        except BaseException as error:
-            cause = str(error) if isinstance(error, Forfeit) else describe(error)
-            print(json.dumps({"fault": quoted(cause)}), file=replies)
-            return
-        print("{}", file=replies)
-        for request in requests:
-            print(json.dumps(_reply(agent, pickle.loads(base64.b64decode(request)))), file=replies)
+def _serve(path: Path, seed: int, requests: IO[bytes], replies: IO[bytes]) -> None:
+    def say(reply: dict[str, Any]) -> None:
+        replies.write(json.dumps(reply).encode() + b"\n")
+
+    os.chdir(path.parent)
+    sys.path.append(str(path.parent))
+    sys.argv[:] = [str(path)]
+    sys.dont_write_bytecode = True
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        agent = _load(path)
+    except BaseException as error:
+        cause = str(error) if isinstance(error, Forfeit) else describe(error)
+        say({"fault": quoted(cause)})
+        return
+    say({})
+    for request in read_lines(requests):
+        say(_reply(agent, pickle.loads(base64.b64decode(request or ""))))
 
 
 if __name__ == "__main__":
-    _serve(Path(sys.argv[1]), int(sys.argv[2]))
-    # A thread that the student left running must not keep the process alive.
-    os._exit(0)
+    with private_stdio() as pipes:
+        _serve(Path(sys.argv[1]), int(sys.argv[2]), *pipes)

@@ -79,7 +79,7 @@ class _Values(Comparison):
             wrong = np.asarray(given.astype(object) != right.astype(object))
         if not wrong.any():
             return None
-        if right.ndim < 2:
+        if right.ndim == 0 or (right.ndim == 1 and not isinstance(found, np.ndarray)):
             return _returned(found, expected)
         at = tuple(np.argwhere(wrong)[0].tolist())
         return f"has {_shown(given[at])} at {list(at)}, and the native one {_shown(right[at])}."

@@ -1,0 +1,49 @@
+"""Runs the course's notebooks. As a script, it renews the outputs of those named, or of all."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+
+COURSE = Path(__file__).parents[2] / "python" / "plyground" / "course"
+NOTEBOOKS = sorted(COURSE.glob("notebooks/*.ipynb"))
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def execute(notebook, folder):
+    """Runs every cell, and keeps only the outputs that read the same without a kernel."""
+    client = NotebookClient(
+        notebook,
+        startup_timeout=180,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": folder}},
+    )
+    # On a busy machine, the threads of a matrix product spend their time waiting for each other.
+    client.execute(env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
+    notebook.metadata.language_info = {"name": "python"}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            # Standard error holds the progress bars.
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            for output in cell.outputs:
+                output.get("data", {}).pop(WIDGET, None)
+    return notebook
+
+
+def refresh(path):
+    with tempfile.TemporaryDirectory() as folder:
+        nbformat.write(execute(read(path), folder), path)
+
+
+if __name__ == "__main__":
+    for path in sys.argv[1:] or NOTEBOOKS:
+        refresh(path)
