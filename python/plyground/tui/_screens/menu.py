@@ -143,7 +143,7 @@ class Menu(Framed):
         )
 
     def on_mount(self) -> None:
-        self._arrange()
+        self._suit_rows()
         self.query_one("#game" if self._flags.join is None else "#code Input").focus()
 
     def _picker(self, name: str) -> Picker:
@@ -188,7 +188,7 @@ class Menu(Framed):
         return Choices(game=game, seed=0, **options).board()
 
     @on(Picker.Changed)
-    def _arrange(self) -> None:
+    def _suit_rows(self) -> None:
         """Shows the rows, the levels and the preview that suit what is chosen."""
         game = self._rows["game"].value
         players = _SOLO_PLAYERS if game == "lines" else _DUEL_PLAYERS
