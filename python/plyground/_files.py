@@ -65,22 +65,24 @@ def write_document(path: StrPath, kind: str, version: int, fields: dict[str, Any
     write_bytes(path, (json.dumps(document, indent=2, allow_nan=False) + "\n").encode())
 
 
+def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object's members. `json` alone would keep the last of two with one name."""
+    members: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in members:
+            raise ParseError(f"{name[:40]!r} is given twice")
+        members[name] = value
+    return members
+
+
 def parse_document(content: bytes, place: StrPath, kind: str, version: int) -> dict[str, Any]:
     """A JSON object, in any Unicode encoding, of format `kind` and at most this `version`."""
     import json
 
-    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        members: dict[str, Any] = {}
-        for name, value in pairs:
-            if name in members:
-                raise ParseError(f"{place}: {name!r} is given twice")
-            members[name] = value
-        return members
-
     try:
         document = json.loads(content, object_pairs_hook=without_repeats)
-    except ParseError:
-        raise
+    except ParseError as error:
+        raise ParseError(f"{place}: {error}") from None
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise ParseError(f"{place}: {where}: not valid JSON: {error.msg}") from None

@@ -76,18 +76,9 @@ def _streamed(text: Text) -> Iterator[Entry]:
     _document(OPENING + rest, line)
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise ParseError(f"{quoted(key)} is given twice")
-        fields[key] = value
-    return fields
-
-
 def _parsed_game(content: str, line: int) -> Game[Any]:
     try:
-        fields = json.loads(content, object_pairs_hook=_unique)
+        fields = json.loads(content, object_pairs_hook=_files.without_repeats)
     except json.JSONDecodeError as error:
         raise ParseError(f"not valid JSON on line {line + error.lineno - 1}: {error.msg}") from None
     except RecursionError:

@@ -1,6 +1,7 @@
 """Formats with one game to a line: transcripts, OBF, pos notation and Gomocup's offsets."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -35,6 +36,9 @@ _PUNCTUATION = str.maketrans(
 )
 #: How much of a line is looked at to tell a game from a title.
 _GLANCE = 300
+#: Othello has four first moves, so five single moves are no list of its openings. No game has more
+#: moves than the largest board has points.
+_SHORTEST_COLUMN, _LONGEST_COLUMN = 5, 26 * 26 + 1
 
 
 def is_decoration(line: str) -> bool:
@@ -115,8 +119,23 @@ def _joined(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         yield first, " ".join(parts)
 
 
+def _columns_joined(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The lines, with a column of single, different moves joined into one game."""
+
+    def is_one_move(numbered: tuple[int, str]) -> bool:
+        return re.fullmatch(rf"(?:{MOVE}),?", numbered[1], _FLAGS) is not None
+
+    for is_column, group in itertools.groupby(lines, is_one_move):
+        rest = iter(group)
+        column = list(itertools.islice(rest, _LONGEST_COLUMN)) if is_column else []
+        points = [point for _, line in column for point in POINT.findall(line.lower())]
+        if len(set(points)) == len(points) >= _SHORTEST_COLUMN:
+            column = [(column[0][0], " ".join(line for _, line in column))]
+        yield from itertools.chain(column, rest)
+
+
 def _entries(source: Source, build: Callable[[Source, str], Game[Any]]) -> Iterator[Entry]:
-    for number, line in _joined(game_lines(source.text.lines())):
+    for number, line in _joined(_columns_joined(game_lines(source.text.lines()))):
         yield number, functools.partial(build, source, line)
 
 
@@ -206,7 +225,9 @@ def write_obf(game: Game[Any]) -> str:
 
 def write_pos(game: Game[Any]) -> str:
     _replay.require_usual_start(game)
-    return ("".join(map(game.board.move_name, game.moves)) or "*") + "\n"
+    names = "".join(map(game.board.move_name, game.moves))
+    # Unmarked, several games of one move would read as one game typed in a column.
+    return f"{names}\n" if len(game.moves) > 1 else f"{names} *\n".lstrip()
 
 
 def write_offsets(game: Game[Any]) -> str:
