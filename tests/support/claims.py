@@ -26,6 +26,7 @@ CLAIMS = {
         "len({tuple(r.score for r in results) for results in searches.values()}) == 1",
         "at_depth_6['minimax'] > 30 * at_depth_6['alpha-beta']",
         "alone['ordering'] < 0.5 and alone['iterative'] < 1 and alone['table'] > 0.8",
+        "abs(together['iterative'] - together['table']) < 0.04",
         "together['pvs'] > 2 * np.prod(list(alone.values()))",
         "kept.pop('Othello') > 0.8 and max(kept.values()) < 0.4",
     ],
