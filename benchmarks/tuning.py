@@ -1,4 +1,4 @@
-"""What `by_play` gains with its default settings, checked in a separate match."""
+"""What `by_play` gains with its default settings, on openings that tuning never met."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,6 @@ from benchmarks.harness import Row, benchmark, timed
 from plyground import gomoku, othello
 
 DEPTH, GAMES, SEED = 2, 20_000, 0
-CHECK_GAMES, CHECK_SEED = 2_000, 1
 MOST_SECONDS = 120
 
 
@@ -18,7 +17,9 @@ def tuned_against(start, board, rival):
     seconds, result = timed(lambda: pg.tune.by_play(start, board, DEPTH, GAMES, SEED))
     assert result.history[-1].games == GAMES
     agent = pg.AlphaBeta(DEPTH, result.evaluator)
-    return seconds, pg.match(agent, rival, board, CHECK_GAMES, CHECK_SEED)
+    # Another seed's openings would overlap the 10,000 of the run. The closing match's do not.
+    openings = [game.board.rewound(min(game.times)) for game in result.match.games[::2]]
+    return seconds, pg.match(agent, rival, board, openings=openings)
 
 
 @benchmark
