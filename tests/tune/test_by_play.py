@@ -127,7 +127,7 @@ def test_the_scale_of_the_weights_does_not_matter(scale):
 
 
 def test_weights_of_zero_can_be_tuned():
-    matrix = tuned(othello.SquareEvaluator(np.zeros(64)), games=1000).evaluator.matrix
+    matrix = tuned(othello.SquareEvaluator(np.zeros(64)), games=6000).evaluator.matrix
     assert matrix[0, 0] == matrix.max() > 0 > matrix[1, 1]
 
 

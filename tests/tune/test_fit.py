@@ -6,6 +6,7 @@ import pytest
 import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.tune import fit
+from plyground.tune._subject import untuned
 
 TEACHER = othello.FeatureEvaluator([8, -6, 12, 3, 50, -45, -15, 0])
 START = othello.FeatureEvaluator({"discs": 1})
@@ -79,7 +80,8 @@ def test_symmetric_weights_are_tied(data):
 
 
 def test_gomoku_learns_that_its_own_four_wins():
-    games = pg.selfplay(gomoku.Board(size=9), pg.AlphaBeta(1), 100, explore=0.1)
+    player = pg.AlphaBeta(1, untuned("gomoku.patterns"))
+    games = pg.selfplay(gomoku.Board(size=9), player, 400, explore=0.1)
     result = fit(gomoku.PatternEvaluator(), games, test_games=0)
     assert dict(zip(result.names, result.weights, strict=True))["own_four"] > 1
     assert result.history[-1].validation_loss < np.log(2)
@@ -121,7 +123,9 @@ def test_another_kind_of_evaluator_fits_itself(data):
             return self, [(2.0, 3.0), (1.0, 2.5)]
 
     result = fit(Own(), data, target="margin", validation=0.25, seed=4, test_games=4)
-    assert calls == [(90, 30, {"target": "margin", "regularization": None, "seed": 4})]
+    assert calls == [
+        (90, 30, {"target": "margin", "regularization": None, "seed": 4, "progress": True})
+    ]
     assert result.history[1].validation_loss == 2.5
     assert "mean size of 200" in str(result)
 

@@ -100,7 +100,9 @@ def fit(
     elif ties is not None:
         raise ValueError(f"{type(evaluator).__name__} ties its own weights, so it takes no ties")
     else:
-        fitted, losses = own_fit(*parts, target=target, regularization=regularization, seed=seed)
+        fitted, losses = own_fit(
+            *parts, target=target, regularization=regularization, seed=seed, progress=progress
+        )
     with Progress(referee.test_games, "games", enabled=progress) as referee.progress:
         gain = referee.closing_gain(fitted, evaluator)
     history = [Epoch(*pair) for pair in losses]
