@@ -194,6 +194,6 @@ fn fixed_searches_visit_known_numbers_of_nodes_on_every_instruction_set() {
         let solved = solver(cpu).solve(&evaluator, &played_at_random(19, 7), UNINTERRUPTED);
         let by_nodes = Limits { nodes: Some(200_000), ..Limits::default() };
         let counts = [search(Limits::depth(12), 40), search(by_nodes, 24), solved.unwrap().nodes];
-        assert_eq!(counts, [39132, 200059, 1171558], "{cpu:?}");
+        assert_eq!(counts, [39132, 201101, 1170961], "{cpu:?}");
     }
 }

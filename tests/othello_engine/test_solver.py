@@ -62,6 +62,35 @@ def test_the_ffo_positions(samples, first, last, threads):
         assert solution.score == scores[solution.move] == max(scores.values())
 
 
+def solved_within_a_minute(board):
+    stop = threading.Event()
+    timer = threading.Timer(60, stop.set)
+    timer.start()
+    try:
+        return othello.solve(board, stop=stop)
+    finally:
+        timer.cancel()
+
+
+def test_wipe_outs_and_their_lines_take_few_nodes():
+    games = pg.match(othello.Engine(4), pg.Random(), othello.Board(), games=20).games
+    boards = [game.board.rewound(40) for game in games if game.board.ply > 40]
+    labels = othello.label(boards, othello.Engine(nodes=2_000_000))
+    wipe_outs = np.flatnonzero(labels.exact & (np.abs(labels.scores) == 64))
+    assert len(wipe_outs) >= 8
+    for row in wipe_outs:
+        solution = solved_within_a_minute(boards[row])
+        assert solution.score == labels.scores[row]
+        assert solution.nodes < 10_000_000
+
+
+def test_the_ffo_wipe_out_takes_few_nodes(samples):
+    ((board, _),) = ffo(samples, 39, 39)
+    solution = solved_within_a_minute(board)
+    assert solution.score == 64
+    assert solution.nodes < 10_000_000
+
+
 def test_the_engine_gives_every_ffo_move_its_published_score(samples):
     for board, scores in ffo(samples, 1, 10):
         ranked = othello.Engine(depth=20).best_moves(board)

@@ -94,8 +94,9 @@ impl Settings {
         let Limits { depth, seconds, nodes } = self.limits;
         let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_A_NODE) as usize;
         let sizes = [
+            // Three plies of a selective search add about as much as two empty squares.
             depth.map(|depth| {
-                useful_table_bytes(self.solved_empties(depth).max(depth + SELECTIVE_REACH))
+                useful_table_bytes(self.solved_empties(depth).max(2 * depth / 3 + SELECTIVE_REACH))
             }),
             nodes.map(|nodes| for_nodes(nodes as f64)),
             seconds.map(|seconds| for_nodes(seconds * NODES_A_SECOND)),

@@ -64,7 +64,9 @@ impl Cache {
 #[inline(always)]
 pub fn stability_bound(own: u64, other: u64, alpha: i32, empties: u32) -> Option<i32> {
     let bound = |discs: u64| MAX_MARGIN - 2 * discs.count_ones() as i32;
-    if bound(other) + SPARE_MARGIN + empties as i32 > alpha {
+    // Near a wipe-out a single stable disc settles the matter, so little is needed to spare.
+    let spare = (SPARE_MARGIN + empties as i32).min((MAX_MARGIN - alpha) / 2);
+    if bound(other) + spare > alpha {
         return None;
     }
     Some(bound(stable_discs(other, own))).filter(|&bound| bound <= alpha)
