@@ -85,7 +85,8 @@ class SquareEvaluator(LinearEvaluator, kind="othello.squares"):
         return self.weights.reshape(8, 8)
 
     def __repr__(self) -> str:
-        return f"SquareEvaluator(\n{np.array2string(self.matrix, precision=1, separator=', ')})"
+        rows = np.array2string(self.matrix, precision=1, separator=", ", suppress_small=True)
+        return f"SquareEvaluator(\n{rows})"
 
 
 class FeatureEvaluator(LinearEvaluator, kind="othello.features", default=True):

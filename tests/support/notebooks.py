@@ -32,8 +32,8 @@ def execute(notebook, folder):
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            # Standard error holds the progress bars.
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            # A finished progress bar leaves an empty output.
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
             for output in cell.outputs:
                 output.get("data", {}).pop(WIDGET, None)
     return notebook
