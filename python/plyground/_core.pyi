@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import disjoint_base
 
-from plyground._core_engine import *  # noqa: F403
-
 _Cell: TypeAlias = SupportsIndex | str | tuple[SupportsIndex, SupportsIndex]
 _Move: TypeAlias = _Cell | tuple[_Cell, _Cell]
 _Moves: TypeAlias = str | Iterable[_Move]
 _Limits: TypeAlias = tuple[int | None, float | None, int | None]
 _Evaluator: TypeAlias = Heuristic | Callable[[Any], float]
-_Watch: TypeAlias = Callable[[int], None] | None
+_Watch: TypeAlias = Callable[[int], object] | None
+_Verdict: TypeAlias = tuple[float, list[int], int, bool]
 _Columns: TypeAlias = dict[str, NDArray[Any]]
 _Observed: TypeAlias = tuple[NDArray[np.float32], NDArray[np.bool_]]
 _Record: TypeAlias = tuple[list[int], list[float], list[int], float, bool, tuple[int, str] | None]
@@ -24,6 +23,7 @@ WIN: int
 MAX_DEPTH: int
 OTHELLO_OPENINGS: list[str]
 OTHELLO_TEXTBOOK_SQUARES: list[float]
+OTHELLO_TABLE_MB: int
 GOMOKU_RULES: list[str]
 LINES_SCORINGS: list[str]
 
@@ -224,6 +224,60 @@ def mcts(board: Board, settings: dict[str, Any]) -> Player: ...
 def history_player(depth: int, endgame: int) -> Player: ...
 def classic_scorer(as_printed: bool) -> Player: ...
 def classic_marks(board: Board, as_printed: bool) -> NDArray[np.int64]: ...
+
+# Othello's engine
+
+@final
+class OthelloExamples:
+    def __new__(cls) -> Self: ...
+    def add(self, packed: bytes, scores: NDArray[np.float32], games: NDArray[np.int64]) -> None: ...
+
+@final
+class OthelloPatterns:
+    @staticmethod
+    def trained() -> OthelloPatterns: ...
+    @staticmethod
+    def untrained() -> OthelloPatterns: ...
+    @staticmethod
+    def from_bytes(content: bytes) -> OthelloPatterns: ...
+    def to_bytes(self) -> bytes: ...
+    def weights(self) -> NDArray[np.float64]: ...
+    def with_weights(self, weights: NDArray[np.float64]) -> OthelloPatterns: ...
+    def heuristic(self) -> Heuristic: ...
+    def fit(
+        self,
+        training: OthelloExamples,
+        validation: OthelloExamples,
+        regularization: float,
+        seed: int,
+        watch: _Watch,
+    ) -> tuple[OthelloPatterns, list[tuple[float, float]]]: ...
+
+@final
+class OthelloEngine:
+    def __new__(
+        cls,
+        patterns: OthelloPatterns,
+        given_limits: tuple[int | None, float | None, int | None],
+        game_seconds: float | None,
+        endgame: int | None,
+        selective: bool,
+        table_mb: int,
+    ) -> Self: ...
+    def player(self) -> Player: ...
+    def rank(self, board: Board, count: int, watch: _Watch) -> list[_Verdict]: ...
+    def review(
+        self, board: Board, threads: int, watch: _Watch
+    ) -> list[tuple[_Verdict, _Verdict]]: ...
+
+@final
+class OthelloSolver:
+    def __new__(cls, outcome_only: bool, table_mb: int) -> Self: ...
+    def solve(self, board: Board, threads: int, watch: _Watch) -> tuple[int, list[int], int]: ...
+
+def othello_label(
+    judge: OthelloSolver | OthelloEngine | Heuristic, packed: bytes, threads: int, watch: _Watch
+) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]: ...
 
 # Experiments
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING
 
 from plyground import _checks, _core
 from plyground._othello_engine.arguments import othello_board, table_megabytes, watcher
@@ -60,8 +60,6 @@ class Engine(Agent):
         table_mb: The most memory for its table, in megabytes. Short searches take less.
     """
 
-    _REMEMBERS: ClassVar[bool] = True
-
     depth: int | None = None
     evaluator: PatternEvaluator | None = None
     _: KW_ONLY
@@ -91,6 +89,9 @@ class Engine(Agent):
                 f"the engine takes only a PatternEvaluator, not {type(evaluator).__name__}: "
                 "AlphaBeta takes any evaluator"
             )
+
+    def _remembers(self) -> bool:
+        return True
 
     def _native(self) -> _core.OthelloEngine:
         patterns = (self.evaluator or PatternEvaluator())._patterns

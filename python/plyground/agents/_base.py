@@ -6,7 +6,7 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, TypeGuard, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_transform
 
 from plyground import _checks, _core
 from plyground._search import SearchResult, search_result
@@ -38,15 +38,13 @@ def settings(cls: type[_T]) -> type[_T]:
 class Agent:
     """The base of the built-in agents: picklable settings that can search a board."""
 
-    #: Whether direct calls share one native player, with its tables, until `reset`.
-    _REMEMBERS: ClassVar[bool] = False
-
     def _player(self, board: _core.Board) -> _core.Player:
         """The native agent for this board's game."""
         raise TypeError("Agent is only a base class: your own agent can be any function of a board")
 
     def _remembers(self) -> bool:
-        return self._REMEMBERS
+        """Whether direct calls share one native player, with its tables, until `reset`."""
+        return False
 
     def _set(self, **values: object) -> None:
         """Stores checked arguments, which a frozen class cannot assign."""
