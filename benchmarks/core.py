@@ -156,7 +156,9 @@ def match_threads():
 
 @benchmark
 def against_classic_scorer():
-    result = pg.match(pg.AlphaBeta(time=0.05), gomoku.ClassicScorer(), gomoku.Board(), 200, 2718)
+    result = pg.match(
+        pg.AlphaBeta(time=0.05), gomoku.ClassicScorer(), gomoku.Board(), 200, seed=2718
+    )
     low, high = result.score_interval
     yield Row(
         "`AlphaBeta(time=0.05)` at Gomoku, 15x15, 200 games",

@@ -17,7 +17,7 @@ FEWER_GAMES = {"othello champion": 60, "gomoku master": 120}
 def _duels(board: pg.Board) -> Iterator[Row]:
     for lower, upper in itertools.pairwise(level.name for level in _levels.levels(board)):
         a, b = (_levels.make_agent(name, board) for name in (upper, lower))
-        result = pg.match(a, b, board, FEWER_GAMES.get(f"{board.game} {upper}", GAMES), SEED)
+        result = pg.match(a, b, board, FEWER_GAMES.get(f"{board.game} {upper}", GAMES), seed=SEED)
         low, high = result.score_interval
         yield Row(
             f"{board.game}: {upper} against {lower}",
@@ -43,7 +43,7 @@ def gomoku() -> Iterator[Row]:
 def lines() -> Iterator[Row]:
     board = pg.lines.Board()
     reports = {
-        level.name: pg.evaluate(_levels.make_agent(level.name, board), board, 60, SEED)
+        level.name: pg.evaluate(_levels.make_agent(level.name, board), board, 60, seed=SEED)
         for level in _levels.levels(board)
     }
     for (lower, below), (upper, above) in itertools.pairwise(reports.items()):

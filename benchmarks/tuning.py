@@ -14,7 +14,9 @@ MOST_SECONDS = 120
 
 def tuned_against(start, board, rival):
     """The seconds that tuning takes, and the tuned evaluator's match against `rival`."""
-    seconds, result = timed(lambda: pg.tune.by_play(start, board, DEPTH, GAMES, SEED))
+    seconds, result = timed(
+        lambda: pg.tune.by_play(start, board, depth=DEPTH, games=GAMES, seed=SEED)
+    )
     assert result.history[-1].games == GAMES
     agent = pg.AlphaBeta(DEPTH, result.evaluator)
     # Another seed's openings would overlap the 10,000 of the run. The closing match's do not.

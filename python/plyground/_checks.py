@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from plyground._core import Board
+from plyground._core import Board, Color
 
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
@@ -53,6 +53,12 @@ def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_ | numbers.Integral) or value not in (0, 1):
         raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
     return bool(value)
+
+
+def color(name: str, value: Any) -> Color:
+    if integer(name, value, -(2**63)) not in list(Color):
+        raise ValueError(f"{name} must be pg.BLACK or pg.WHITE, not {value}")
+    return Color(int(value))
 
 
 def seed(value: Any) -> int:

@@ -12,7 +12,7 @@ from plyground.agents._base import AgentLike, agent_name, is_built_in
 if TYPE_CHECKING:
     import threading
 
-    from plyground._core import _Move
+    from plyground._types import MoveLike
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
@@ -41,7 +41,7 @@ class Game(Generic[_BoardT]):
         if game is not None:
             _GAMES[game] = cls
 
-    def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None) -> None:
+    def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None, /) -> None:
         if not hasattr(self, "_BOARD"):
             raise TypeError("Game is only a base class: use othello.Game, or Game.from_board")
         given: Any = self._BOARD() if board is None else _checks.board(board)
@@ -104,7 +104,7 @@ class Game(Generic[_BoardT]):
         """Whether the game has a result, on the board or recorded."""
         return self.result is not None
 
-    def push(self, move: _Move, *, seconds: float | None = None) -> None:
+    def push(self, move: MoveLike, *, seconds: float | None = None) -> None:
         """Plays a move for the side to move, and charges its clock.
 
         The charge is `seconds`, or else the time since the last move.
@@ -128,13 +128,13 @@ class Game(Generic[_BoardT]):
         self._turn_started = time.monotonic()
         return move
 
-    def resign(self, side: Color | None = None, *, reason: str = "resignation") -> None:
-        """Ends the game as lost by `side`, by default the mover. "Termination" keeps the reason."""
+    def resign(self, color: Color | None = None, *, reason: str = "resignation") -> None:
+        """Ends the game as lost by `color`, by default the mover. "Termination" says why."""
         if self.is_over():
             raise ValueError("the game is already over")
         if not isinstance(reason, str):
             raise TypeError(f"reason must be text, not {type(reason).__name__}")
-        loser = self.board.turn if side is None else Color(_checks.integer("side", side, -1, 1))
+        loser = self.board.turn if color is None else _checks.color("color", color)
         self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
 

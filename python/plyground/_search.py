@@ -29,7 +29,7 @@ class Node:
         prior: In MCTS with a network, the probability that it gave the move.
     """
 
-    def __init__(self, trace: _core.Trace, index: int, root: _core.Board) -> None:
+    def __init__(self, trace: _core.Trace, index: int, root: _core.Board, /) -> None:
         fields = trace.node(index)
         self._trace, self._root = trace, root
         self._parent, self._packed = fields["parent"], fields["packed"]

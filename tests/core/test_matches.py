@@ -146,9 +146,9 @@ def test_streams_come_from_the_runs_seed_the_agents_seed_and_the_games_number():
 @pytest.mark.parametrize(
     "run",
     [
-        lambda **how: pg.match(pg.Random(), pg.AlphaBeta(1), othello.Board(), 30, 3, **how),
-        lambda **how: pg.match(pg.Random(), first_move, gomoku.Board(9), 10, 3, **how),
-        lambda **how: pg.evaluate(pg.Random(), lines.Board(), 30, 3, **how),
+        lambda **how: pg.match(pg.Random(), pg.AlphaBeta(1), othello.Board(), 30, seed=3, **how),
+        lambda **how: pg.match(pg.Random(), first_move, gomoku.Board(9), 10, seed=3, **how),
+        lambda **how: pg.evaluate(pg.Random(), lines.Board(), 30, seed=3, **how),
     ],
     ids=["native", "python", "lines"],
 )

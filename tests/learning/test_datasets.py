@@ -137,18 +137,18 @@ def test_other_tools_read_the_shards(stored):
 def test_a_list_of_games_becomes_a_dataset(start, tmp_path):
     boards = [finished(STARTS[start](), seed) for seed in range(3)] + [played(STARTS[start](), 3)]
     games = [pg.Game.from_board(board) for board in boards]
-    data = pg.Dataset.from_games(games, tmp_path / "data", shard_games=3)
+    data = pg.Dataset.from_games(games, out=tmp_path / "data", shard_games=3)
     assert check_by_replay(data, lambda number: boards[number].rewound()) == boards
     assert [(g.moves, g.result) for g in data.games()] == [(g.moves, g.result) for g in games]
     assert same_rows(data, pg.Dataset.from_games(boards))
     with pytest.raises(ValueError, match="other settings"):
-        pg.Dataset.from_games(games[::-1], tmp_path / "data", shard_games=3)
+        pg.Dataset.from_games(games[::-1], out=tmp_path / "data", shard_games=3)
 
 
 def test_a_recorded_result_counts_and_a_game_without_moves_has_no_rows(tmp_path):
     resigned = gomoku.Game(board=gomoku.Board.from_moves("h8i9j10"))
     resigned.resign()
-    data = pg.Dataset.from_games([gomoku.Game(), resigned], tmp_path / "data", shard_games=1)
+    data = pg.Dataset.from_games([gomoku.Game(), resigned], out=tmp_path / "data", shard_games=1)
     rows = data.arrays()
     assert (rows["value"].tolist(), rows["game"].tolist()) == ([1, -1, 1], [1, 1, 1])
     assert (data.game(1).result, rows["truncated"].any()) == (1, False)

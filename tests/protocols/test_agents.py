@@ -182,7 +182,7 @@ def test_a_renju_foul_forfeits_by_name(fake):
 def test_what_a_brain_is_told(fake):
     action = "say(line[5:].strip() if word == 'PLAY' else 'SUGGEST %d,0' % (word == 'TURN'))"
     board = gomoku.Board.from_moves("h8", rule="caro")
-    with GomocupAgent(fake.command(action), time=0.25, memory=1) as agent:
+    with GomocupAgent(fake.command(action), time=0.25, memory_mb=1) as agent:
         board.push_moves([agent(board), "b14"])
         assert agent(board) == 1
         # This brain does not know RESTART, so it is started again.

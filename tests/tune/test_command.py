@@ -21,7 +21,7 @@ def test_the_command_equals_the_function_and_a_match_loads_its_file(capsys):
     line = f"tune othello --start squares --weights 1 {QUICK} --seed 3 --out w.json --json"
     output = subprocess.check_output([sys.executable, "-m", "plyground", *line.split()])
     start = othello.SquareEvaluator(np.ones(64))
-    expected = pg.tune.by_play(start, othello.Board(), 1, 40, 3, test_games=8)
+    expected = pg.tune.by_play(start, othello.Board(), depth=1, games=40, seed=3, test_games=8)
     assert pg.Evaluator.load("w.json") == expected.evaluator
     assert json.loads(output)["gain_interval"] == list(expected.gain_interval)
     assert main(["match", "othello", "alphabeta:depth=1,evaluator=w.json", "random"]) == 0

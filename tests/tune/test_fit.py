@@ -31,7 +31,7 @@ def table(evaluator, data, key):
 @pytest.mark.parametrize("target", ["margin", "score"])
 def test_least_squares_equals_the_textbook_formula(data, target, penalty):
     result = fit(START, data, target=target, regularization=penalty, seed=3, test_games=0)
-    (x, y), (held_x, held_y) = (table(START, part, target) for part in data.split(0.1, 3))
+    (x, y), (held_x, held_y) = (table(START, part, target) for part in data.split(0.1, seed=3))
     known, held = np.abs(y) < pg.WIN / 2, np.abs(held_y) < pg.WIN / 2
     x, y = x[known], y[known]
     expected = np.linalg.solve(x.T @ x + penalty * np.diag((x**2).sum(axis=0)), x.T @ y)

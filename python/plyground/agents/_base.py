@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_
 
 from plyground import _checks, _core
 from plyground._search import SearchResult, search_result
+from plyground._types import MoveLike
 from plyground.evaluators import Evaluator, _is_native
 
 if TYPE_CHECKING:
     import threading
 
-#: Any function from a board to a move.
-AgentLike: TypeAlias = Callable[[Any], Any]
+#: Any function from a board to a move. It may be written for one game's board.
+AgentLike: TypeAlias = Callable[[Any], MoveLike]
 
 #: Depth, seconds and nodes.
 Limits: TypeAlias = tuple[int | None, float | None, int | None]

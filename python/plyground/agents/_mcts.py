@@ -71,8 +71,8 @@ class MCTS(Agent):
 
     simulations: int | None = None
     network: Network | None = None
-    seed: int = 0
     _: KW_ONLY
+    seed: int = 0
     time: float | None = None
     evaluator: EvaluatorLike | None = None
     scale: float | None = None

@@ -33,7 +33,7 @@ class Evaluation(Tabular):
     """
 
     def __init__(
-        self, name: str, fixtures: list[Fixture], records: list[Record], seed: int
+        self, name: str, fixtures: list[Fixture], records: list[Record], seed: int, /
     ) -> None:
         self._fixtures, self._records, self._seed = fixtures, records, seed
         self.name = name
@@ -89,9 +89,9 @@ def evaluate(
     agent: AgentLike,
     board: _core.Board,
     games: int = 100,
+    *,
     seed: int = 0,
     max_turns: int | None = None,
-    *,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,

@@ -32,7 +32,7 @@ class MatchResult(Tabular):
     """
 
     def __init__(
-        self, names: Sequence[str], fixtures: list[Fixture], records: list[Record], seed: int
+        self, names: Sequence[str], fixtures: list[Fixture], records: list[Record], seed: int, /
     ) -> None:
         self._all_names, self._fixtures, self._records, self._seed = names, fixtures, records, seed
         self.names = (names[fixtures[0].black], names[fixtures[0].white])
@@ -97,9 +97,9 @@ def match(
     b: AgentLike,
     board: _core.Board,
     games: int | None = None,
+    *,
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
-    *,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,

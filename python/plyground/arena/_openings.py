@@ -32,7 +32,7 @@ def _drawn(
         return _core.balanced_openings(board, count, seed, judge, _checks.threads(threads), bar)
 
 
-def openings(board: _BoardT, count: int, seed: int = 0) -> list[_BoardT]:
+def openings(board: _BoardT, count: int, *, seed: int = 0) -> list[_BoardT]:
     """The `count` openings that a match with this seed plays from `board`, as new boards.
 
     No two are alike under symmetry. Three random ones are drawn for each one kept, and a shallow

@@ -38,7 +38,7 @@ class RoundRobinResult(Tabular):
         matches: The match between each two agents, by their names in the order given.
     """
 
-    def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult]) -> None:
+    def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult], /) -> None:
         self.matches = {(names[a], names[b]): result for (a, b), result in matches.items()}
         elos, errors = _statistics.ratings(len(names), {k: m.points for k, m in matches.items()})
         points: list[list[float]] = [[] for _ in names]
@@ -96,9 +96,9 @@ def round_robin(
     agents: Mapping[str, AgentLike] | Iterable[AgentLike],
     board: _core.Board,
     games: int | None = None,
+    *,
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
-    *,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,

@@ -13,8 +13,7 @@ _PROGRAM = "pbrain-plyground"
 _AGENT_VARIABLE = "PLYGROUND_PBRAIN"
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    """Runs `pbrain-plyground`, and returns its exit status."""
+def _parser() -> _Parser:
     parser = _Parser(prog=_PROGRAM, description=__doc__, allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"{_PROGRAM} {__version__}")
     parser.add_argument(
@@ -23,7 +22,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         default=os.environ.get(_AGENT_VARIABLE),
         help=f"by default ${_AGENT_VARIABLE}, or else alphabeta; {_options.AGENT_HELP}",
     )
-    agent = parser.parse_args(argv).agent
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs `pbrain-plyground`, and returns its exit status."""
+    agent = _parser().parse_args(argv).agent
     return _reporting_mistakes(_PROGRAM, lambda: serve("gomocup", agent))
 
 

@@ -37,7 +37,7 @@ class TournamentResult(RoundRobinResult):
         forfeits: Every forfeited game, in the order played.
     """
 
-    def __init__(self, result: RoundRobinResult) -> None:
+    def __init__(self, result: RoundRobinResult, /) -> None:
         self.ratings, self.matches = result.ratings, result.matches
         self.forfeits: list[ForfeitedGame] = []
         for match in result.matches.values():
@@ -82,9 +82,9 @@ def tournament(
     folder: StrPath,
     board: Board,
     games: int | None = None,
+    *,
     seed: int = 0,
     openings: Iterable[Board | Game[Any]] | None = None,
-    *,
     time: float = 1.0,
     load_time: float = 30.0,
     baselines: Mapping[str, AgentLike] | None = None,
@@ -132,5 +132,7 @@ def tournament(
                 processes.callback(entrant.close)
                 entrant.load()
                 bar.finish_batch(1)
-        played = round_robin(agents, board, games, seed, openings, threads=1, progress=progress)
+        played = round_robin(
+            agents, board, games, seed=seed, openings=openings, threads=1, progress=progress
+        )
     return TournamentResult(played)

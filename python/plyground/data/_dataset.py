@@ -50,7 +50,7 @@ class Dataset:
     `selfplay`, `Dataset.open` and `Dataset.from_games` make one. Its length is its number of rows.
     """
 
-    def __init__(self, source: Source, games: GameIndex | None = None) -> None:
+    def __init__(self, source: Source, games: GameIndex | None = None, /) -> None:
         if not isinstance(source, Source):
             raise TypeError("a Dataset comes from selfplay, Dataset.open or Dataset.from_games")
         self._source = source
@@ -78,8 +78,8 @@ class Dataset:
     def from_games(
         cls,
         games: Iterable[Game[Any] | _core.Board],
-        out: _files.StrPath | None = None,
         *,
+        out: _files.StrPath | None = None,
         shard_games: int = _SHARD_GAMES,
     ) -> Dataset:
         """A dataset of games, or boards with their moves, which must all have the same rules.
@@ -192,7 +192,7 @@ class Dataset:
         return arrays
 
     def batches(
-        self, size: int, augment: bool = True, seed: int = 0, *, keys: Iterable[str] | None = None
+        self, size: int, *, augment: bool = True, seed: int = 0, keys: Iterable[str] | None = None
     ) -> Iterator[dict[str, Array]]:
         """One pass over the rows in shuffled order, as dicts like that of `arrays`.
 
@@ -228,7 +228,7 @@ class Dataset:
             pool.append(mixed.take(order[whole:]))
             del mixed
 
-    def split(self, validation: float = 0.1, seed: int = 0) -> tuple[Dataset, Dataset]:
+    def split(self, validation: float = 0.1, *, seed: int = 0) -> tuple[Dataset, Dataset]:
         """A training set and a validation set, with that share of the games and none in common."""
         share, games = _checks.number("validation", validation, 0, 1), self._games
         count = len(games.numbers)

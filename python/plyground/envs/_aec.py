@@ -9,6 +9,7 @@ from pettingzoo import AECEnv
 
 from plyground import _checks, _core
 from plyground._core import Color
+from plyground._types import MoveLike
 from plyground.envs import _adapting
 
 _SIDES = {"player_0": Color.BLACK, "player_1": Color.WHITE}
@@ -22,7 +23,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         board: The game in progress.
     """
 
-    def __init__(self, board: _core.Board, render_mode: str | None) -> None:
+    def __init__(self, board: _core.Board, render_mode: str | None, /) -> None:
         super().__init__()
         self._start = _checks.start(board)
         self._seed = self._games = 0
@@ -44,12 +45,15 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         }
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """What `observe` returns for a player."""
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """All the game's moves, legal or not."""
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Starts a game. Color Lines deals the next one from `seed`."""
         if seed is not None:
             self._seed, self._games = _checks.seed(seed), 0
         self.board = self._start._dealt(self._seed, self._games)
@@ -63,15 +67,19 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         self.agent_selection = _PLAYERS[self.board.turn]
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
+        """The `observation` and `action_mask` of one player."""
         mask = self.board.legal_mask() & (_SIDES[agent] == self.board.turn)
         planes = _adapting.seen_by(_SIDES[agent], self.board)
         return {"observation": planes, "action_mask": mask.astype(np.int8)}
 
-    def step(self, action: Any) -> None:
+    def step(self, action: MoveLike | None) -> None:
+        """Plays a move for `agent_selection`, or takes None once the game is over."""
         mover, before = self.agent_selection, self.board._payoff
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
+        if action is None:
+            raise TypeError("None is a step only once the game is over")
         self.board.push(action)
         earned = self.board._payoff - before
         self.rewards = {player: _SIDES[player] * earned + 0.0 for player in self.agents}
@@ -83,6 +91,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         self.agent_selection = _PLAYERS[self.board.turn]
 
     def render(self) -> str | None:
+        """Returns the board as text, or prints it, as `render_mode` says."""
         return _adapting.render(self.board, self.render_mode)
 
     def close(self) -> None:

@@ -43,6 +43,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         color: Color | str | None,
         on_illegal: str,
         render_mode: str | None,
+        /,
     ) -> None:
         self._start = _checks.start(board)
         self._is_duel = board.game != "lines"
@@ -65,6 +66,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observation, dict[str, Any]]:
+        """Starts a game, in which the opponent may already have moved."""
         super().reset(seed=seed)
         self._game_seed = int(self.np_random.integers(2**63))
         if self._draws_color:
@@ -77,6 +79,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         return self._observed()
 
     def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
+        """Plays the learner's move, and the opponent's answer."""
         if self._ended:
             raise gymnasium.error.ResetNeeded("there is no game in progress: call reset()")
         before = self.board._payoff
@@ -105,7 +108,8 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         """The learner's legal moves."""
         return self.board.legal_mask()
 
-    def render(self) -> Any:
+    def render(self) -> str | None:
+        """Returns the board as text, or prints it, as `render_mode` says."""
         return _adapting.render(self.board, self.render_mode)
 
     def _answer(self) -> None:

@@ -16,7 +16,7 @@ class VecEnv:
     deals each game afresh from `seed`, with the options of `board`.
     """
 
-    def __init__(self, board: _core.Board, num_envs: int, seed: int = 0) -> None:
+    def __init__(self, board: _core.Board, num_envs: int, *, seed: int = 0) -> None:
         self._start = _checks.start(board)
         most = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
         self._count = _checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
@@ -39,7 +39,7 @@ class VecEnv:
     def __repr__(self) -> str:
         return f"<VecEnv of {self._count:,} {self._start.game} boards>"
 
-    def reset(self, seed: int | None = None) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
+    def reset(self, *, seed: int | None = None) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
         """Starts the run again, with a new `seed` if one is given.
 
         Returns:

@@ -22,7 +22,7 @@ class _Gomocup(Conversation):
         self._limits = [
             f"INFO timeout_turn {max(1, round(agent.time * 1000))}",
             "INFO timeout_match 0",
-            f"INFO max_memory {agent.memory << 20}",
+            f"INFO max_memory {agent.memory_mb << 20}",
         ]
 
     def _order(self, command: str) -> None:
@@ -93,7 +93,7 @@ class GomocupAgent(OutsideAgent):
     Args:
         command: The program and its arguments, as a list or as text. No shell reads it.
         time: The seconds that it is told to take over a move.
-        memory: The megabytes that it is told to keep within; 0 for no limit.
+        memory_mb: The megabytes that it is told to keep within; 0 for no limit.
         timeout: Seconds until it counts as hung: by default, twice `time` and 5 more.
         cwd: The folder to run it in.
         name: Its name in results; by default the command.
@@ -107,11 +107,11 @@ class GomocupAgent(OutsideAgent):
         command: Command,
         *,
         time: float = 0.1,
-        memory: int = _TOURNAMENT_MEGABYTES,
+        memory_mb: int = _TOURNAMENT_MEGABYTES,
         timeout: float | None = None,
         cwd: str | os.PathLike[str] | None = None,
         name: str | None = None,
     ) -> None:
         self.time = checked_time(time)
-        self.memory = _checks.integer("memory", memory, 0, 2**40)
+        self.memory_mb = _checks.integer("memory_mb", memory_mb, 0, 2**40)
         super().__init__(command, self.time, timeout, cwd, name)

@@ -31,10 +31,10 @@ _TEST_SHARE, _USUAL_LEAST_TEST_GAMES, _USUAL_MOST_TEST_GAMES = 0.2, 100, 2_000
 def by_play(
     evaluator: Evaluator | Callable[..., Any],
     board: _core.Board,
+    *,
     depth: int | Sequence[int] | None = None,
     games: int | None = None,
     seed: int = 0,
-    *,
     weights: ArrayLike | None = None,
     method: Literal["spsa", "cmaes"] = "spsa",
     ties: Ties = None,

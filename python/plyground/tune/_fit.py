@@ -89,7 +89,7 @@ def fit(
     test_games = _TEST_GAMES[board.game] if test_games is None else test_games
     referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
 
-    parts = data.split(validation, referee.seed)
+    parts = data.split(validation, seed=referee.seed)
     if subject.linear is not None:
         weights, losses, regularization = _fit_linear(
             subject, subject.linear, parts, target, regularization, progress

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground._tables import Tabular
+from plyground.evaluators import Evaluator
 from plyground.tune._referee import Gain, Referee
 from plyground.tune._subject import Subject
 
@@ -133,6 +134,7 @@ class PlayResult(_Result):
         gain: Gain | None,
         history: list[Step],
         method: str,
+        /,
     ) -> None:
         super().__init__(subject, referee, evaluator, weights, gain)
         self.history, self.method = history, method
@@ -155,9 +157,16 @@ class PlayResult(_Result):
 
 
 class FitResult(_Result):
-    """The outcome of `fit`. All but the attributes below are as in `PlayResult`.
+    """The outcome of `fit`.
 
     Attributes:
+        evaluator: The fitted evaluator.
+        weights: Its weights.
+        start: The weights that it had.
+        names: The weights' names, or None if they have none.
+        gain: Its lead over the start in the closing match, as in `PlayResult`.
+        gain_interval: The gain's 95% interval.
+        match: The closing match at Othello or Gomoku, or None.
         history: An `Epoch` for each pass over the training games.
         target: What was predicted: "result", "score" or "margin".
         regularization: The penalty that was given or chosen; None if the evaluator chose its own.
@@ -167,13 +176,15 @@ class FitResult(_Result):
         self,
         subject: Subject,
         referee: Referee,
-        evaluator: Any,
+        evaluator: Evaluator,
         gain: Gain | None,
         history: list[Epoch],
         target: str,
         regularization: float | None,
+        /,
     ) -> None:
         super().__init__(subject, referee, evaluator, evaluator.weights, gain)
+        self.evaluator: Evaluator
         self.history, self.target, self.regularization = history, target, regularization
 
     def _title(self) -> str:

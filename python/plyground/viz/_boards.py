@@ -9,7 +9,7 @@ from plyground import _checks, _core, _svg
 from plyground.viz._picture import Picture, side_by_side, titled
 
 if TYPE_CHECKING:
-    from plyground._core import _Cell
+    from plyground._types import CellLike
 
 
 def targets(board: _core.Board, source: int | None = None) -> list[int]:
@@ -44,7 +44,7 @@ def ring(board: _core.Board, cell: int) -> str:
     return edge + _svg.circle(x, y, radius, "none", "#0b4fa8", stroke_width=2.5, class_="ring")
 
 
-def _cell_of(board: _core.Board, cell: _Cell) -> int:
+def _cell_of(board: _core.Board, cell: CellLike) -> int:
     if board.game == "lines":
         return board.parse_move(board.move_name((cell, cell))) % board.size**2
     return board.parse_move(board.move_name(cell))
@@ -54,7 +54,7 @@ def board(
     board: _core.Board,
     *,
     hints: bool = False,
-    highlight: Iterable[_Cell] = (),
+    highlight: Iterable[CellLike] = (),
     title: str | None = None,
 ) -> Picture:
     """Draws a board, as notebooks do by themselves, with more on it.

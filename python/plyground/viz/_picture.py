@@ -19,7 +19,7 @@ class Picture:
     and slides, in any theme.
     """
 
-    def __init__(self, drawing: Drawing) -> None:
+    def __init__(self, drawing: Drawing, /) -> None:
         self._drawing = drawing
 
     @property

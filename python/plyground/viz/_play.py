@@ -17,7 +17,7 @@ from plyground.viz._picture import Picture
 from plyground.viz._widget import Button, Screen, Widget
 
 if TYPE_CHECKING:
-    from plyground._core import _Move
+    from plyground._types import MoveLike
 
 #: After a click the reply waits this long, so that the person sees what their own move did.
 _PAUSE_SECONDS = 0.35
@@ -47,13 +47,12 @@ class BoardWidget(Widget):
         hints: bool = True,
     ) -> None:
         board = _core.OthelloBoard() if board is None else _checks.board(board)
-        if color is not None and _checks.integer("color", color, -(2**63)) not in list(Color):
-            raise ValueError(f"color must be pg.BLACK or pg.WHITE, not {color}")
+        color = board.turn if color is None else _checks.color("color", color)
         self._start = Game.from_board(board)
         if opponent is not None:
             _checks.function("opponent", opponent)
         if opponent is not None and board.game != "lines":
-            side = Color(-(color or board.turn))
+            side = Color(-color)
             self._start.players[side] = opponent
             self._start.headers[side.name.title()] = agent_name(opponent)
         self._agent, self._hints = opponent, _checks.flag("hints", hints)
@@ -79,7 +78,7 @@ class BoardWidget(Widget):
         board: _core.Board = self.game.board
         return board
 
-    def push(self, move: _Move) -> None:
+    def push(self, move: MoveLike) -> None:
         """Plays a move for the person, as a click does. `wait` waits for the reply."""
         with self._lock:
             if not self._game.is_over() and not self._is_persons_turn():
@@ -221,7 +220,7 @@ class BoardWidget(Widget):
         elif self._ball is not None:
             self._try((self._ball, cell))
 
-    def _try(self, move: _Move) -> None:
+    def _try(self, move: MoveLike) -> None:
         try:
             self._game.push(move)
         except _core.IllegalMoveError as error:

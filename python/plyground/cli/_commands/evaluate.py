@@ -23,8 +23,8 @@ def run(arguments: argparse.Namespace) -> None:
             agent,
             board,
             arguments.games,
-            arguments.seed,
-            arguments.max_turns,
+            seed=arguments.seed,
+            max_turns=arguments.max_turns,
             threads=arguments.threads,
             executor=pool,
         )

@@ -29,8 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
             b,
             board,
             arguments.games,
-            arguments.seed,
-            _options.openings(arguments, board),
+            seed=arguments.seed,
+            openings=_options.openings(arguments, board),
             threads=arguments.threads,
             executor=executor,
         )

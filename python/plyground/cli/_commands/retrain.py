@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
             othello.Board(),
             othello.Engine(depth, evaluator, endgame=depth + _SOLVING_REACH),
             games,
-            seed,
+            seed=seed,
             threads=arguments.threads,
             opening_plies=_OPENING_PLIES,
             explore=_EXPLORE,

@@ -39,7 +39,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.folder,
             board,
             arguments.games,
-            arguments.seed,
+            seed=arguments.seed,
             time=arguments.time,
             load_time=arguments.load_time,
             baselines={

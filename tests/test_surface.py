@@ -1,0 +1,116 @@
+"""The public names, arguments, defaults and flags stay as `surface.txt` lists them."""
+
+import dataclasses
+import inspect
+import re
+
+import pytest
+
+import plyground as pg
+from support import surface
+
+CODE = [
+    entry
+    for entry in surface.entries()
+    if surface.signature(entry) is not None
+    or surface.is_property(entry)
+    or isinstance(entry.value, type)
+]
+
+#: What may be left out and still be given by position: a subject, or the main setting of a call.
+POSITIONAL = {
+    *("agent", "argv", "black", "board", "engine", "evaluator", "judge", "network", "opponent"),
+    *("player", "white", "matrix", "weights", "color", "count", "depth", "format", "games"),
+    *("keys", "level", "out", "ply", "simulations", "timeout", "validation"),
+}
+#: The calls that are short enough to take a few more.
+ALSO_POSITIONAL = {
+    r"\.Board(\.from_\w+)?$": {
+        *("opening", "size", "rule", "connect", "first", "turn", "preview", "seed")
+    },
+    r"\.search$": {"trace"},
+    r"\.solve$": {"threads", "time"},
+    r"\.pettingzoo\(\)\.reset$": {"seed", "options"},
+    r"\.Random$": {"seed"},
+    r"\.ClassicScorer$": {"as_printed"},
+    r"\.HistoryPlayer$": {"endgame"},
+}
+
+
+def test_nothing_listed_has_gone_or_changed():
+    listed = surface.LISTING.read_text(encoding="utf-8").splitlines()
+    assert sorted(set(listed) - set(surface.listing())) == []
+
+
+def test_all_that_is_public_is_listed():
+    listed = surface.LISTING.read_text(encoding="utf-8").splitlines()
+    unlisted = sorted(set(surface.listing()) - set(listed))
+    assert unlisted == [], "make these private, or run: python tests/support/surface.py"
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "replacement"),
+    [
+        (pg.VecEnv, "step", None),
+        (pg.VecEnv, "step", lambda self, moves: None),
+        (pg.VecEnv, "reset", lambda self, *, seed=0: None),
+        (pg.Game, "result", property(lambda self: None)),
+    ],
+    ids=["gone", "argument", "default", "setter"],
+)
+def test_the_listing_notices_a_change(owner, name, replacement, monkeypatch):
+    before = set(surface.listing())
+    if replacement is None:
+        monkeypatch.delattr(owner, name)
+    else:
+        monkeypatch.setattr(owner, name, replacement)
+    lost = before - set(surface.listing())
+    assert lost
+    assert all(f".{name}" in line for line in lost)
+
+
+def is_record(value):
+    """A result whose fields are its arguments."""
+    is_plain = dataclasses.is_dataclass(value) or hasattr(value, "_fields")
+    return is_plain and not issubclass(value, pg.Agent)
+
+
+def test_options_are_keyword_only():
+    loose = []
+    for entry in CODE:
+        if (given := surface.signature(entry)) is None or is_record(entry.value):
+            continue
+        also = (names for call, names in ALSO_POSITIONAL.items() if re.search(call, entry.name))
+        allowed = POSITIONAL.union(*also)
+        loose += [
+            f"{entry.name}: {name}"
+            for name, parameter in given.parameters.items()
+            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD
+            and parameter.default is not parameter.empty
+            and name not in allowed
+        ]
+    assert loose == []
+
+
+def test_every_public_name_has_a_docstring():
+    def is_documented(entry):
+        text = getattr(entry.value, "__func__", entry.value).__doc__
+        # Python makes one up for a dataclass or a named tuple.
+        return text and not text.startswith(f"{entry.name.rpartition('.')[2]}(")
+
+    bare = [entry.name for entry in CODE if "__" not in entry.name and not is_documented(entry)]
+    assert bare + [module.__name__ for module in surface.modules() if not module.__doc__] == []
+
+
+def test_no_argument_or_result_is_typed_as_anything():
+    # mypy and stubtest see to it that there are types, also for the extension.
+    vague = []
+    for entry in CODE:
+        if (given := surface.signature(entry)) is not None:
+            types = {name: p.annotation for name, p in given.parameters.items()}
+            vague += [
+                f"{entry.name}: {name}"
+                for name, kind in {**types, "return": given.return_annotation}.items()
+                if inspect.formatannotation(kind).strip("'") == "Any"
+            ]
+    assert vague == []
