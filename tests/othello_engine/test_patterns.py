@@ -95,7 +95,8 @@ def test_scores_that_are_not_discs_are_refused():
 
 def test_the_command_trains_weights_from_nothing(tmp_path):
     options = ["--generations", "2", "--games", "1500", "--depth", "1"]
-    done = run_python("-m", "plyground", "retrain", "--out", str(tmp_path / "new"), *options)
+    command = ["-m", "plyground", "retrain", "othello", "--out", str(tmp_path / "new")]
+    done = run_python(*command, *options)
     assert done.stdout.count("generation") == 2, done.stderr
     assert endgame_error(Patterns.load(tmp_path / "new")) < 0.7 * endgame_error(
         Patterns.untrained()

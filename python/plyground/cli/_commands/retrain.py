@@ -1,77 +1,35 @@
-"""Train the Othello engine's pattern weights by self-play.
+"""Train an engine's weights by self-play.
 
-Each generation plays games with the weights so far, fits the weights and ProbCut's margins to them,
-and saves the result. Use it with `engine:evaluator=FILE`, or go on from it with --start.
+Each game has its own options: see `plyground retrain GAME --help`.
 """
 
 import argparse
+import importlib
 import os
 
-from plyground import _checks, othello
-
-#: Few random moves at the start, so that openings are learnt too, and some later, for variety.
-_OPENING_PLIES = 4
-_EXPLORE = 0.06
-#: The games are played perfectly from this many empty squares more than their depth.
-_SOLVING_REACH = 6
-#: From zero, scores mean nothing at first, so these generations learn from final margins.
-_MARGIN_GENERATIONS = 2
-_VALIDATION = 0.02
+#: Each has a module `_GAME_engine.training`, which is laid out as a command is.
+_GAMES = ("othello",)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--out", required=True, metavar="FILE", help="where to save the weights")
-    add("--start", metavar="FILE", help="weights to go on from; by default all are zero")
-    add("--generations", type=int, default=8, help="how many to train (default 8)")
-    add("--games", type=int, default=100_000, help="in each generation (default 100000)")
-    add(
-        "--depth", type=int, default=6, help="of the games; from zero, it rises to this (default 6)"
-    )
-    add("--seed", type=int, default=0, help="fixes the result (default 0)")
-    add("--threads", type=int, help="by default, all cores")
+    games = parser.add_subparsers(title="games", metavar="GAME", required=True)
+    for game in _GAMES:
+        module = importlib.import_module(f"plyground._{game}_engine.training")
+        summary = (module.__doc__ or "").partition("\n")[0]
+        command = games.add_parser(
+            game, help=summary, description=module.__doc__, allow_abbrev=False
+        )
+        add = command.add_argument
+        add("--out", required=True, metavar="FILE", help="where to save the weights")
+        add("--start", metavar="FILE", help="weights to go on from; by default, untrained ones")
+        add("--seed", type=int, default=0, help="fixes the result (default 0)")
+        module.add_arguments(command)
+        command.set_defaults(train=module.run)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from plyground.data import selfplay
-    from plyground.tune import fit
-
-    generations = _checks.integer("--generations", arguments.generations, 1)
-    games = _checks.integer("--games", arguments.games, 2)
-    most_depth = _checks.integer("--depth", arguments.depth, 1, 64 - _SOLVING_REACH)
-    first_seed = _checks.seed(arguments.seed)
     if not os.path.isdir(folder := os.path.dirname(arguments.out) or "."):
         raise ValueError(f"{folder} is not a folder")
-    from_zero = arguments.start is None
-    kind = othello.PatternEvaluator
-    evaluator = kind.untrained() if from_zero else kind.load(arguments.start)
-
-    for generation in range(1, generations + 1):
-        depth = min(generation, most_depth) if from_zero else most_depth
-        seed = (first_seed * generations + generation) % (_checks.MAX_SEED + 1)
-        data = selfplay(
-            othello.Board(),
-            othello.Engine(depth, evaluator, endgame=depth + _SOLVING_REACH),
-            games,
-            seed=seed,
-            threads=arguments.threads,
-            opening_plies=_OPENING_PLIES,
-            explore=_EXPLORE,
-        )
-        result = fit(
-            evaluator,
-            data,
-            target="margin" if from_zero and generation <= _MARGIN_GENERATIONS else "score",
-            validation=_VALIDATION,
-            seed=seed,
-            threads=arguments.threads,
-        )
-        assert isinstance(result.evaluator, kind)
-        evaluator = result.evaluator
-        evaluator.save(arguments.out)
-        error = result.history[-1].validation_loss ** 0.5
-        print(
-            f"generation {generation}: {games:,} games at depth {depth}, "
-            f"error {error:.2f} discs, {result.gain:+.0f} Elo over the last",
-            flush=True,
-        )
+    if os.path.isdir(arguments.out):
+        raise ValueError(f"{arguments.out} is a folder: --out takes a file")
+    arguments.train(arguments)
