@@ -8,7 +8,7 @@ import pytest
 import plyground as pg
 from plyground import lines, othello
 from plyground.arena import _fixtures
-from plyground.tune import _checkpoint, by_play
+from plyground.tune import by_play
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "tuning-v1.json"
 ONES = othello.SquareEvaluator(np.ones(64))
@@ -70,8 +70,7 @@ def test_a_run_interrupted_again_and_again_ends_as_an_unbroken_one(options, tmp_
     assert summary(resumed) == whole
 
 
-def test_a_killed_run_leaves_a_checkpoint_that_resumes(tmp_path, batches, monkeypatch):
-    monkeypatch.setattr(_checkpoint, "_SECONDS_BETWEEN_SAVES", 0)
+def test_a_killed_run_leaves_a_checkpoint_that_resumes(tmp_path, batches):
     path, left = tmp_path / "run.json", tmp_path / "left.json"
     batches.before = lambda number: number == 10 and shutil.copy(path, left)
     whole = summary(tuned(path))

@@ -108,10 +108,7 @@ def by_play(
     total = optimizer.games_before(optimizer.rounds) + referee.test_games
     total += probe_games * len(_probed_rounds(optimizer))
     with Progress(total, "games", enabled=progress) as referee.progress:
-        try:
-            history = _run(subject, referee, space, optimizer, log, probe_games)
-        finally:
-            log.save()
+        history = _run(subject, referee, space, optimizer, log, probe_games)
         tuned = subject.build(history[-1].weights)
         gain = referee.closing_gain(tuned, subject.build(subject.start))
     return PlayResult(subject, referee, tuned, history[-1].weights, gain, history, method)
@@ -161,6 +158,7 @@ def _run(
             referee.progress.finish_batch(played - optimizer.games_before(number))
         else:
             log.rounds.append(optimizer.play(number, referee, trial, rival))
+            log.save()
         optimizer.learn(number, log.rounds[number])
         if number in probed:
             weights, probe = space.weights(optimizer.point), len(history) - 1
@@ -169,7 +167,7 @@ def _run(
             else:
                 gain = referee.gain(subject.build(weights), start, probe_games, ("probe", 0))
                 log.probes.append(np.array([gain.estimate, *gain.interval]))
+                log.save()
             estimate, low, high = log.probes[probe].tolist()
             history.append(Step(played, weights, estimate, (low, high)))
-        log.save_if_due()
     return history

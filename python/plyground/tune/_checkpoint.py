@@ -7,7 +7,6 @@ so the file depends on neither pickle nor the insides of the `cmaes` package.
 import hashlib
 import json
 import os
-import time
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from plyground.tune._subject import Vector
 #: A change in how an optimiser learns from outcomes needs a new version.
 _FORMAT, _VERSION = "plyground-tuning", 1
 _MAX_FILE_BYTES = 16 << 20
-_SECONDS_BETWEEN_SAVES = 2.0
 #: No game's outcome comes near this, and sums of squares of such numbers stay finite.
 _LARGEST_NUMBER = 1e30
 
@@ -41,7 +39,6 @@ class Log:
     def __init__(self, path: _files.StrPath | None, settings: dict[str, Any]) -> None:
         self._path = None if path is None else os.fspath(path)
         self._settings = json.loads(json.dumps(settings))
-        self._saved_at = time.monotonic()
         self.spreads: Vector | None = None
         self.rounds: list[Vector] = []
         self.probes: list[Vector] = []
@@ -99,8 +96,3 @@ class Log:
             "rounds": [outcomes.tolist() for outcomes in self.rounds],
         }
         _files.write_document(self._path, _FORMAT, _VERSION, fields)
-        self._saved_at = time.monotonic()
-
-    def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
-            self.save()
