@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 import json
 import math
 import warnings
@@ -143,8 +144,13 @@ class Dataset:
     def _games(self) -> GameIndex:
         return self._source.index if self._chosen is None else self._chosen
 
+    @functools.cached_property
+    def _game_starts(self) -> Array:
+        """Each game's first row in `arrays`, and then the number of rows."""
+        return np.concatenate([[0], np.cumsum(self._games.lengths)])
+
     def __len__(self) -> int:
-        return int(self._source.ends[-1] if self._chosen is None else self._chosen.lengths.sum())
+        return int((self._source.ends if self._chosen is None else self._game_starts)[-1])
 
     def __repr__(self) -> str:
         place = "memory" if self.path is None else repr(str(self.path))
@@ -215,10 +221,12 @@ class Dataset:
         """Takes blocks from all over the dataset, and shuffles the rows of many together."""
         blocks = _shuffled(len(self._source.blocks), stream).tolist()
         pool: list[Rows] = []
+        pooled_bytes = 0
         for read, rows in enumerate(self._blocks(blocks), 1):
             pool.append(rows)
+            pooled_bytes += rows.nbytes
             is_last = read == len(blocks)
-            if not is_last and sum(part.nbytes for part in pool) < _SHUFFLE_BYTES:
+            if not is_last and pooled_bytes < _SHUFFLE_BYTES:
                 continue
             mixed, pool = Rows.joined(pool), []
             order = _shuffled(len(mixed), stream)
@@ -226,6 +234,7 @@ class Dataset:
             for start in range(0, whole, size):
                 yield mixed.take(order[start : start + size])
             pool.append(mixed.take(order[whole:]))
+            pooled_bytes = pool[0].nbytes
             del mixed
 
     def split(self, validation: float = 0.1, *, seed: int = 0) -> tuple[Dataset, Dataset]:
@@ -255,10 +264,10 @@ class Dataset:
         count = len(self)
         if not -count <= _checks.integer("row", row, -(2**63)) < count:
             raise IndexError(f"row {row} is not among the {count:,} rows")
-        row, ends = int(row) % count, np.cumsum(self._games.lengths)
-        place = int(np.searchsorted(ends, row, side="right"))
+        row, starts = int(row) % count, self._game_starts
+        place = int(np.searchsorted(starts, row, side="right")) - 1
         board, columns = self._replayed(place)
-        board.push_moves(columns["action"][: row - ends[place]].tolist())
+        board.push_moves(columns["action"][: row - starts[place]].tolist())
         return board
 
     def game(self, number: int) -> Game[Any]:
