@@ -41,6 +41,7 @@ pub fn choose<T: Copy>(what: &str, name: &str, choices: &[(&str, T)]) -> Result<
     let found = choices.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     found.map(|&(_, value)| value).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|&(known, _)| known).collect();
-        Error::Value(format!("unknown {what} {name:?}: choose from {}", names.join(", ")))
+        let name = crate::notation::quoted(name);
+        Error::Value(format!("unknown {what} {name}: choose from {}", names.join(", ")))
     })
 }

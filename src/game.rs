@@ -64,6 +64,8 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     const NAME: &'static str;
     /// Whether one player plays against chance, rather than two against each other.
     const SOLITAIRE: bool = false;
+    /// Those that leave the rules as they are, starting with the identity.
+    const SYMMETRIES: &'static [Symmetry] = &Symmetry::ALL;
     /// What it takes to undo a move.
     type Undo: Clone + Send + Sync;
 
@@ -159,9 +161,21 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     /// The board's width and height, and how it names its cells.
     fn naming(&self) -> Naming;
 
+    /// The number of columns, which on a square board is also that of the rows.
     #[inline(always)]
     fn size(&self) -> usize {
-        self.naming().size
+        self.naming().columns
+    }
+
+    /// The rows and the columns.
+    #[inline(always)]
+    fn shape(&self) -> [usize; 2] {
+        [self.naming().rows, self.size()]
+    }
+
+    #[inline(always)]
+    fn num_cells(&self) -> usize {
+        self.naming().rows * self.size()
     }
 
     fn cell(&self, cell: usize) -> i8;
@@ -169,12 +183,12 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     fn planes(&self) -> usize;
 
     fn observation_shape(&self) -> [usize; 3] {
-        [self.planes(), self.size(), self.size()]
+        [self.planes(), self.naming().rows, self.size()]
     }
 
     #[inline(always)]
     fn observation_len(&self) -> usize {
-        self.planes() * self.size() * self.size()
+        self.planes() * self.num_cells()
     }
 
     /// Overwrites all of `planes`, which has `observation_len` elements.
@@ -186,6 +200,7 @@ pub trait Position: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
         self.all_legal_moves().into_iter().for_each(|action| mask[usize::from(action)] = true);
     }
 
+    /// The position under one of `SYMMETRIES`.
     fn transformed(&self, symmetry: Symmetry) -> Self;
 
     fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {

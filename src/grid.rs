@@ -1,4 +1,4 @@
-//! Geometry shared by all square boards: symmetries and sets of cells.
+//! Geometry shared by all boards: symmetries and sets of cells.
 
 use crate::error::{Error, Result};
 
@@ -9,23 +9,32 @@ pub struct Symmetry(u8);
 
 impl Symmetry {
     pub const IDENTITY: Self = Self(0);
+    /// Left to right: the only other one that suits a board that is not square.
+    pub const MIRROR: Self = Self(4);
+    pub const ALL: [Self; 8] =
+        [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
-    pub fn new(index: i64) -> Result<Self> {
-        match index {
-            0..8 => Ok(Self(index as u8)),
-            _ => Err(Error::Value(format!("a symmetry is 0 to 7, not {index}"))),
-        }
+    /// The one with this number, if it is among a game's `symmetries`.
+    pub fn among(symmetries: &[Self], index: i64) -> Result<Self> {
+        symmetries.iter().copied().find(|symmetry| i64::from(symmetry.0) == index).ok_or_else(
+            || {
+                let numbers: Vec<_> = symmetries.iter().map(|each| each.0.to_string()).collect();
+                let numbers =
+                    if symmetries == Self::ALL { "0 to 7".into() } else { numbers.join(" or ") };
+                Error::Value(format!("a symmetry is {numbers}, not {index}"))
+            },
+        )
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..8).map(Self)
+        Self::ALL.into_iter()
     }
 
     pub fn index(self) -> usize {
         self.0.into()
     }
 
-    /// Where `cell` goes on a board of `size` by `size`.
+    /// Where `cell` goes on a board of `size` columns.
     #[inline]
     pub fn apply(self, cell: usize, size: usize) -> usize {
         let last = size - 1;

@@ -4,20 +4,26 @@ use std::fmt;
 
 use crate::error::{Error, Result};
 
-/// How a board names its cells: a column letter, then a row number.
+/// A board's extent, and how it names its cells: a column letter, then a row number.
 #[derive(Clone, Copy)]
 pub struct Naming {
-    pub size: usize,
+    pub rows: usize,
+    pub columns: usize,
     pub rows_from_bottom: bool,
 }
 
 impl Naming {
+    #[inline(always)]
+    pub const fn square(size: usize, rows_from_bottom: bool) -> Self {
+        Self { rows: size, columns: size, rows_from_bottom }
+    }
+
     fn row_number(self, row: usize) -> usize {
-        if self.rows_from_bottom { self.size - row } else { row + 1 }
+        if self.rows_from_bottom { self.rows - row } else { row + 1 }
     }
 
     pub fn name(self, cell: usize) -> String {
-        format!("{}{}", column_letter(cell % self.size), self.row_number(cell / self.size))
+        format!("{}{}", column_letter(cell % self.columns), self.row_number(cell / self.columns))
     }
 
     pub fn parse(self, text: &str) -> Result<usize> {
@@ -25,8 +31,8 @@ impl Naming {
             Error::MoveText(format!(
                 "{} is not on this board: expected a letter from a to {} and a number from 1 to {}",
                 quoted(text),
-                column_letter(self.size - 1),
-                self.size
+                column_letter(self.columns - 1),
+                self.rows
             ))
         })
     }
@@ -38,21 +44,21 @@ impl Naming {
             return None;
         }
         let number: usize = text.get(1..)?.parse().ok()?;
-        if column >= self.size || !(1..=self.size).contains(&number) {
+        if column >= self.columns || !(1..=self.rows).contains(&number) {
             return None;
         }
-        let row = if self.rows_from_bottom { self.size - number } else { number - 1 };
-        Some(row * self.size + column)
+        let row = if self.rows_from_bottom { self.rows - number } else { number - 1 };
+        Some(row * self.columns + column)
     }
 
     /// Draws the board with its letters and numbers.
     pub fn diagram(self, out: &mut fmt::Formatter, symbol: impl Fn(usize) -> char) -> fmt::Result {
-        let margin = self.size.to_string().len();
+        let margin = self.rows.to_string().len();
         write!(out, "{:margin$}", "")?;
-        (0..self.size).try_for_each(|column| write!(out, " {}", column_letter(column)))?;
-        for row in 0..self.size {
+        (0..self.columns).try_for_each(|column| write!(out, " {}", column_letter(column)))?;
+        for row in 0..self.rows {
             write!(out, "\n{:>margin$}", self.row_number(row))?;
-            let mut cells = row * self.size..(row + 1) * self.size;
+            let mut cells = row * self.columns..(row + 1) * self.columns;
             cells.try_for_each(|cell| write!(out, " {}", symbol(cell)))?;
         }
         writeln!(out)

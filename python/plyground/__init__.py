@@ -8,6 +8,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+from plyground import _games
 from plyground._core import (
     WIN,
     Board,
@@ -124,4 +125,4 @@ if not TYPE_CHECKING:
         return globals().setdefault(name, getattr(module, name) if lender else module)
 
     def __dir__() -> list[str]:
-        return sorted([*__all__, *_MODULES])
+        return sorted({*__all__, *_MODULES, *_games.NAMES})

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from plyground import _games
 from plyground._core import Board, Color
 
 MAX_SEED = 2**64 - 1
@@ -90,7 +91,10 @@ def unfinished_board(value: Any, name: str = "board") -> Board:
 
 def start(value: Any) -> Board:
     """A private starting position for many games. Of Color Lines, only the options matter."""
-    return type(value)(**value.rules) if board(value).game == "lines" else unfinished_board(value)
+    if _games.is_solitaire(board(value)):
+        options: Board = type(value)(**value.rules)
+        return options
+    return unfinished_board(value)
 
 
 def function(name: str, value: Any) -> None:

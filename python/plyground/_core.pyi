@@ -21,6 +21,8 @@ _Record: TypeAlias = tuple[list[int], list[float], list[int], float, bool, tuple
 __version__: str
 WIN: int
 MAX_DEPTH: int
+DUELS: list[str]
+SOLITAIRES: list[str]
 OTHELLO_OPENINGS: list[str]
 OTHELLO_TEXTBOOK_SQUARES: list[float]
 OTHELLO_TABLE_MB: int
@@ -76,6 +78,10 @@ class Board:
     def move_name(self, move: MoveLike) -> str: ...
     def _repr_svg_(self) -> str: ...
     def _dealt(self, seed: int, number: int) -> Self: ...
+    @property
+    def _shape(self) -> tuple[int, int]: ...
+    @property
+    def _symmetries(self) -> list[int]: ...
     @property
     def _opening_plies(self) -> int: ...
     @property

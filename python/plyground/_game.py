@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._core import Color
 from plyground.agents._base import AgentLike, agent_name, is_built_in
 
@@ -18,8 +18,6 @@ _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
 #: What these say of how the game ended no longer holds once a move is taken back.
 _ENDING_HEADERS = ("Termination", "Score", "Margin", "TheoreticalScore", "TheoreticalEmpties")
-
-_GAMES: dict[str, type[Game[Any]]] = {}
 
 
 class Game(Generic[_BoardT]):
@@ -36,10 +34,6 @@ class Game(Generic[_BoardT]):
     _BOARD: ClassVar[type[_core.Board]]
     #: The header that names each side.
     _SIDES: ClassVar[dict[Color, str]]
-
-    def __init_subclass__(cls, *, game: str | None = None) -> None:
-        if game is not None:
-            _GAMES[game] = cls
 
     def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None, /) -> None:
         if not hasattr(self, "_BOARD"):
@@ -62,8 +56,7 @@ class Game(Generic[_BoardT]):
     @staticmethod
     def from_board(board: _core.Board) -> Game[Any]:
         """A game of the board's own kind, between people, with the board's moves as its record."""
-        make: Any = _GAMES[_checks.board(board).game]
-        game: Game[Any] = make(board=board)
+        game: Game[Any] = _games.module(_checks.board(board).game).Game(board=board)
         return game
 
     @property
@@ -180,10 +173,7 @@ class Game(Generic[_BoardT]):
         return self.board._repr_svg_()
 
 
-_DuelBoardT = TypeVar("_DuelBoardT", bound=_core.OthelloBoard | _core.GomokuBoard)
-
-
-class DuelGame(Game[_DuelBoardT]):
+class DuelGame(Game[_BoardT]):
     """A game between Black and White."""
 
     _SIDES: ClassVar[dict[Color, str]] = {Color.BLACK: "Black", Color.WHITE: "White"}
@@ -192,7 +182,7 @@ class DuelGame(Game[_DuelBoardT]):
         self,
         black: AgentLike | None = None,
         white: AgentLike | None = None,
-        board: _DuelBoardT | None = None,
+        board: _BoardT | None = None,
     ) -> None:
         super().__init__({Color.BLACK: black, Color.WHITE: white}, board)
 
@@ -207,7 +197,7 @@ class DuelGame(Game[_DuelBoardT]):
         return self.players[Color.WHITE]
 
     def _board_result(self) -> int | None:
-        return self.board.result()
+        return int(self.board._payoff) if self.board.is_over() else None
 
     def _result_if_lost_by(self, side: Color) -> int:
         return -side

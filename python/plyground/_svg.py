@@ -1,5 +1,6 @@
 """Shapes and boards as SVG. Each picture brings its own background, so it reads in any theme."""
 
+import math
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -13,6 +14,7 @@ PIECE_RADIUS = 0.43 * CELL
 BLACK_PIECE, WHITE_PIECE = "#1b1b1b", "#fafafa"
 PAPER, INK, MUTED, FAINT, HIGHLIGHT = "#ffffff", "#1b1b1b", "#5c6370", "#c3c8d0", "#d55e00"
 BACKGROUNDS = {"othello": "#62b089", "gomoku": "#e9c891", "lines": "#e2e5e9"}
+_PLAIN_BACKGROUND = "#a9c4e4"
 
 #: The Okabe-Ito palette, made for colour-blind readers. Each ball also shows its number.
 BALL_COLORS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7")
@@ -107,6 +109,10 @@ class Drawing(NamedTuple):
         )
 
 
+def cell_count(board: _core.Board) -> int:
+    return math.prod(board._shape)
+
+
 def centre(board: _core.Board, cell: int) -> Point:
     row, column = divmod(cell, board.size)
     return MARGIN + (column + 0.5) * CELL, MARGIN + (row + 0.5) * CELL
@@ -132,7 +138,7 @@ def status(board: _core.Board) -> str:
     """Whose turn it is or how the game ended, with the discs or the score."""
     said = str(board).splitlines()[-1]
     if isinstance(board, _core.OthelloBoard):
-        if board.legal_moves() == [board.size**2]:
+        if board.legal_moves() == [cell_count(board)]:
             said = said.replace("to move", "must pass")
         return "{} ({}\u2013{})".format(said.partition(" (")[0], *board.counts())
     return said
@@ -140,17 +146,19 @@ def status(board: _core.Board) -> str:
 
 def coordinates(board: _core.Board) -> list[str]:
     shapes = []
-    for cell in range(0, board.size**2, board.size + 1):
-        name, (x, y) = cell_name(board, cell), centre(board, cell)
-        shapes += [text(x, MARGIN / 2 + 1, name[0], 11), text(MARGIN / 2, y, name[1:], 11)]
+    for cell in range(board.size):
+        shapes.append(text(centre(board, cell)[0], MARGIN / 2 + 1, cell_name(board, cell)[0], 11))
+    for cell in range(0, cell_count(board), board.size):
+        shapes.append(text(MARGIN / 2, centre(board, cell)[1], cell_name(board, cell)[1:], 11))
     return shapes
 
 
 def _grid(board: _core.Board) -> str:
     # Gomoku is played on the crossings, and the other games in the squares.
     inset = CELL // 2 if board.game == "gomoku" else 0
-    near, far = MARGIN + inset, MARGIN + board.size * CELL - inset
-    strokes = "".join(f"M{near} {at}H{far}M{at} {near}V{far}" for at in range(near, far + 1, CELL))
+    near, (bottom, right) = MARGIN + inset, (MARGIN + n * CELL - inset for n in board._shape)
+    strokes = "".join(f"M{near} {y}H{right}" for y in range(near, bottom + 1, CELL))
+    strokes += "".join(f"M{x} {near}V{bottom}" for x in range(near, right + 1, CELL))
     return element("path", d=strokes, stroke=INK, stroke_width=0.6, fill="none")
 
 
@@ -184,7 +192,7 @@ def _duel_marks(board: _core.Board) -> list[str]:
         if run := board.winning_line():
             ends = [centre(board, min(run)), centre(board, max(run))]
             shapes.append(line(ends, HIGHLIGHT, 4, stroke_linecap="round", class_="winning"))
-    placed = next((move for move in reversed(board.moves) if move < board.size**2), None)
+    placed = next((move for move in reversed(board.moves) if move < cell_count(board)), None)
     if placed is not None:
         ink = piece_ink(board, contents(board)[placed])
         shapes.append(circle(*centre(board, placed), 4.5, HIGHLIGHT, ink, class_="last"))
@@ -220,7 +228,7 @@ def _preview(board: _core.LinesBoard, y: float) -> list[str]:
 def board_drawing(board: _core.Board, overlay: Iterable[str] = ()) -> Drawing:
     """The board with its coordinates, its last move and a line of status, under `overlay`."""
     width = board.size * CELL + 1.5 * MARGIN
-    height = board.size * CELL + 2.4 * MARGIN
+    height = board._shape[0] * CELL + 2.4 * MARGIN
     footer = height - 0.7 * MARGIN
     caption = [text(width / 2, footer, status(board), _CAPTION_SIZE)]
     if isinstance(board, _core.LinesBoard):
@@ -228,7 +236,7 @@ def board_drawing(board: _core.Board, overlay: Iterable[str] = ()) -> Drawing:
         play = [*_last_route(board), *pieces(board)]
     else:
         play = [*pieces(board), *_duel_marks(board)]
-    background = rect(0, 0, width, height, BACKGROUNDS[board.game], rx=6)
+    background = rect(0, 0, width, height, BACKGROUNDS.get(board.game, _PLAIN_BACKGROUND), rx=6)
     shapes = [background, _grid(board), *coordinates(board), *play, *caption, *overlay]
     return Drawing("".join(shapes), width, height, status(board))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import math
 import os
 from collections.abc import Callable, Mapping
@@ -12,7 +11,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core, _files
+from plyground import _checks, _core, _files, _games
 from plyground._core import ParseError
 
 __all__ = ["Evaluator", "EvaluatorLike", "LinearEvaluator", "default_evaluator"]
@@ -24,30 +23,20 @@ _FORMAT, _VERSION = "plyground-weights", 1
 _MAX_FILE_BYTES = 64 << 20
 _SHIPPED_WEIGHTS = os.path.join(os.path.dirname(__file__), "weights")
 
-#: Every kind of evaluator that can be stored, by the name that its files carry.
-_KINDS: dict[str, type[Evaluator]] = {}
-_DEFAULTS: dict[str, type[Evaluator]] = {}
-
-
-def _register_all() -> None:
-    """Each game's module enters its evaluators above when it loads."""
-    for game in ("othello", "gomoku", "lines"):
-        importlib.import_module(f"plyground.{game}")
-
 
 class Evaluator:
     """The base of the native evaluators. Called on a board, one gives its worth to the mover."""
 
     _KIND: ClassVar[str]
-    #: How a file of this kind begins, if it is not JSON.
+    _IS_DEFAULT: ClassVar[bool]
+    #: The letters that a file of this kind begins with, if it is not JSON.
     _MAGIC: ClassVar[bytes | None] = None
     _heuristic: _core.Heuristic
 
     def __init_subclass__(cls, *, kind: str | None = None, default: bool = False) -> None:
+        """`kind` is "game.name", which files carry. Searches of that game use the `default` one."""
         if kind is not None:
-            cls._KIND, _KINDS[kind] = kind, cls
-        if default:
-            _DEFAULTS[cls._KIND.partition(".")[0]] = cls
+            cls._KIND, cls._IS_DEFAULT = kind, default
 
     def __new__(cls, *_: Any, **__: Any) -> Self:
         if not hasattr(cls, "_KIND"):
@@ -81,8 +70,8 @@ class Evaluator:
     def load(cls, path: _files.StrPath) -> Self:
         """Reads what `save` wrote. `Evaluator.load` reads a file of any kind."""
         content = _files.read_bytes(path, _MAX_FILE_BYTES)
-        _register_all()
-        binary = (k for k in _KINDS.values() if k._MAGIC and content.startswith(k._MAGIC))
+        kinds = (k for game in _games.NAMES if content[:1].isalpha() for k in _kinds(game).values())
+        binary = (kind for kind in kinds if kind._MAGIC and content.startswith(kind._MAGIC))
         evaluator = next(binary, LinearEvaluator)._from_bytes(content, path)
         if not isinstance(evaluator, cls):
             raise ParseError(f"{path}: these are weights for {evaluator._KIND}, not {cls.__name__}")
@@ -170,7 +159,9 @@ class LinearEvaluator(Evaluator):
     @classmethod
     def _from_bytes(cls, content: bytes, place: _files.StrPath) -> LinearEvaluator:
         document = _files.parse_document(content, place, _FORMAT, _VERSION)
-        kind, weights = _KINDS.get(str(document.get("evaluator"))), document.get("weights")
+        name, weights = str(document.get("evaluator")), document.get("weights")
+        game = name.partition(".")[0]
+        kind = _kinds(game).get(name) if game in _games.NAMES else None
         if kind is None or not issubclass(kind, LinearEvaluator):
             raise ParseError(f"{place}: unknown evaluator {document.get('evaluator')!r}")
         if not isinstance(weights, dict):
@@ -197,6 +188,12 @@ class LinearEvaluator(Evaluator):
         return f"{type(self).__name__}({weights})"
 
 
+def _kinds(game: str) -> dict[str, type[Evaluator]]:
+    """A game's evaluators, by the names that their files carry."""
+    classes = (value for value in vars(_games.module(game)).values() if isinstance(value, type))
+    return {c._KIND: c for c in classes if issubclass(c, Evaluator) and "_KIND" in vars(c)}
+
+
 @functools.cache
 def _shipped_weights(kind: str) -> list[float]:
     path = os.path.join(_SHIPPED_WEIGHTS, f"{kind}.json")
@@ -207,12 +204,8 @@ def _shipped_weights(kind: str) -> list[float]:
 
 @functools.cache
 def default_evaluator(game: str) -> Evaluator:
-    """What a search of "othello", "gomoku" or "lines" uses when it is given no evaluator."""
-    if game not in _DEFAULTS:
-        _register_all()
-    if game not in _DEFAULTS:
-        raise ValueError(f"unknown game {game!r}: choose from {', '.join(_DEFAULTS)}")
-    return _DEFAULTS[game]()
+    """What a search of the game with this name, such as "othello", uses if given no evaluator."""
+    return next(kind for kind in _kinds(game).values() if kind._IS_DEFAULT)()
 
 
 def _is_native(evaluator: object) -> bool:

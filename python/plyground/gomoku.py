@@ -17,7 +17,7 @@ __all__ = ["RULES", "Board", "ClassicScorer", "Game", "PatternEvaluator"]
 RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
 
 
-class Game(DuelGame[Board], game="gomoku"):
+class Game(DuelGame[Board]):
     """A game of Gomoku between two agents. A player of None is a person."""
 
     _BOARD = Board

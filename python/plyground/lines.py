@@ -14,7 +14,7 @@ __all__ = ["SCORINGS", "Board", "Game", "WindowEvaluator"]
 SCORINGS: Final[tuple[str, ...]] = tuple(_core.LINES_SCORINGS)
 
 
-class Game(_game.Game[Board], game="lines"):
+class Game(_game.Game[Board]):
     """A game of Color Lines. A `player` of None is a person. Its `result` is the final score."""
 
     _BOARD = Board

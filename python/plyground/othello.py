@@ -54,7 +54,7 @@ TEXTBOOK_SQUARES: Final[NDArray[np.float64]] = np.reshape(_core.OTHELLO_TEXTBOOK
 TEXTBOOK_SQUARES.flags.writeable = False
 
 
-class Game(DuelGame[Board], game="othello"):
+class Game(DuelGame[Board]):
     """A game of Othello between two agents. A player of None is a person."""
 
     _BOARD = Board

@@ -43,6 +43,10 @@ impl PyBoard {
         &self.board
     }
 
+    fn symmetry(&self, k: i64) -> PyResult<Symmetry> {
+        Ok(Symmetry::among(each_game!(&self.board, |board| symmetries_of(board)), k)?)
+    }
+
     #[inline]
     fn changed(&self) {
         if let Some(mirror) = self.mirror.get() {
@@ -55,9 +59,13 @@ fn name_of<P: Position>(_: &Board<P>) -> &'static str {
     P::NAME
 }
 
+fn symmetries_of<P: Position>(_: &Board<P>) -> &'static [Symmetry] {
+    P::SYMMETRIES
+}
+
 #[pymethods]
 impl PyBoard {
-    /// The game's name: "othello", "gomoku" or "lines".
+    /// The game's name: that of its module, such as "othello".
     #[getter]
     pub fn game(&self) -> &'static str {
         each_game!(&self.board, |board| name_of(board))
@@ -71,7 +79,7 @@ impl PyBoard {
         Ok(rules)
     }
 
-    /// The number of rows, and of columns.
+    /// The number of columns, and on a square board of rows.
     #[getter]
     fn size(&self) -> usize {
         each_game!(&self.board, |board| board.position().size())
@@ -217,7 +225,7 @@ impl PyBoard {
         py: Python<'py>,
         #[pyo3(from_py_with = integer)] k: i64,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let symmetry = Symmetry::new(k)?;
+        let symmetry = self.symmetry(k)?;
         each_game!(&self.board, |board| Exposed::to_python(py, board.transformed(symmetry)))
     }
 
@@ -227,7 +235,7 @@ impl PyBoard {
         py: Python<'py>,
         #[pyo3(from_py_with = integer)] k: i64,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let (symmetry, actions) = (Symmetry::new(k)?, 0..self.num_actions() as Move);
+        let (symmetry, actions) = (self.symmetry(k)?, 0..self.num_actions() as Move);
         Ok(each_game!(&self.board, |board| {
             let turned = |action| board.position().transformed_move(action, symmetry).into();
             PyArray1::from_iter(py, actions.map(turned))
@@ -250,6 +258,19 @@ impl PyBoard {
     /// The start of game `number` of a run.
     fn _dealt<'py>(&self, py: Python<'py>, seed: u64, number: u64) -> PyResult<Bound<'py, PyAny>> {
         each_game!(&self.board, |board| Exposed::to_python(py, board.dealt(seed, number)))
+    }
+
+    /// The rows and the columns.
+    #[getter]
+    fn _shape(&self) -> (usize, usize) {
+        each_game!(&self.board, |board| board.position().shape().into())
+    }
+
+    /// The numbers that `transformed` takes.
+    #[getter]
+    fn _symmetries(&self) -> Vec<usize> {
+        let symmetries = each_game!(&self.board, |board| symmetries_of(board));
+        symmetries.iter().map(|symmetry| symmetry.index()).collect()
     }
 
     /// How many random plies make an opening.

@@ -72,25 +72,38 @@ pub fn color_member(py: Python<'_>, color: Color) -> PyResult<Bound<'_, PyAny>> 
     Ok(members[color as usize].bind(py).clone())
 }
 
-/// The side and the cells, row by row, of a square array of whole numbers in any form.
+/// The side and the cells of a square array, read as in [`grid_cells`].
 pub fn square_cells(
     cells: &Bound<PyAny>,
     allowed: RangeInclusive<i8>,
 ) -> PyResult<(usize, Vec<i8>)> {
+    let ([rows, columns], values) = grid_cells(cells, allowed)?;
+    require!(rows == columns, "cells must be a square array, not {rows} by {columns}");
+    Ok((rows, values))
+}
+
+/// The shape and the cells, row by row, of an array of whole numbers in any form.
+pub fn grid_cells(
+    cells: &Bound<PyAny>,
+    allowed: RangeInclusive<i8>,
+) -> PyResult<([usize; 2], Vec<i8>)> {
+    // NumPy would spell out a `range` of any length.
+    let length = cells.len().unwrap_or(0);
+    require!(length <= MAX_SIDE * MAX_SIDE, "cells has {length} rows, which no board has");
     let array = cells.py().import("numpy")?.call_method1("asarray", (cells,))?;
     let array = array.cast_into::<PyUntypedArray>()?;
     if !b"iubf".contains(&array.dtype().kind()) {
         return Err(PyTypeError::new_err(format!("cells are numbers, not {}", array.dtype())));
     }
-    let shape = array.shape().to_vec();
-    let side = shape.first().copied().unwrap_or(0);
-    require!(
-        shape == [side, side] && side <= MAX_SIDE,
-        "cells must be a square array of a board's size, not one of shape {shape:?}"
-    );
+    let &[rows @ 0..=MAX_SIDE, columns @ 0..=MAX_SIDE] = array.shape() else {
+        return Err(PyValueError::new_err(format!(
+            "cells must have a board's rows and columns, not the shape {:?}",
+            array.shape()
+        )));
+    };
     let values: Vec<f64> = array.call_method0("ravel")?.call_method0("tolist")?.extract()?;
     let cell = |(index, value): (usize, f64)| {
-        let (row, column) = (index / side, index % side);
+        let (row, column) = (index / columns, index % columns);
         require!(
             f64::from(value as i8) == value && allowed.contains(&(value as i8)),
             "cells[{row}, {column}] is {value}, but a cell is a whole number from {} to {}",
@@ -99,7 +112,7 @@ pub fn square_cells(
         );
         Ok(value as i8)
     };
-    Ok((side, values.into_iter().enumerate().map(cell).collect::<PyResult<_>>()?))
+    Ok(([rows, columns], values.into_iter().enumerate().map(cell).collect::<PyResult<_>>()?))
 }
 
 /// A copy of an array's elements in row order, which stays valid once the GIL is released.

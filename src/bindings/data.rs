@@ -155,10 +155,10 @@ fn expand_rows<'py>(
     each_game!(like, |like| {
         let like = like.position();
         let full = py.detach(|| expand(like, &rows, wanted))?;
-        let ([planes, size, _], by_action) =
+        let ([planes, height, width], by_action) =
             (like.observation_shape(), [count, like.num_actions()]);
         if observation {
-            let shape = [count, planes, size, size];
+            let shape = [count, planes, height, width];
             arrays.set_item("observation", convert::array(py, full.observation, &shape)?)?;
         }
         if legal {

@@ -7,7 +7,6 @@ use pyo3::types::PyDict;
 use super::board::PyBoard;
 use crate::board::Board;
 use crate::game::Position;
-use crate::{gomoku, lines, othello};
 
 /// A game that Python can play.
 pub trait Exposed: Position + Listed {
@@ -40,38 +39,52 @@ pub fn wrong_game(what: &str, expected: &str, found: &str) -> PyErr {
     PyTypeError::new_err(format!("{what} is for {expected}, not for {found}"))
 }
 
+/// Defines all that depends on which games there are. `$d` is a dollar sign, for the inner macro.
 macro_rules! list_games {
-    ($($variant:ident: $position:ty),+) => {
-        #[derive(Clone)]
-        pub enum AnyBoard {
-            $($variant(Box<Board<$position>>)),+
+    ($d:tt duels: $($duel:ident),+; solitaires: $($solitaire:ident),+) => {
+        list_games!(@every $($duel,)+ $($solitaire),+);
+
+        /// Matches an [`AnyBoard`], with one expression for the duels and one for the solitaires.
+        macro_rules! by_kind {
+            ($d any:expr, |$d two:pat_param| $d for_two:expr, |$d one:pat_param| $d for_one:expr) => {
+                match $d any {
+                    $($d crate::bindings::games::AnyBoard::$duel($d two) => $d for_two,)+
+                    $($d crate::bindings::games::AnyBoard::$solitaire($d one) => $d for_one,)+
+                }
+            };
         }
 
-        $(impl Listed for $position {
+        pub(super) use by_kind;
+
+        pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+            module.add("DUELS", [$(crate::$duel::Position::NAME),+])?;
+            module.add("SOLITAIRES", [$(crate::$solitaire::Position::NAME),+])?;
+            $(super::$duel::register(module)?;)+
+            $(super::$solitaire::register(module)?;)+
+            Ok(())
+        }
+    };
+    (@every $($game:ident),+) => {
+        #[derive(Clone)]
+        #[allow(non_camel_case_types, reason = "each variant has the name of its game's module")]
+        pub enum AnyBoard {
+            $($game(Box<Board<crate::$game::Position>>)),+
+        }
+
+        $(impl Listed for crate::$game::Position {
             fn wrap(board: Board<Self>) -> AnyBoard {
-                AnyBoard::$variant(Box::new(board))
+                AnyBoard::$game(Box::new(board))
             }
 
             #[inline]
             fn find(board: &AnyBoard) -> Option<&Board<Self>> {
-                if let AnyBoard::$variant(board) = board { Some(board) } else { None }
+                if let AnyBoard::$game(board) = board { Some(board) } else { None }
             }
         })+
     };
 }
 
-list_games!(Othello: othello::Position, Gomoku: gomoku::Position, Lines: lines::Position);
-
-/// Matches an [`AnyBoard`], with one expression for the duels and one for the solitaires.
-macro_rules! by_kind {
-    ($any:expr, |$duel:pat_param| $for_duel:expr, |$solitaire:pat_param| $for_solitaire:expr) => {
-        match $any {
-            $crate::bindings::games::AnyBoard::Othello($duel) => $for_duel,
-            $crate::bindings::games::AnyBoard::Gomoku($duel) => $for_duel,
-            $crate::bindings::games::AnyBoard::Lines($solitaire) => $for_solitaire,
-        }
-    };
-}
+list_games!($ duels: othello, gomoku; solitaires: lines);
 
 /// Evaluates a generic expression for whichever game an [`AnyBoard`] holds.
 macro_rules! each_game {
@@ -80,4 +93,4 @@ macro_rules! each_game {
     };
 }
 
-pub(super) use {by_kind, each_game};
+pub(super) use each_game;

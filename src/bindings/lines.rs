@@ -33,7 +33,7 @@ impl Exposed for Position {
     }
 
     fn move_from_pair(&self, source: &Bound<PyAny>, target: &Bound<PyAny>) -> PyResult<i64> {
-        Ok(moves::cell(self, source)? * self.size().pow(2) as i64 + moves::cell(self, target)?)
+        Ok(moves::cell(self, source)? * self.num_cells() as i64 + moves::cell(self, target)?)
     }
 }
 

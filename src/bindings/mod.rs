@@ -55,10 +55,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     data::register(module)?;
     module.add_class::<env::PyVecEnv>()?;
     module.add_class::<lock::FileLock>()?;
-    othello::register(module)?;
+    games::register(module)?;
     othello_engine::register(module)?;
-    gomoku::register(module)?;
-    lines::register(module)?;
     // The module is private, so it has no list of exports to keep in step with its stubs.
     module.delattr("__all__")
 }

@@ -34,7 +34,7 @@ pub fn cell(position: &impl Position, spelled: &Bound<PyAny>) -> PyResult<i64> {
         return cell_at(position, &row, &column);
     }
     let cell = number(spelled, "a cell: an integer, a name or a (row, column) pair")?;
-    if !(0..position.size().pow(2) as i64).contains(&cell) {
+    if !(0..position.num_cells() as i64).contains(&cell) {
         return Err(Error::IllegalMove(format!("cell {cell} is not on the board")).into());
     }
     Ok(cell)
@@ -45,12 +45,12 @@ pub fn cell_at(
     row: &Bound<PyAny>,
     column: &Bound<PyAny>,
 ) -> PyResult<i64> {
-    let (row, column, size) =
-        (number(row, "a row")?, number(column, "a column")?, position.size() as i64);
-    if !(0..size).contains(&row) || !(0..size).contains(&column) {
+    let (row, column) = (number(row, "a row")?, number(column, "a column")?);
+    let [rows, columns] = position.shape().map(|count| count as i64);
+    if !(0..rows).contains(&row) || !(0..columns).contains(&column) {
         return Err(Error::IllegalMove(format!("({row}, {column}) is not on the board")).into());
     }
-    Ok(row * size + column)
+    Ok(row * columns + column)
 }
 
 #[inline]

@@ -14,14 +14,15 @@ use crate::game::Position;
 /// Owned by the board and by each array, so that an array may outlive the board.
 #[pyclass(frozen, module = "plyground._core")]
 pub struct Mirror {
-    size: usize,
+    shape: [usize; 2],
     cells: Box<[AtomicI8]>,
 }
 
 impl Mirror {
     pub fn new(position: &impl Position) -> Self {
-        let size = position.size();
-        Self { size, cells: (0..size * size).map(|at| AtomicI8::new(position.cell(at))).collect() }
+        let shape = position.shape();
+        let cells = (0..shape[0] * shape[1]).map(|at| AtomicI8::new(position.cell(at))).collect();
+        Self { shape, cells }
     }
 
     pub fn update(&self, position: &impl Position) {
@@ -31,11 +32,11 @@ impl Mirror {
     }
 
     pub fn array<'py>(mirror: &Bound<'py, Self>) -> Bound<'py, PyArray2<i8>> {
-        let Self { size, cells } = mirror.get();
-        // SAFETY: `AtomicI8` has the layout of `i8`, and there are `size * size` of them. They never
-        // move, and the array keeps their owner alive.
+        let Self { shape, cells } = mirror.get();
+        // SAFETY: `AtomicI8` has the layout of `i8`, and there are as many as `shape` holds. They
+        // never move, and the array keeps their owner alive.
         let array = unsafe {
-            let view = ArrayView2::from_shape_ptr((*size, *size), cells.as_ptr().cast::<i8>());
+            let view = ArrayView2::from_shape_ptr(*shape, cells.as_ptr().cast::<i8>());
             PyArray2::borrow_from_array(&view, mirror.clone().into_any())
         };
         array.readwrite().make_nonwriteable();

@@ -276,7 +276,7 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn naming(&self) -> Naming {
-        Naming { size: self.rules.size(), rows_from_bottom: true }
+        Naming::square(self.rules.size(), true)
     }
 
     #[inline]

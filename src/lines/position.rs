@@ -358,7 +358,7 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn naming(&self) -> Naming {
-        Naming { size: SIZE, rows_from_bottom: false }
+        Naming::square(SIZE, false)
     }
 
     #[inline(always)]

@@ -184,7 +184,7 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn naming(&self) -> Naming {
-        Naming { size: 8, rows_from_bottom: false }
+        Naming::square(8, false)
     }
 
     #[inline]

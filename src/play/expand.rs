@@ -59,7 +59,7 @@ pub fn expand<P: Position>(like: &P, rows: &Compact, wanted: Wanted) -> Result<E
     };
     let mut entries = rows.policy_moves.iter().zip(&rows.policy_shares);
     for (row, position) in unpack_all(like, &rows.position).enumerate() {
-        let symmetry = Symmetry::new(rows.symmetries[row].into())?;
+        let symmetry = Symmetry::among(P::SYMMETRIES, rows.symmetries[row].into())?;
         let turned = |action: Move| -> Result<usize> {
             Ok(like.transformed_move(in_range(like, action.into())?, symmetry).into())
         };

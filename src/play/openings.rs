@@ -6,7 +6,6 @@ use super::parallel::Workers;
 use crate::board::Board;
 use crate::error::Result;
 use crate::game::{Duel, Move};
-use crate::grid::Symmetry;
 use crate::random::Rng;
 use crate::search::{Agent, AlphaBeta, Evaluator, Limits, Poll, Refinements, Request, Settings};
 use crate::with_cpu;
@@ -72,7 +71,8 @@ fn distinct_lines<P: Duel>(
             poll()?;
             repeats += 1;
             let Some((line, position)) = random_line(start, plies, rng) else { continue };
-            if seen.insert(Symmetry::all().map(|turn| position.transformed(turn).key()).min()) {
+            let keys = P::SYMMETRIES.iter().map(|&turn| position.transformed(turn).key());
+            if seen.insert(keys.min()) {
                 lines.push(line);
                 repeats = 0;
             }

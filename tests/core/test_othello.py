@@ -217,7 +217,7 @@ def test_from_array_refuses_a_cell_that_is_no_colour(value):
 
 @pytest.mark.parametrize("shape", [(), (64,), (7, 7), (8, 9), (8, 8, 1), (10**6, 10**6)])
 def test_from_array_refuses_another_shape(shape):
-    with pytest.raises(ValueError, match=r"8 by 8|square array"):
+    with pytest.raises(ValueError, match=r"8 by 8|square array|rows and columns|1000000 rows"):
         Board.from_array(np.broadcast_to(0, shape))
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground.agents._base import Agent, settings
 from plyground.evaluators import EvaluatorLike, _for_core, _is_native
 
@@ -138,7 +138,9 @@ class MCTS(Agent):
 
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = None if self.evaluator is None else _for_core(self.evaluator, board)
-        measured = self.scale is None and _is_native(self.evaluator) and board.game != "lines"
+        measured = (
+            self.scale is None and _is_native(self.evaluator) and not _games.is_solitaire(board)
+        )
         is_unlimited = self.simulations is None and self.time is None
         return _core.mcts(
             board,

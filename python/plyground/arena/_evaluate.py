@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._distribute import Executor
 from plyground._game import Game
 from plyground._tables import Tabular, printable
@@ -101,7 +101,7 @@ def evaluate(
     A game stops after `max_turns` moves, if that is given. Two agents evaluated with one seed get
     the same deals. `threads`, `executor` and `progress` are as in `match`.
     """
-    if _checks.board(board).game != "lines":
+    if not _games.is_solitaire(_checks.board(board)):
         raise TypeError(f"evaluate is for Color Lines: use match for {board.game}")
     seed, options = _checks.seed(seed), _checks.start(board)
     count = _checks.integer("games", games, 1, _fixtures.MAX_GAMES)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from typing import TypeVar
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._game import Game
 from plyground._progress import Progress
 from plyground.arena._fixtures import MAX_GAMES, Fixture
@@ -20,7 +20,7 @@ _DEFAULT_GAMES = 200
 
 
 def require_duel(board: _core.Board) -> None:
-    if _checks.board(board).game == "lines":
+    if _games.is_solitaire(_checks.board(board)):
         raise TypeError("Color Lines has one player: use evaluate")
 
 

@@ -7,16 +7,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground import Board, Color, Game, gomoku, lines, othello
+from plyground import Board, Color, Game, _games, gomoku, lines, othello
 from plyground._extras import needs
 from plyground._specs import AGENT_NAMES, parse_agent
 from plyground.agents import Agent, AgentLike
 
-BOARDS: dict[str, type[Board]] = {
-    "othello": othello.Board,
-    "gomoku": gomoku.Board,
-    "lines": lines.Board,
-}
 AGENT_HELP = f"name[:key=value,...] or module:callable; the names are {', '.join(AGENT_NAMES)}"
 
 #: Each board option, with the game or games that take it.
@@ -32,7 +27,7 @@ _BOARD_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _takes(game: str, option: str) -> bool:
-    return option in inspect.signature(BOARDS[game]).parameters
+    return option in inspect.signature(_games.module(game).Board).parameters
 
 
 def add_board_options(parser: argparse.ArgumentParser, games: Sequence[str]) -> None:
@@ -42,7 +37,7 @@ def add_board_options(parser: argparse.ArgumentParser, games: Sequence[str]) -> 
             group.add_argument(f"--{option.replace('_', '-')}", default=None, **details)
 
 
-def add_game(parser: argparse.ArgumentParser, games: Sequence[str] = tuple(BOARDS)) -> None:
+def add_game(parser: argparse.ArgumentParser, games: Sequence[str] = _games.NAMES) -> None:
     """The game's name, and the options of its board."""
     parser.add_argument("game", choices=games, type=str.lower)
     add_board_options(parser, games)
@@ -57,7 +52,8 @@ def board(arguments: argparse.Namespace) -> Board:
             raise ValueError(f"--{option.replace('_', '-')} does not apply to {arguments.game}")
     if "first" in options:
         options["first"] = Color[options["first"].upper()]
-    return BOARDS[arguments.game](**options)
+    start: Board = _games.module(arguments.game).Board(**options)
+    return start
 
 
 @contextlib.contextmanager

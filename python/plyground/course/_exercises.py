@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from plyground import _checks, gomoku, othello
+from plyground import _checks, _games, gomoku, othello
 from plyground._core import WIN, Board
 from plyground.agents import AlphaBeta, Minimax
 from plyground.course import _positions
@@ -205,7 +205,7 @@ def _sample(board: Board, seed: int) -> list[Board]:
 
 
 def _search_cases(board: Board | None, depth: int, seed: int) -> list[Case]:
-    if board is not None and _checks.board(board).game == "lines":
+    if board is not None and _games.is_solitaire(_checks.board(board)):
         raise TypeError("minimax and alpha-beta are for Othello and Gomoku, not Color Lines")
     starts = [gomoku.Board(size=3, connect=3), othello.Board()] if board is None else [board]
     depths = range(1, _checks.integer("depth", depth, 1, _MAX_DEPTH) + 1)

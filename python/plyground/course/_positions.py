@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import gomoku, lines, othello
+from plyground import _games, gomoku, lines, othello
 from plyground._core import Board
 from plyground.agents import Random
 
@@ -34,7 +34,7 @@ def sample(start: Board, seed: int) -> list[Board]:
     found = {start.key(): start}
     for _ in range(_GAMES):
         game = _random_game(start, agent, int(rng.integers(2**63)))
-        plies = range(0 if game.game == "lines" else start.ply, game.ply)
+        plies = range(0 if _games.is_solitaire(game) else start.ply, game.ply)
         chosen = [*rng.choice(plies, _SPREAD).tolist(), *plies[-_ENDING:]]
         if game.game == "othello":
             passes = [ply for ply in plies if game.moves[ply] == othello.PASS]
@@ -55,7 +55,7 @@ def children(board: Board) -> Iterator[Board]:
 
 def thinned(board: Board) -> Iterator[Board]:
     """The position with only one line of its pieces, without one line, or without one piece."""
-    rows, columns = np.mgrid[: board.size, : board.size]
+    rows, columns = np.indices(board._shape)
     axes = (rows, columns, rows - columns, rows + columns)
     occupied = board.cells != 0
     straights = [axis == index for axis in axes for index in np.unique(axis[occupied])]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground import _checks
+from plyground import _checks, _games
 from plyground._core import Board, Color
 from plyground._files import StrPath
 from plyground._game import Game
@@ -111,7 +111,7 @@ def tournament(
         baselines: The teacher's own agents, by name. They run in this process, without a clock.
         progress: False hides the progress bar.
     """
-    if _checks.unfinished_board(board).game == "lines":
+    if _games.is_solitaire(_checks.unfinished_board(board)):
         raise TypeError("a tournament is for Othello or Gomoku: Color Lines has one player")
     games = 10 if games is None and openings is None else games
     games, seed = _checks.optional_integer("games", games, 1), _checks.seed(seed)

@@ -210,9 +210,12 @@ class Dataset:
         self._layout(chosen, min(size, len(self)))
         stream = np.random.PCG64(_checks.seed(seed))
         turns = stream.jumped() if _checks.flag("augment", augment) else None
+        choices = np.array(self._source.start._symmetries, np.uint8)
 
         def expanded(rows: Rows) -> dict[str, Array]:
-            symmetries = None if turns is None else turns.random_raw(len(rows)).astype(np.uint8) % 8
+            symmetries = None
+            if turns is not None:
+                symmetries = choices[turns.random_raw(len(rows)) % np.uint64(len(choices))]
             return rows.expanded(self._source.start, chosen, symmetries)
 
         return map(expanded, self._shuffled_rows(size, stream))

@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from plyground import _checks, _core, _files, gomoku, lines, othello
+from plyground import _checks, _core, _files, _games
 from plyground._core import ParseError
 
 #: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
@@ -15,7 +15,6 @@ MAX_SHARDS = 1_000_000
 
 _FORMAT, _VERSION = "plyground-dataset", 1
 _MAX_BYTES = 16 << 20
-_BOARDS = {"othello": othello.Board, "gomoku": gomoku.Board, "lines": lines.Board}
 
 
 def digest(content: bytes) -> str:
@@ -69,7 +68,7 @@ class Manifest:
 
     def start(self) -> _core.Board:
         described = self.settings["start"]
-        like: _core.Board = _BOARDS[self.settings["game"]](**self.settings["rules"])
+        like: _core.Board = _games.module(self.settings["game"]).Board(**self.settings["rules"])
         board = like._unpacked(bytes.fromhex(described["position"]))
         board.push_moves(described["moves"])
         return board

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from plyground import _checks, _core, _distribute, _files
+from plyground import _checks, _core, _distribute, _files, _games
 from plyground._game import Game
 from plyground._progress import Progress
 from plyground.agents._base import AgentLike, calls_python, entrant, is_built_in, threads_for
@@ -82,7 +82,7 @@ def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
     """Small enough that little is lost to a crash, and that an executor has tasks to share."""
-    most = _MOST_LINES_SHARD_GAMES if board.game == "lines" else _MOST_SHARD_GAMES
+    most = _MOST_LINES_SHARD_GAMES if _games.is_solitaire(board) else _MOST_SHARD_GAMES
     return max(batch, _FEWEST_SHARD_GAMES, min(most, -(-games // _USUAL_SHARDS)))
 
 
@@ -138,7 +138,7 @@ def selfplay(
         progress: False hides the progress bar.
     """
     start = _checks.start(board)
-    is_dealt = start.game == "lines"
+    is_dealt = _games.is_solitaire(start)
     entrant(agent, start)
     _distribute.check(executor)
     games = _checks.integer("games", games, 1, _MAX_GAMES)

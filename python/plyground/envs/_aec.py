@@ -7,7 +7,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._core import Color
 from plyground._types import MoveLike
 from plyground.envs import _adapting
@@ -34,7 +34,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
             "render_modes": _adapting.RENDER_MODES,
             "is_parallelizable": False,
         }
-        self.possible_agents = list(_SIDES)[: 1 if board.game == "lines" else 2]
+        self.possible_agents = list(_SIDES)[: 1 if _games.is_solitaire(board) else 2]
         self.action_spaces = {p: spaces.Discrete(board.num_actions) for p in self.possible_agents}
         self.observation_spaces = {
             player: spaces.Dict(

@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._core import Color
 from plyground.agents._base import AgentLike, Random, entrant
 from plyground.envs import _adapting
@@ -46,7 +46,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         /,
     ) -> None:
         self._start = _checks.start(board)
-        self._is_duel = board.game != "lines"
+        self._is_duel = not _games.is_solitaire(board)
         if not self._is_duel and (opponent is not None or color not in (None, Color.BLACK)):
             raise ValueError("Color Lines has one player, so it takes no opponent or color")
         if on_illegal not in ("lose", "raise"):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Final
 
+from plyground import _games
 from plyground._game import Game
 from plyground.formats import _ggf, _json, _lists, _pgn, _psq, _rif, _sgf, _wthor
 from plyground.formats._source import Entry, Source
@@ -39,7 +40,7 @@ CATALOGUE = {
         Format(
             "json",
             (".json",),
-            ("othello", "gomoku", "lines"),
+            _games.NAMES,
             _json.read,
             _json.write,
             frame=(_json.OPENING, ",", _json.CLOSING),

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plyground import _checks, _core, _files, gomoku, lines, othello
+from plyground import _checks, _core, _files, _games, lines
 from plyground._core import Color, ParseError
 from plyground._game import Game
 from plyground.formats._source import MAX_GAME_CHARACTERS, Entry, Source, Text, quoted
@@ -19,7 +19,6 @@ KIND, VERSION = "plyground.games", 1
 OPENING = f'{{"format": "{KIND}", "version": {VERSION}, "games": ['
 CLOSING = "\n]}\n"
 
-_BOARDS: dict[str, Any] = {"othello": othello.Board, "gomoku": gomoku.Board, "lines": lines.Board}
 _FIELDS = {"game", "rules", "seed", "start", "moves", "result", "headers", "times", "comments"}
 _STONES = {".": 0, "X": 1, "O": -1}
 _BALLS = {".": 0} | {str(ball): ball for ball in range(1, 8)}
@@ -128,14 +127,16 @@ def _numbered(fields: dict[str, Any], key: str, last: int) -> dict[int, Any]:
 
 def _start(fields: dict[str, Any]) -> _core.Board:
     kind = _typed(fields, "game", str)
-    if kind not in _BOARDS:
-        raise ParseError(f'"game" must be one of {", ".join(_BOARDS)}, not {quoted(kind)}')
-    rules = dict(_typed(fields, "rules", dict, {} if kind == "othello" else None))
-    if unknown := rules.keys() - _BOARDS[kind]().rules.keys():
+    if kind not in _games.NAMES:
+        raise ParseError(f'"game" must be one of {", ".join(_games.NAMES)}, not {quoted(kind)}')
+    make = _games.module(kind).Board
+    known = make().rules
+    rules = dict(_typed(fields, "rules", dict, None if known else {}))
+    if unknown := rules.keys() - known.keys():
         raise ParseError(f"{quoted(min(unknown))} is not one of the rules of {kind}")
     if kind == "lines":
         rules["seed"] = _typed(fields, "seed", int)
-    usual: _core.Board = _BOARDS[kind](**rules)
+    usual: _core.Board = make(**rules)
     if fields.get("start") is None:
         return usual
     start = _typed(fields, "start", dict)
@@ -145,7 +146,7 @@ def _start(fields: dict[str, Any]) -> _core.Board:
     if turn is None:
         raise ParseError('"turn" must be "black" or "white"')
     rules.pop("size", None)
-    board: _core.Board = _BOARDS[kind].from_array(_cells(start, _STONES, usual.size), turn, **rules)
+    board: _core.Board = make.from_array(_cells(start, _STONES, usual), turn, **rules)
     return board
 
 
@@ -153,7 +154,7 @@ def _lines_start(start: dict[str, Any], dealt: lines.Board) -> lines.Board:
     if "packed" in start:
         return dealt._unpacked(bytes.fromhex(_typed(start, "packed", str))).reseeded(dealt.seed)
     return lines.Board.from_array(
-        _cells(start, _BALLS, dealt.size),
+        _cells(start, _BALLS, dealt),
         _typed(start, "preview", list),
         dealt.seed,
         preview_cells=start.get("preview_cells"),
@@ -162,13 +163,14 @@ def _lines_start(start: dict[str, Any], dealt: lines.Board) -> lines.Board:
     )
 
 
-def _cells(start: dict[str, Any], symbols: dict[str, int], size: int) -> list[list[int]]:
-    rows = _typed(start, "cells", list)
-    if len(rows) != size or not all(
-        isinstance(row, str) and len(row) == size and set(row.upper()) <= symbols.keys()
+def _cells(start: dict[str, Any], symbols: dict[str, int], like: _core.Board) -> list[list[int]]:
+    rows, (height, width) = _typed(start, "cells", list), like._shape
+    if len(rows) != height or not all(
+        isinstance(row, str) and len(row) == width and set(row.upper()) <= symbols.keys()
         for row in rows
     ):
-        raise ParseError(f'"cells" must be {size} rows of {size} symbols from {"".join(symbols)}')
+        allowed = "".join(symbols)
+        raise ParseError(f'"cells" must be {height} rows of {width} symbols from {allowed}')
     return [[symbols[symbol] for symbol in row.upper()] for row in rows]
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plyground import _checks, _core, _files
+from plyground import _checks, _core, _files, _games
 from plyground._progress import Progress
 from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune import _referee, _subject
@@ -17,7 +17,7 @@ from plyground.tune._results import PlayResult, Step
 from plyground.tune._space import Space
 from plyground.tune._subject import Subject, Ties, Vector
 
-_DEFAULT_GAMES = {"othello": 20_000, "gomoku": 20_000, "lines": 2_000}
+_DEFAULT_GAMES, _DEFAULT_DEALS = 20_000, 2_000
 _LEAST_GAMES, _MOST_GAMES = 8, 10_000_000
 _MOST_STEP = 5.0
 #: A game tells about one bit, so no affordable run could settle more weights than these.
@@ -82,7 +82,8 @@ def by_play(
         )
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
-    games = _DEFAULT_GAMES[board.game] if games is None else games
+    if games is None:
+        games = _DEFAULT_DEALS if _games.is_solitaire(board) else _DEFAULT_GAMES
     games = _checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
     step = METHODS[method].DEFAULT_STEP if step is None else _checks.positive("step", step)
     _checks.number("step", step, 0, _MOST_STEP)
@@ -116,11 +117,11 @@ def by_play(
 
 def _identity(subject: Subject, referee: Referee) -> dict[str, Any]:
     """What a checkpoint must share with the run that resumes it."""
-    board = referee.board
+    board, is_dealt = referee.board, _games.is_solitaire(referee.board)
     return {
         "game": board.game,
         "rules": board.rules,
-        "position": None if board.game == "lines" else digest(np.append(board.cells, board.turn)),
+        "position": None if is_dealt else digest(np.append(board.cells, board.turn)),
         "evaluator": subject.name,
         "weights": digest(subject.start),
         "ties": digest(subject.groups),

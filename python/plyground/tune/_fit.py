@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._progress import Progress
 from plyground.evaluators import Evaluator, LinearEvaluator
 from plyground.tune import _referee, _subject
@@ -23,7 +23,8 @@ TARGETS = {"result": "value", "score": "score", "margin": "margin"}
 
 #: With no `regularization` given, the validation games choose among these.
 _PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
-_TEST_GAMES = {"othello": 1000, "gomoku": 400, "lines": 100}
+#: The closing match is shorter where games take longer.
+_TEST_GAMES, _FEWER_TEST_GAMES = 1000, {"gomoku": 400, "lines": 100}
 _CHUNK_ROWS = 1 << 14
 #: Rows times groups of weights: 2 GiB of features.
 _MOST_FEATURES = 1 << 29
@@ -86,7 +87,8 @@ def fit(
         raise ValueError(f"validation must be more than 0 and less than 1, not {validation}")
     if data.num_games < 2:
         raise ValueError("data needs at least two games: one to fit and one to validate")
-    test_games = _TEST_GAMES[board.game] if test_games is None else test_games
+    if test_games is None:
+        test_games = _FEWER_TEST_GAMES.get(board.game, _TEST_GAMES)
     referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
 
     parts = data.split(validation, seed=referee.seed)
@@ -121,7 +123,7 @@ def _fit_linear(
     board, rows = parts[0].start, sum(map(len, parts))
     if rows > (most_rows := _MOST_FEATURES // int(subject.groups.max() + 1)):
         raise ValueError(f"these weights take at most {most_rows:,} rows, not {rows:,}: split data")
-    is_solitaire = board.game == "lines"
+    is_solitaire = _games.is_solitaire(board)
     logistic = target == "result" and not is_solitaire
 
     def examples(part: Dataset, name: str, bar: Progress) -> Chunks:

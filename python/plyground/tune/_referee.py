@@ -9,22 +9,20 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground import _checks, _core
+from plyground import _checks, _core, _games
 from plyground._progress import Progress
 from plyground.agents import AgentLike, AlphaBeta, Expectimax
 from plyground.agents._base import threads_for
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record
 from plyground.arena._match import MatchResult
-from plyground.evaluators import EvaluatorLike
+from plyground.evaluators import EvaluatorLike, default_evaluator
 from plyground.tune._subject import Vector, untuned
 
 #: Names a random stream within a run: its purpose, and its number.
 Stream: TypeAlias = tuple[str, int]
 Pair: TypeAlias = tuple[int, int]
 
-#: Openings are judged by weights that never change, so a run does not depend on the shipped ones.
-_JUDGES = {"othello": "othello.features", "gomoku": "gomoku.patterns"}
 #: While tuning, Gomoku is drawn after this many moves: the few longer games would take most time.
 _GOMOKU_MOVES = 40
 _SAMPLE_GAMES = 16
@@ -148,7 +146,8 @@ class _Duels(Referee):
         return AlphaBeta(depth, evaluator)
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
-        judge = untuned(_JUDGES[self.board.game])._heuristic
+        # These weights never change, so a run does not depend on the shipped ones.
+        judge = untuned(default_evaluator(self.board.game)._KIND)._heuristic
         seed, threads = stream_seed(self.seed, stream), _checks.threads(self.threads)
         return _core.balanced_openings(self.board, count, seed, judge, threads, None)
 
@@ -157,7 +156,7 @@ class _Duels(Referee):
         board = self.board.copy()
         board.push_moves(opening)
         bare = board._unpacked(board._packed())
-        return min(bare.transformed(k).key() for k in range(8))
+        return min(bare.transformed(k).key() for k in bare._symmetries)
 
     @functools.cached_property
     def _closing_openings(self) -> list[list[int]]:
@@ -322,7 +321,7 @@ def referee(
     threads: int | None,
 ) -> Referee:
     """Checks the user's settings for the games."""
-    is_solitaire = _checks.board(board).game == "lines"
+    is_solitaire = _games.is_solitaire(_checks.board(board))
     if depth is None:
         depth = 1 if is_solitaire else 2
     given = list(depth) if isinstance(depth, list | tuple | range) else [depth]

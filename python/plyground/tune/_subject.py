@@ -18,6 +18,8 @@ from plyground.evaluators import (
     EvaluatorLike,
     LinearEvaluator,
     _is_native,
+    _kinds,
+    default_evaluator,
 )
 
 Vector: TypeAlias = NDArray[np.float64]
@@ -27,10 +29,21 @@ Ties: TypeAlias = Iterable[Hashable] | bool | None
 _SIGNIFICANT_DIGITS = 4
 
 
+def _untuned_path(kind: str) -> str:
+    return os.path.join(_SHIPPED_WEIGHTS, "untuned", f"{kind}.json")
+
+
 @functools.cache
 def untuned(kind: str) -> Evaluator:
     """The guesses that the shipped weights were tuned from."""
-    return Evaluator.load(os.path.join(_SHIPPED_WEIGHTS, "untuned", f"{kind}.json"))
+    return Evaluator.load(_untuned_path(kind))
+
+
+def untuned_names(game: str) -> list[str]:
+    """What follows "game." in the kinds that `untuned` has. The default evaluator's is first."""
+    default = default_evaluator(game)._KIND
+    kinds = sorted(_kinds(game), key=lambda kind: kind != default)
+    return [kind.partition(".")[2] for kind in kinds if os.path.exists(_untuned_path(kind))]
 
 
 def rounded(weights: Vector) -> Vector:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def targets(board: _core.Board, source: int | None = None) -> list[int]:
     """The cells that can be played; in Color Lines, those that the ball on `source` can reach."""
-    cells = board.size**2
+    cells = _svg.cell_count(board)
     if board.game == "lines":
         return [move % cells for move in board.legal_moves() if move // cells == source]
     return [move for move in board.legal_moves() if move < cells]
@@ -46,7 +46,7 @@ def ring(board: _core.Board, cell: int) -> str:
 
 def _cell_of(board: _core.Board, cell: CellLike) -> int:
     if board.game == "lines":
-        return board.parse_move(board.move_name((cell, cell))) % board.size**2
+        return board.parse_move(board.move_name((cell, cell))) % _svg.cell_count(board)
     return board.parse_move(board.move_name(cell))
 
 
@@ -68,7 +68,9 @@ def board(
     """
     board = _checks.board(board)
     given = highlight.replace(",", " ").split() if isinstance(highlight, str) else highlight
-    cells = [cell for cell in (_cell_of(board, cell) for cell in given) if cell < board.size**2]
+    cells = [
+        cell for cell in (_cell_of(board, cell) for cell in given) if cell < _svg.cell_count(board)
+    ]
     overlay = hint_shapes(board, next(iter(cells), None)) if _checks.flag("hints", hints) else []
     overlay += [ring(board, cell) for cell in cells]
     return Picture(titled(_svg.board_drawing(board, overlay), title))

@@ -58,12 +58,12 @@ def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
 
 def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
     """The value of each cell and that of Othello's pass, with NaN for none."""
-    cells = board.size**2
-    if values.shape in ((board.size, board.size), (cells,)):
+    cells = _svg.cell_count(board)
+    if values.shape in (board._shape, (cells,)):
         return values.ravel(), math.nan
     if values.shape != (board.num_actions,):
         raise ValueError(
-            f"this board needs {board.size} by {board.size} values, or one for each of its "
+            f"this board needs {board._shape[0]} by {board.size} values, or one for each of its "
             f"{board.num_actions} actions, not an array of shape {values.shape}"
         )
     if board.game == "othello":
@@ -160,12 +160,12 @@ def heatmap(
     if board is not None and not isinstance(values, Mapping | SquareEvaluator):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan
-        elif array.size == board.size**2:
+        elif array.size == _svg.cell_count(board):
             array[(array == 0) & (np.reshape(_svg.contents(board), array.shape) != 0)] = np.nan
     cells, passing = _by_cell(array, grid)
     strengths = _strengths(cells, _checks.flag("log", log))
 
-    width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid.size * CELL + MARGIN)
+    width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid._shape[0] * CELL + MARGIN)
     shapes = [*_svg.coordinates(grid), *_cell_shapes(cells, strengths, grid, board is not None)]
     if not np.isnan(cells).all():
         shapes += _key(cells, strengths, width, bottom + 0.7 * MARGIN)

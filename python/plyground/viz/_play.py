@@ -208,7 +208,7 @@ class BoardWidget(Widget):
             return
         elif action == "pass" and board.game == "othello":
             self._try(PASS)
-        elif action == "cell" and 0 <= value < board.size**2:
+        elif action == "cell" and 0 <= value < _svg.cell_count(board):
             self._click(value)
 
     def _click(self, cell: int) -> None:
@@ -258,7 +258,7 @@ class BoardWidget(Widget):
                 data_action="cell",
                 data_value=cell,
             )
-            for cell in range(board.size**2)
+            for cell in range(_svg.cell_count(board))
         ]
 
     def _status(self) -> str:

@@ -22,11 +22,14 @@ _EXCLUDED = {
     "resume": _BOARD,
 }
 
+#: The games that have a screen.
+_GAMES = ("othello", "gomoku", "lines")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from plyground.tui._levels import LADDERS
 
-    games = tuple(_options.BOARDS)
+    games = _GAMES
     ladders = "; ".join(f"{game}: {', '.join(x.name for x in LADDERS[game])}" for game in games)
     parser.add_argument("game", nargs="?", choices=games, type=str.lower)
     players = parser.add_argument_group("players")
@@ -97,7 +100,7 @@ def run(arguments: argparse.Namespace) -> int | None:
     from plyground.tui._choices import Choices
     from plyground.tui._store import Store
 
-    if arguments.game is None and arguments.resume in _options.BOARDS:
+    if arguments.game is None and arguments.resume in _GAMES:
         # In `--resume othello`, the game's name was taken for the file's.
         arguments.game, arguments.resume = arguments.resume, ""
     _check(arguments)

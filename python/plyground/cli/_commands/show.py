@@ -34,7 +34,7 @@ def _summary(number: int, game: Game[Any]) -> str:
     if board.game == "lines":
         kind, names, result = "Color Lines", ["Player"], f"score {board.score}"
     else:
-        kind, names, result = "Othello", ["Black", "White"], _RESULTS[game.result]
+        kind, names, result = board.game.title(), ["Black", "White"], _RESULTS[game.result]
         result += " as recorded" if game.result != board.result() else ""
     if board.game == "gomoku":
         kind = f"Gomoku {board.size}x{board.size} {board.rule}"

@@ -9,9 +9,6 @@ from plyground import _files
 from plyground._specs import parse_evaluator
 from plyground.cli import _options
 
-#: The package's untuned weights for each game. The first is the default.
-_STARTS = {"othello": ("features", "squares"), "gomoku": ("patterns",), "lines": ("windows",)}
-
 _BY_PLAY = ("games", "method", "step", "checkpoint", "tag")
 _BY_FIT = ("target", "regularization", "validation")
 
@@ -60,9 +57,9 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
     """The evaluator, and the first weights if it is a function."""
     from plyground.evaluators import Evaluator
-    from plyground.tune._subject import untuned
+    from plyground.tune._subject import untuned, untuned_names
 
-    names, weights = _STARTS[arguments.game], arguments.weights
+    names, weights = untuned_names(arguments.game), arguments.weights
     text = names[0] if arguments.start is None else arguments.start
     if text not in names and ":" not in text and not os.path.exists(text):
         raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")

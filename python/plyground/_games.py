@@ -1,0 +1,26 @@
+"""Which games there are. Each has a module of its name, with its `Board`, `Game` and evaluators.
+
+Those modules build on the rest of the library, which reaches them only by name, through this one.
+"""
+
+import importlib
+from typing import Any
+
+from plyground import _core
+
+DUELS = tuple(_core.DUELS)
+SOLITAIRES = tuple(_core.SOLITAIRES)
+NAMES = DUELS + SOLITAIRES
+
+
+def module(game: str) -> Any:
+    if not isinstance(game, str):
+        raise TypeError(f"game must be a game's name, not {type(game).__name__}")
+    if game not in NAMES:
+        raise ValueError(f"unknown game {game[:40]!r}: choose from {', '.join(NAMES)}")
+    return importlib.import_module(f"plyground.{game}")
+
+
+def is_solitaire(board: _core.Board) -> bool:
+    """Whether one player plays against chance."""
+    return board.game in SOLITAIRES
