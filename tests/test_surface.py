@@ -1,8 +1,9 @@
 """The public names, arguments, defaults and flags stay as `surface.txt` lists them."""
 
-import dataclasses
 import inspect
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -69,16 +70,10 @@ def test_the_listing_notices_a_change(owner, name, replacement, monkeypatch):
     assert all(f".{name}" in line for line in lost)
 
 
-def is_record(value):
-    """A result whose fields are its arguments."""
-    is_plain = dataclasses.is_dataclass(value) or hasattr(value, "_fields")
-    return is_plain and not issubclass(value, pg.Agent)
-
-
 def test_options_are_keyword_only():
     loose = []
     for entry in CODE:
-        if (given := surface.signature(entry)) is None or is_record(entry.value):
+        if (given := surface.signature(entry)) is None or surface.is_record(entry.value):
             continue
         also = (names for call, names in ALSO_POSITIONAL.items() if re.search(call, entry.name))
         allowed = POSITIONAL.union(*also)
@@ -114,3 +109,13 @@ def test_no_argument_or_result_is_typed_as_anything():
                 if inspect.formatannotation(kind).strip("'") == "Any"
             ]
     assert vague == []
+
+
+def test_every_stored_format_has_a_fixture_of_each_version():
+    sources = Path(pg.__file__).parent.rglob("*.py")
+    declared = r'= "(plyground[-.]\w+)", (\d+)\n'
+    formats = [found for path in sources for found in re.findall(declared, path.read_text("utf-8"))]
+    fixtures = (surface.LISTING.parent / "fixtures").rglob("*.json")
+    documents = [json.loads(path.read_bytes()) for path in fixtures]
+    kept = {(document["format"], document["version"]) for document in documents}
+    assert kept == {(name, old + 1) for name, newest in formats for old in range(int(newest))}

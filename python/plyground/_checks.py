@@ -1,14 +1,18 @@
 """Checks of users' arguments, with errors that name them."""
 
+import itertools
 import math
 import numbers
 import os
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from plyground import _games
 from plyground._core import Board, Color
+from plyground._text import quoted
 
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
@@ -16,7 +20,7 @@ MAX_THREADS = 1024
 
 def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
     """A Python or NumPy integer within bounds, as an `int`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
     if int(value) < least:
         raise ValueError(f"{name} must be at least {least}")
@@ -31,7 +35,7 @@ def optional_integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -
 
 def number(name: str, value: Any, least: float, most: float = math.inf) -> float:
     """A finite number within bounds, as a `float`."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     try:
         converted = float(value)
@@ -46,7 +50,7 @@ def number(name: str, value: Any, least: float, most: float = math.inf) -> float
 
 def positive(name: str, value: Any) -> float:
     if number(name, value, -math.inf) <= 0:
-        raise ValueError(f"{name} must be more than 0, not {value}")
+        raise ValueError(f"{name} must be more than 0, not {float(value):g}")
     return float(value)
 
 
@@ -56,10 +60,62 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be text, not {type(value).__name__}")
+    return value
+
+
+def optional_text(name: str, value: Any) -> str | None:
+    return None if value is None else text(name, value)
+
+
+def choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if text(name, value) not in choices:
+        raise ValueError(f"unknown {name} {quoted(value)}: choose from {', '.join(choices)}")
+    return str(value)
+
+
+def items(name: str, value: Any, most: int) -> list[Any]:
+    """The items of any iterable. An endless one is refused before it fills the memory."""
+    if not isinstance(value, Iterable):
+        raise TypeError(f"{name} must be a list or another iterable, not {type(value).__name__}")
+    listed = list(itertools.islice(value, most + 1))
+    if len(listed) > most:
+        raise ValueError(f"{name} may have at most {most:,} items")
+    return listed
+
+
+def array(name: str, value: Any, most: int, *, whole: bool = False) -> NDArray[Any]:
+    """An array of at most `most` numbers, which may be the caller's own."""
+    # NumPy would spell out a `range` of any length.
+    is_long = isinstance(value, range) and bool(value[most:])
+    is_long |= isinstance(value, list | tuple) and len(value) > most
+    converted = np.empty(0) if is_long else np.asarray(value)
+    if not is_long and converted.dtype.kind not in ("iu" if whole else "iubf"):
+        found = f"an array of {converted.dtype}" if converted.ndim else type(value).__name__
+        raise TypeError(f"{name} must be {'integers' if whole else 'numbers'}, not {found}")
+    if is_long or converted.size > most:
+        raise ValueError(f"{name} may have at most {most:,} numbers")
+    return converted
+
+
+def event(name: str, value: Any) -> None:
+    if value is not None and not callable(getattr(value, "is_set", None)):
+        raise TypeError(f"{name} must be a threading.Event, not {type(value).__name__}")
+
+
 def color(name: str, value: Any) -> Color:
     if integer(name, value, -(2**63)) not in list(Color):
         raise ValueError(f"{name} must be pg.BLACK or pg.WHITE, not {value}")
     return Color(int(value))
+
+
+def index(name: str, value: Any, count: int, things: str) -> int:
+    """A place among `count` things, which may be counted from the end."""
+    if not -count <= integer(name, value, -(2**63)) < count:
+        raise IndexError(f"{name} {value} is not among the {count:,} {things}")
+    return int(value) % count
 
 
 def seed(value: Any) -> int:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
+_RECORDS = ("players", "headers", "times", "comments")
 #: What these say of how the game ended no longer holds once a move is taken back.
 _ENDING_HEADERS = ("Termination", "Score", "Margin", "TheoreticalScore", "TheoreticalEmpties")
 
@@ -125,8 +126,7 @@ class Game(Generic[_BoardT]):
         """Ends the game as lost by `color`, by default the mover. "Termination" says why."""
         if self.is_over():
             raise ValueError("the game is already over")
-        if not isinstance(reason, str):
-            raise TypeError(f"reason must be text, not {type(reason).__name__}")
+        _checks.text("reason", reason)
         loser = self.board.turn if color is None else _checks.color("color", color)
         self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
@@ -155,7 +155,7 @@ class Game(Generic[_BoardT]):
         """A game with its own board and record, and the same players."""
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__, board=self.board.copy())
-        for name in ("players", "headers", "times", "comments"):
+        for name in _RECORDS:
             setattr(twin, name, dict(getattr(self, name)))
         return twin
 
@@ -164,6 +164,13 @@ class Game(Generic[_BoardT]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The monotonic clock of another process means nothing here.
         self.__dict__.update(state, _turn_started=time.monotonic())
+        kinds: dict[str, type] = {"board": self._BOARD, **dict.fromkeys(_RECORDS, dict)}
+        for name, kind in kinds.items():
+            if not isinstance(state.get(name), kind):
+                raise ValueError(f"the pickled game is damaged in its {name}")
+        if self.players.keys() != self._SIDES.keys():
+            raise ValueError("the pickled game is damaged in its players")
+        self.result = state.get("_recorded_result")
 
     def __repr__(self) -> str:
         names = " vs ".join(repr(self.headers.get(side, "?")) for side in self._SIDES.values())

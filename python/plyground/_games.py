@@ -14,10 +14,7 @@ NAMES = DUELS + SOLITAIRES
 
 
 def module(game: str) -> Any:
-    if not isinstance(game, str):
-        raise TypeError(f"game must be a game's name, not {type(game).__name__}")
-    if game not in NAMES:
-        raise ValueError(f"unknown game {game[:40]!r}: choose from {', '.join(NAMES)}")
+    """The module of one of `NAMES`."""
     return importlib.import_module(f"plyground.{game}")
 
 

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any, Generic, Protocol, TypeVar
 
 from plyground import _core
-from plyground._tables import printable
+from plyground._text import printable
 from plyground.agents._base import Cancelled
 
 MAX_LINE_BYTES = 1 << 16

@@ -2,15 +2,37 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from plyground import _core
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+
+class _StoredTrace:
+    """A trace that has been through a pickle: each field, as a list over the nodes."""
+
+    def __init__(self, columns: dict[str, list[Any]]) -> None:
+        self._columns = columns
+
+    def node(self, index: int) -> dict[str, Any]:
+        return {name: column[index] for name, column in self._columns.items()}
+
+
+def _stored(trace: _core.Trace) -> tuple[type[_StoredTrace], tuple[dict[str, list[Any]]]]:
+    columns: dict[str, list[Any]] = {name: [] for name in trace.node(0)}
+    for index in range(len(trace)):
+        for name, value in trace.node(index).items():
+            columns[name].append(value)
+    return _StoredTrace, (columns,)
+
+
+copyreg.pickle(_core.Trace, _stored)  # type: ignore[arg-type]
 
 
 class Node:
@@ -29,7 +51,7 @@ class Node:
         prior: In MCTS with a network, the probability that it gave the move.
     """
 
-    def __init__(self, trace: _core.Trace, index: int, root: _core.Board, /) -> None:
+    def __init__(self, trace: _core.Trace | _StoredTrace, index: int, root: _core.Board, /) -> None:
         fields = trace.node(index)
         self._trace, self._root = trace, root
         self._parent, self._packed = fields["parent"], fields["packed"]
@@ -90,7 +112,9 @@ class Node:
         return f"<Node {line}: score {self.score}, {self.size} nodes{cutoff}>"
 
 
-def _siblings(trace: _core.Trace, start: int, end: int, root: _core.Board) -> list[Node]:
+def _siblings(
+    trace: _core.Trace | _StoredTrace, start: int, end: int, root: _core.Board
+) -> list[Node]:
     nodes = []
     while start < end:
         nodes.append(Node(trace, start, root))

@@ -3,10 +3,7 @@
 import html
 from collections.abc import Sequence
 
-
-def printable(text: str) -> str:
-    """Text that cannot move a terminal's cursor or break a line."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+from plyground._text import printable
 
 
 class Tabular:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from plyground import _checks, _core, _files, _games
 from plyground._core import ParseError
+from plyground._text import quoted
 
 __all__ = ["Evaluator", "EvaluatorLike", "LinearEvaluator", "default_evaluator"]
 
@@ -20,6 +21,7 @@ __all__ = ["Evaluator", "EvaluatorLike", "LinearEvaluator", "default_evaluator"]
 EvaluatorLike: TypeAlias = Callable[[Any], float]
 
 _FORMAT, _VERSION = "plyground-weights", 1
+_MAX_WEIGHTS = 1 << 24
 _MAX_FILE_BYTES = 64 << 20
 _SHIPPED_WEIGHTS = os.path.join(os.path.dirname(__file__), "weights")
 
@@ -107,15 +109,12 @@ class LinearEvaluator(Evaluator):
     def _in_order(cls, weights: Mapping[str, float]) -> list[float]:
         names = cls._names()
         for name in weights:
-            if name not in names:
-                raise ValueError(f"unknown feature {name!r}: choose from {', '.join(names)}")
+            _checks.choice("feature", name, names)
         return [_checks.number(f"weight {n}", weights.get(n, 0), -math.inf) for n in names]
 
     @classmethod
     def _vector(cls, weights: ArrayLike) -> NDArray[np.float64]:
-        array, count = np.asarray(weights), len(cls._names())
-        if array.dtype.kind not in "iubf":
-            raise TypeError(f"weights must be numbers, not {array.dtype}")
+        array, count = _checks.array("weights", weights, _MAX_WEIGHTS), len(cls._names())
         if array.shape not in cls._shapes():
             raise ValueError(f"expected {count} weights, not an array of shape {array.shape}")
         return array.astype(np.float64).reshape(count)
@@ -163,7 +162,7 @@ class LinearEvaluator(Evaluator):
         game = name.partition(".")[0]
         kind = _kinds(game).get(name) if game in _games.NAMES else None
         if kind is None or not issubclass(kind, LinearEvaluator):
-            raise ParseError(f"{place}: unknown evaluator {document.get('evaluator')!r}")
+            raise ParseError(f"{place}: unknown evaluator {quoted(name)}")
         if not isinstance(weights, dict):
             raise ParseError(f'{place}: "weights" must give a number for each feature by name')
         try:
@@ -188,6 +187,16 @@ class LinearEvaluator(Evaluator):
         return f"{type(self).__name__}({weights})"
 
 
+def _weight_vector(weights: ArrayLike) -> NDArray[np.float64]:
+    """A new vector of a user's weights."""
+    array = _checks.array("weights", weights, _MAX_WEIGHTS)
+    if array.ndim != 1 or not array.size:
+        raise ValueError(f"weights must be a vector, not an array of shape {array.shape}")
+    if not np.isfinite(array).all():
+        raise ValueError("weights must be finite")
+    return np.array(array, dtype=np.float64, order="C")
+
+
 def _kinds(game: str) -> dict[str, type[Evaluator]]:
     """A game's evaluators, by the names that their files carry."""
     classes = (value for value in vars(_games.module(game)).values() if isinstance(value, type))
@@ -202,9 +211,13 @@ def _shipped_weights(kind: str) -> list[float]:
     return weights
 
 
-@functools.cache
 def default_evaluator(game: str) -> Evaluator:
     """What a search of the game with this name, such as "othello", uses if given no evaluator."""
+    return _default(_checks.choice("game", game, _games.NAMES))
+
+
+@functools.cache
+def _default(game: str) -> Evaluator:
     return next(kind for kind in _kinds(game).values() if kind._IS_DEFAULT)()
 
 

@@ -20,6 +20,11 @@ ENDLESS = [
     "pg.AlphaBeta(depth=40, evaluator=lambda board: board.key() % 99)(othello.Board())",
     "pg.Expectimax(depth=12).search(lines.Board())",
     "othello.HistoryPlayer(endgame=64)(othello.Board())",
+    "othello.solve(othello.Board())",
+    "othello.solve(othello.Board(), threads=2)",
+    "othello.label([othello.Board()] * 4, threads=1)",
+    "othello.label([othello.Board()] * 4, threads=2)",
+    "othello.label([othello.Board()] * 4, othello.Engine(depth=50), threads=2)",
     "othello.perft(othello.Board(), 30)",
     "othello.Game(pg.AlphaBeta(40), pg.Random()).play()",
     "pg.match(pg.AlphaBeta(40), pg.Random(), othello.Board(), games=4, threads=1)",
@@ -32,7 +37,7 @@ ENDLESS = [
 # The signal comes from a second Python thread, which runs only if the work has released the GIL.
 INTERRUPT = """
     import signal, threading, time
-    import plyground.arena
+    import plyground.arena, plyground.othello
 
     def interrupt():
         global sent

@@ -1,9 +1,11 @@
+import copy
 import math
+import pickle
 
 import pytest
 
 import plyground as pg
-from plyground import gomoku, othello
+from plyground import gomoku, lines, othello
 from support import plain_search as plain
 from support.positions import played
 
@@ -78,3 +80,25 @@ def test_a_stopped_search_keeps_its_unfinished_pass():
 def test_a_trace_has_a_stated_limit():
     with pytest.raises(ValueError, match=r"at most 1,?000,?000 nodes"):
         pg.Minimax(depth=30).search(BOARD, trace=True)
+
+
+@pytest.mark.parametrize(
+    ("agent", "board"),
+    [
+        (pg.AlphaBeta(3), othello.Board()),
+        (pg.MCTS(30), gomoku.Board(7)),
+        (pg.Expectimax(2, width=2), lines.Board()),
+    ],
+)
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda found: pickle.loads(pickle.dumps(found))])
+def test_a_traced_result_can_be_copied(agent, board, clone):
+    def described(root):
+        return [
+            (repr(n), n.alpha, n.beta, n.pruned, n.visits, n.board(), len(n.children))
+            for n in root.walk()
+        ]
+
+    found = agent.search(board, trace=True)
+    again = clone(clone(found))
+    assert list(map(described, again.passes)) == list(map(described, found.passes))
+    assert again.tree.children[0].parent == again.tree

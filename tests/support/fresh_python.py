@@ -17,13 +17,13 @@ def environment(**variables):
     return {**os.environ, "PYTHONPATH": path, **variables}
 
 
-def run_python(*arguments, **variables):
+def run_python(*arguments, timeout=TIMEOUT_SECONDS, **variables):
     return subprocess.run(
         [sys.executable, *arguments],
         env=environment(**variables),
         capture_output=True,
         text=True,
-        timeout=TIMEOUT_SECONDS,
+        timeout=timeout,
         check=False,
     )
 

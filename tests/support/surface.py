@@ -90,6 +90,12 @@ def entries():
     return found
 
 
+def is_record(value):
+    """A result whose fields are its arguments."""
+    is_plain = dataclasses.is_dataclass(value) or hasattr(value, "_fields")
+    return is_plain and not issubclass(value, plyground.Agent)
+
+
 def is_property(entry):
     return entry.owner is not None and isinstance(
         entry.value, property | functools.cached_property | types.GetSetDescriptorType

@@ -170,3 +170,13 @@ def test_the_data_folder_with_and_without_the_extra(tmp_path, monkeypatch):
         assert _store.data_folder() == tmp_path / ".plyground"
     (tmp_path / ".plyground").mkdir()
     assert _store.data_folder() == tmp_path / ".plyground"
+
+
+def test_a_game_saved_by_the_first_version_resumes(store):
+    (store.folder / "unfinished").mkdir(parents=True)
+    name = "2026-01-02-030405-othello-abcd.json"
+    shutil.copy(FIXTURES / "saved-game-v1.json", store.folder / "unfinished" / name)
+    session = open_session(Choices(resume=""), store)
+    assert session.board == othello.Board.from_moves("f5d6c3")
+    assert session.seats == {pg.BLACK: "history", pg.WHITE: _session.PERSON}
+    assert session.game.clocks == {pg.BLACK: 3, pg.WHITE: 1.5}

@@ -60,7 +60,7 @@ class Analysis(Tabular):
 
     def total_loss(self, color: int) -> float:
         """The discs that `BLACK` or `WHITE` lost over the game."""
-        side = _core.Color(color)
+        side = _checks.color("color", color)
         return float(sum(review.loss for review in self.moves if review.color == side))
 
     def _title(self) -> str:

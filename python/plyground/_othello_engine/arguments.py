@@ -37,5 +37,6 @@ def watcher(
         if progress is not None:
             progress(finished)
 
+    _checks.event("stop", stop)
     watch(0)
     return watch

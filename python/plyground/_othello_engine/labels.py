@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 
 #: A position as the extension unpacks it.
 _PACKED = np.dtype([("black", "<u8"), ("white", "<u8"), ("turn", "i1")])
+_MAX_POSITIONS = 50_000_000
+#: An array is packed in chunks, between which Ctrl-C is heard.
+_CHUNK_ROWS = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,9 @@ def label(
 
 def _packed(positions: Any) -> bytes:
     if isinstance(positions, np.ndarray) and positions.dtype.kind in "iubf":
-        return _packed_array(positions)
+        _require_shape(positions)
+        firsts = range(0, len(positions), _CHUNK_ROWS)
+        return b"".join(_packed_array(positions[at : at + _CHUNK_ROWS], at) for at in firsts)
     if hasattr(positions, "arrays"):
         othello_board(positions.start, "the dataset's board")
         return bytes(positions.arrays(["position"])["position"].tobytes())
@@ -106,29 +111,33 @@ def _board(position: Any, row: int) -> _core.Board:
         raise _core.ParseError(f"position {row}: {error}") from None
 
 
-def _packed_array(array: NDArray[Any]) -> bytes:
-    shape = array.shape[1:]
-    if shape == (2,) and (array.dtype.kind, array.itemsize) == ("u", 8):
-        sides = array
-    elif shape == (2, 8, 8):
-        _require_values(array, (0, 1))
-        sides = _bitboards(array == 1)
-    elif shape == (8, 8):
-        _require_values(array, (-1, 0, 1))
-        sides = _bitboards(np.stack([array > 0, array < 0], axis=1))
-    else:
+def _require_shape(array: NDArray[Any]) -> None:
+    shape, is_bitboards = array.shape[1:], (array.dtype.kind, array.itemsize) == ("u", 8)
+    if shape not in ((2, 8, 8), (8, 8)) and not (shape == (2,) and is_bitboards):
         raise ValueError(
             "expected an array of shape (n, 2, 8, 8) or (n, 8, 8), or uint64 of shape (n, 2), "
             f"not {array.dtype} of shape {array.shape}"
         )
+    _checks.integer("the number of positions", len(array), 0, _MAX_POSITIONS)
+
+
+def _packed_array(array: NDArray[Any], first_row: int) -> bytes:
+    sides = array
+    if array.ndim == 4:
+        _require_values(array, (0, 1), first_row)
+        sides = _bitboards(array == 1)
+    elif array.ndim == 3:
+        _require_values(array, (-1, 0, 1), first_row)
+        sides = _bitboards(np.stack([array > 0, array < 0], axis=1))
     rows = np.empty(len(array), _PACKED)
     rows["black"], rows["white"], rows["turn"] = sides[:, 0], sides[:, 1], 1
     return rows.tobytes()
 
 
-def _require_values(array: NDArray[Any], allowed: tuple[int, ...]) -> None:
+def _require_values(array: NDArray[Any], allowed: tuple[int, ...], first_row: int) -> None:
     for place in np.argwhere(~np.isin(array, allowed))[:1]:
-        raise ValueError(f"position {place[0]}: a cell is one of {allowed}, not {array[*place]}")
+        row = first_row + place[0]
+        raise ValueError(f"position {row}: a cell is one of {allowed}, not {array[*place]}")
 
 
 def _bitboards(planes: NDArray[np.bool_]) -> NDArray[np.uint64]:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from plyground import _core, _files
 from plyground._core import ParseError
 from plyground._progress import Progress
-from plyground.evaluators import Evaluator
+from plyground.evaluators import Evaluator, _weight_vector
 
 if TYPE_CHECKING:
     from plyground.data import Dataset
@@ -35,7 +35,7 @@ class PatternEvaluator(Evaluator, kind="othello.patterns"):
 
     def __init__(self, weights: ArrayLike | None = None) -> None:
         trained = _core.OthelloPatterns.trained()
-        self._adopt(trained if weights is None else trained.with_weights(_vector(weights)))
+        self._adopt(trained if weights is None else trained.with_weights(_weight_vector(weights)))
 
     def _adopt(self, patterns: _core.OthelloPatterns) -> None:
         self._patterns, self._heuristic = patterns, patterns.heuristic()
@@ -58,7 +58,7 @@ class PatternEvaluator(Evaluator, kind="othello.patterns"):
 
     def with_weights(self, weights: ArrayLike) -> Self:
         """An evaluator with other weights, and the same margins for ProbCut."""
-        return self._of(self._patterns.with_weights(_vector(weights)))
+        return self._of(self._patterns.with_weights(_weight_vector(weights)))
 
     def save(self, path: _files.StrPath) -> None:
         """Writes the weights and ProbCut's margins to a binary file, whole or not at all."""
@@ -103,15 +103,6 @@ class PatternEvaluator(Evaluator, kind="othello.patterns"):
 
     def __repr__(self) -> str:
         return f"<PatternEvaluator {self._digest[:16]}>"
-
-
-def _vector(weights: ArrayLike) -> NDArray[np.float64]:
-    array = np.asarray(weights)
-    if array.dtype.kind not in "iubf":
-        raise TypeError(f"weights must be numbers, not {array.dtype}")
-    if array.ndim != 1:
-        raise ValueError(f"weights must be a vector, not an array of shape {array.shape}")
-    return np.array(array, dtype=np.float64, order="C")
 
 
 def _examples(data: Dataset, target: str) -> _core.OthelloExamples:

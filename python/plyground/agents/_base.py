@@ -39,6 +39,9 @@ def settings(cls: type[_T]) -> type[_T]:
 class Agent:
     """The base of the built-in agents: picklable settings that can search a board."""
 
+    def __post_init__(self) -> None:
+        """Checks the settings."""
+
     def _player(self, board: _core.Board) -> _core.Player:
         """The native agent for this board's game."""
         raise TypeError("Agent is only a base class: your own agent can be any function of a board")
@@ -67,8 +70,7 @@ class Agent:
             if stop is not None and stop.is_set():
                 raise Cancelled("the search was stopped")
 
-        if stop is not None and not hasattr(stop, "is_set"):
-            raise TypeError(f"stop must be a threading.Event, not {type(stop).__name__}")
+        _checks.event("stop", stop)
         watch(0)
         players = self.__dict__.setdefault("_players", {}) if self._remembers() else {}
         if board.game not in players:
@@ -99,6 +101,13 @@ class Agent:
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if name != "_players"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The extension trusts these settings, and a pickle may be damaged.
+        if not isinstance(state, dict):
+            raise TypeError(f"a pickled agent holds its settings, not {type(state).__name__}")
+        self.__dict__.update(state, _calls=_checks.integer("_calls", state.get("_calls", 0), 0))
+        self.__post_init__()
 
     def __repr__(self) -> str:
         def shown(value: object) -> str:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from plyground import _checks, _core, _games
 from plyground._distribute import Executor
 from plyground._game import Game
-from plyground._tables import Tabular, printable
+from plyground._tables import Tabular
+from plyground._text import printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record

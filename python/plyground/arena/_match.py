@@ -7,7 +7,8 @@ from typing import Any
 from plyground import _checks, _core
 from plyground._distribute import Executor
 from plyground._game import Game
-from plyground._tables import Tabular, printable
+from plyground._tables import Tabular
+from plyground._text import printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _openings, _statistics
 from plyground.arena._fixtures import Fixture, Record

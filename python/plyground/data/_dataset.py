@@ -28,16 +28,14 @@ _SHUFFLE_BYTES = 32 << 20
 _EXPANSION_BYTES = 8 << 20
 _MAX_ARRAY_BYTES = 8 << 30
 _SHARD_GAMES = 1000
+_MOST_KEYS = 100
 
 
 def _keys(keys: Iterable[str] | None) -> Sequence[str]:
     if keys is None:
         return _rows.DEFAULT_KEYS
-    chosen = [keys] if isinstance(keys, str) else list(keys)
-    for key in chosen:
-        if key not in _rows.KEYS:
-            raise ValueError(f"unknown key {key!r}: choose from {', '.join(_rows.KEYS)}")
-    return chosen
+    chosen = [keys] if isinstance(keys, str) else _checks.items("keys", keys, _MOST_KEYS)
+    return [_checks.choice("key", key, _rows.KEYS) for key in chosen]
 
 
 def _shuffled(count: int, stream: np.random.PCG64) -> Array:
@@ -89,6 +87,8 @@ class Dataset:
         `truncated`. A game's number is its place in `games`.
         """
         played, fingerprint = [], ""
+        if out is None:
+            games = _checks.items("without out=, games", games, _writing.MAX_GAMES_IN_MEMORY)
         for number, game in enumerate(games):
             result = game.result if isinstance(game, Game) else None
             board = _checks.board(
@@ -264,10 +264,7 @@ class Dataset:
 
     def board(self, row: int) -> _core.Board:
         """The position of a row of `arrays`, with the moves that led to it."""
-        count = len(self)
-        if not -count <= _checks.integer("row", row, -(2**63)) < count:
-            raise IndexError(f"row {row} is not among the {count:,} rows")
-        row, starts = int(row) % count, self._game_starts
+        row, starts = _checks.index("row", row, len(self), "rows"), self._game_starts
         place = int(np.searchsorted(starts, row, side="right")) - 1
         board, columns = self._replayed(place)
         board.push_moves(columns["action"][: row - starts[place]].tolist())

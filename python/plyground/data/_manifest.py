@@ -68,7 +68,11 @@ class Manifest:
 
     def start(self) -> _core.Board:
         described = self.settings["start"]
-        like: _core.Board = _games.module(self.settings["game"]).Board(**self.settings["rules"])
+        for name in ("start", "rules"):
+            if not isinstance(self.settings[name], dict):
+                raise TypeError(f'"{name}" must be an object')
+        game = _checks.choice("game", self.settings["game"], _games.NAMES)
+        like: _core.Board = _games.module(game).Board(**self.settings["rules"])
         board = like._unpacked(bytes.fromhex(described["position"]))
         board.push_moves(described["moves"])
         return board

@@ -142,8 +142,7 @@ def selfplay(
     entrant(agent, start)
     _distribute.check(executor)
     games = _checks.integer("games", games, 1, _MAX_GAMES)
-    if tag is not None and not isinstance(tag, str):
-        raise TypeError(f"tag must be text, not {type(tag).__name__}")
+    _checks.optional_text("tag", tag)
     if out is not None and not tag and calls_python(agent):
         raise ValueError(
             "Python code cannot be compared from one run to the next: name this version with a tag"

@@ -6,15 +6,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from plyground import _core
+from plyground import _checks, _core
 
 RENDER_MODES = ["ansi", "human"]
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
-    if render_mode is not None and render_mode not in RENDER_MODES:
-        raise ValueError(f'render_mode is "ansi", "human" or None, not {render_mode!r}')
-    return render_mode
+    return None if render_mode is None else _checks.choice("render_mode", render_mode, RENDER_MODES)
 
 
 def render(board: _core.Board, render_mode: str | None) -> str | None:

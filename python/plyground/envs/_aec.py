@@ -44,13 +44,16 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
             for player in self.possible_agents
         }
 
+    def _known(self, agent: str) -> str:
+        return _checks.choice("agent", agent, self.possible_agents)
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """What `observe` returns for a player."""
-        return self.observation_spaces[agent]
+        return self.observation_spaces[self._known(agent)]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
         """All the game's moves, legal or not."""
-        return self.action_spaces[agent]
+        return self.action_spaces[self._known(agent)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Starts a game. Color Lines deals the next one from `seed`."""
@@ -68,8 +71,9 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """The `observation` and `action_mask` of one player."""
-        mask = self.board.legal_mask() & (_SIDES[agent] == self.board.turn)
-        planes = _adapting.seen_by(_SIDES[agent], self.board)
+        side = _SIDES[self._known(agent)]
+        mask = self.board.legal_mask() & (side == self.board.turn)
+        planes = _adapting.seen_by(side, self.board)
         return {"observation": planes, "action_mask": mask.astype(np.int8)}
 
     def step(self, action: MoveLike | None) -> None:

@@ -47,18 +47,20 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
     ) -> None:
         self._start = _checks.start(board)
         self._is_duel = not _games.is_solitaire(board)
+        self._draws_color = isinstance(color, str)
+        if self._draws_color:
+            _checks.choice("color", color, ["random"])
+        self.color = (
+            board.turn if color is None or self._draws_color else _checks.color("color", color)
+        )
         if not self._is_duel and (opponent is not None or color not in (None, Color.BLACK)):
             raise ValueError("Color Lines has one player, so it takes no opponent or color")
-        if on_illegal not in ("lose", "raise"):
-            raise ValueError(f'on_illegal is "lose" or "raise", not {on_illegal!r}')
         self._opponent: AgentLike = Random() if opponent is None else opponent
         entrant(self._opponent, self._start)
-        self._draws_color = color == "random"
-        self._raises = on_illegal == "raise"
+        self._raises = _checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
         self._player: tuple[_core.Player, int] | None = None
         self._game_seed, self._ended = 0, True
         self.board = self._start.copy()
-        self.color = board.turn if color is None or self._draws_color else Color(color)  # type: ignore[arg-type]
         self.render_mode = _adapting.checked_render_mode(render_mode)
         self.observation_space = _adapting.observation_space(board)
         self.action_space = self._moves = _LegalMoves(board.num_actions)
@@ -67,7 +69,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observation, dict[str, Any]]:
         """Starts a game, in which the opponent may already have moved."""
-        super().reset(seed=seed)
+        super().reset(seed=None if seed is None else _checks.seed(seed))
         self._game_seed = int(self.np_random.integers(2**63))
         if self._draws_color:
             self.color = Color.WHITE if self._game_seed % 2 else Color.BLACK

@@ -1,5 +1,7 @@
 """Thousands of boards, stepped natively."""
 
+import threading
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -21,6 +23,8 @@ class VecEnv:
         most = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
         self._count = _checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
         self._seed = _checks.seed(seed)
+        # A step releases the GIL, and other threads have to wait for its end.
+        self._lock = threading.Lock()
         self._native = _core.VecEnv(self._start, self._count, self._seed)
 
     @property
@@ -31,7 +35,8 @@ class VecEnv:
     @property
     def turn(self) -> NDArray[np.int8]:
         """For each board, the side to move: 1 for Black and -1 for White."""
-        return self._native.turns()
+        with self._lock:
+            return self._native.turns()
 
     def __len__(self) -> int:
         return self._count
@@ -45,9 +50,10 @@ class VecEnv:
         Returns:
             The observations, each from its mover's side, and the legal masks.
         """
-        self._seed = self._seed if seed is None else _checks.seed(seed)
-        self._native = _core.VecEnv(self._start, self._count, self._seed)
-        return self._native.observe()
+        with self._lock:
+            self._seed = self._seed if seed is None else _checks.seed(seed)
+            self._native = _core.VecEnv(self._start, self._count, self._seed)
+            return self._native.observe()
 
     def step(
         self, actions: ArrayLike
@@ -59,16 +65,14 @@ class VecEnv:
             who has just moved: 1, 0 or -1 on the step that ends a game and 0 before it, or the
             points scored in Color Lines. Where `done` is set, the observation is the next game's.
         """
-        array = np.asarray(actions)
-        if array.dtype.kind not in "iu":
-            raise TypeError(f"actions must be integers, not {array.dtype}")
+        array = _checks.array("actions", actions, _MAX_BOARDS, whole=True)
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
-        (observation, legal), reward, done = self._native.step(array.astype(np.int64))
+        with self._lock:
+            (observation, legal), reward, done = self._native.step(array.astype(np.int64))
         return observation, legal, reward, done
 
     def board(self, index: int) -> _core.Board:
         """A copy of one board, with the moves of its present game."""
-        if not -self._count <= _checks.integer("index", index, -(2**63)) < self._count:
-            raise IndexError(f"board {index} is not among the {self._count:,} boards")
-        return self._native.board(int(index) % self._count)
+        with self._lock:
+            return self._native.board(_checks.index("board", index, self._count, "boards"))

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Final
 
-from plyground import _games
+from plyground import _checks, _games
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _ggf, _json, _lists, _pgn, _psq, _rif, _sgf, _wthor
 from plyground.formats._source import Entry, Source
 
@@ -68,12 +69,10 @@ FORMATS: Final[tuple[str, ...]] = tuple(CATALOGUE)
 
 def named(name: str) -> Format:
     """The format with this name, or with this extension to itself."""
-    if not isinstance(name, str):
-        raise TypeError(f"format must be a name, not {type(name).__name__}")
-    word = name.lower().removeprefix(".")
+    word = _checks.text("format", name).lower().removeprefix(".")
     found = [CATALOGUE[word]] if word in CATALOGUE else with_extension(f".{word}")
     if len(found) != 1:
-        raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {name!r}")
+        raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {quoted(name)}")
     return found[0]
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from plyground import _checks, _core, _files, _games, lines
 from plyground._core import Color, ParseError
 from plyground._game import Game
-from plyground.formats._source import MAX_GAME_CHARACTERS, Entry, Source, Text, quoted
+from plyground._text import quoted
+from plyground.formats._source import MAX_GAME_CHARACTERS, Entry, Source, Text
 
 _T = TypeVar("_T")
 

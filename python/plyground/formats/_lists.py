@@ -9,8 +9,9 @@ from typing import Any
 from plyground import _core, othello
 from plyground._core import IllegalMoveError, ParseError
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _replay, _results
-from plyground.formats._source import REMARK, Entry, Source, quoted
+from plyground.formats._source import REMARK, Entry, Source
 
 MOVE = r"pass|@@@@|[a-z][0-9]++|pa|ps"
 

@@ -9,6 +9,7 @@ from typing import Any
 from plyground import othello
 from plyground._core import ParseError
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _lists, _replay, _results
 from plyground.formats._source import (
     MAX_GAME_CHARACTERS,
@@ -16,7 +17,6 @@ from plyground.formats._source import (
     REMARK,
     Entry,
     Source,
-    quoted,
     unplayable,
 )
 

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from plyground._core import Color, ParseError
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _replay, _results
-from plyground.formats._source import REMARK, Entry, Source, quoted, unplayable
+from plyground.formats._source import REMARK, Entry, Source, unplayable
 
 HEADER_START = r"piskvorky[^\S\n]{0,9}\d"
 _HEADER_START = re.compile(rf'[\s"]*+{HEADER_START}', re.IGNORECASE)

@@ -13,6 +13,7 @@ from plyground import _checks, gomoku
 from plyground._core import ParseError
 from plyground._files import StrPath
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _catalogue, _detection
 from plyground.formats._source import BLOCK_BYTES, Source
 
@@ -31,8 +32,7 @@ class _Options(NamedTuple):
 
 
 def _options(format: Any, rule: Any, size: Any, errors: Any, encoding: Any) -> _Options:
-    if errors not in ("raise", "skip"):
-        raise ValueError(f'errors must be "raise" or "skip", not {errors!r}')
+    _checks.choice("errors", errors, ("raise", "skip"))
     size = _checks.optional_integer("size", size, 1)
     if size is not None:
         gomoku.Board(size, connect=3)
@@ -40,9 +40,9 @@ def _options(format: Any, rule: Any, size: Any, errors: Any, encoding: Any) -> _
         rule = gomoku.Board(rule=rule).rule
     if encoding is not None:
         try:
-            io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)
+            io.TextIOWrapper(io.BytesIO(), codecs.lookup(_checks.text("encoding", encoding)).name)
         except LookupError:
-            raise ValueError(f"{encoding!r} is not a text encoding") from None
+            raise ValueError(f"{quoted(encoding)} is not a text encoding") from None
     chosen = None if format is None else _catalogue.named(format)
     return _Options(chosen, rule, size, errors == "skip", encoding)
 

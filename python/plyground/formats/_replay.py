@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from plyground import _core, othello
 from plyground._core import Color, IllegalMoveError, ParseError
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _results
-from plyground.formats._source import quoted
 
 #: Words that name a Gomoku rule, in the order in which they are tried. Opening rules, such as
 #: Soosyrv, imply the rule that they are played under. The numbers are Gomocup's.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from plyground._core import OthelloBoard, ParseError
 from plyground._game import Game
-from plyground.formats._source import quoted
+from plyground._text import quoted
 
 SQUARES = 64
 RESIGNATION, TIME, FORFEIT, AGREEMENT = "resignation", "time", "forfeit", "agreement"

@@ -9,15 +9,9 @@ from xml.parsers import expat
 
 from plyground._core import ParseError
 from plyground._game import Game
+from plyground._text import quoted
 from plyground.formats import _replay, _results
-from plyground.formats._source import (
-    MAX_LINE_CHARACTERS,
-    MAX_NESTING,
-    Entry,
-    Source,
-    quoted,
-    unplayable,
-)
+from plyground.formats._source import MAX_LINE_CHARACTERS, MAX_NESTING, Entry, Source, unplayable
 
 DOCUMENT_START = r"<(?:\?xml|!--|!DOCTYPE|database)"
 _DOCUMENT_START = re.compile(DOCUMENT_START, re.IGNORECASE)

@@ -35,12 +35,6 @@ def refusal(line: int, cause: str) -> Entry:
     return line, build
 
 
-def quoted(text: object) -> str:
-    """A piece of a file, shortened and escaped for an error message."""
-    shown = str(text)
-    return repr(shown[:30]) + ("..." if len(shown) > 30 else "")
-
-
 class Text:
     """Text that arrives in chunks. Only the part that a reader is looking at stays in memory.
 

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 
 from plyground._core import Color, ParseError
 from plyground._game import Game
-from plyground.formats._source import REMARK, Entry, Text, quoted, refusal
+from plyground._text import quoted
+from plyground.formats._source import REMARK, Entry, Text, refusal
 
 SIDES = {"B": Color.BLACK, "W": Color.WHITE}
 LETTERS = {side: letter for letter, side in SIDES.items()}

@@ -29,6 +29,7 @@ _LEAST_STARTUP_SECONDS = 10.0
 _GAMES_FOLDER = "/usr/games"
 #: The longest time for a move that fits the protocols' 32-bit milliseconds.
 _MOST_SECONDS = 1e6
+_MOST_WORDS = 10_000
 
 
 class Conversation:
@@ -109,8 +110,7 @@ class OutsideAgent:
         cwd: str | os.PathLike[str] | None,
         name: str | None,
     ) -> None:
-        if name is not None and not isinstance(name, str):
-            raise TypeError(f"name must be text, not {type(name).__name__}")
+        _checks.optional_text("name", name)
         if timeout is None:
             timeout = _DEFAULT_TIMEOUT if seconds is None else 2 * seconds + _SLACK_SECONDS
         self.command = _words(command)
@@ -161,7 +161,7 @@ def _words(command: Command) -> tuple[str, ...]:
     elif isinstance(command, str | os.PathLike):
         words = [command]
     elif isinstance(command, Sequence):
-        words = command
+        words = _checks.items("command", command, _MOST_WORDS)
     else:
         raise TypeError(f"command must be a list of words or text, not {type(command).__name__}")
     checked = tuple(map(os.fsdecode, words))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plyground import Color, Game, _checks, gomoku, othello
-from plyground._tables import printable
+from plyground._text import printable
 from plyground.tui._link import (
     MAX_REASON_LENGTH,
     Breach,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground import Board, Color, Forfeit, Game, formats, lines, othello
-from plyground._tables import printable
+from plyground._text import printable
 from plyground.agents import Agent, AgentLike
 from plyground.agents._base import is_built_in
 from plyground.tui import _levels, _words

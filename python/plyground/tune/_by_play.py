@@ -80,8 +80,7 @@ def by_play(
             f"by_play tunes at most {_MOST_WEIGHTS:,} weights, not {len(subject.start):,}: "
             "use fit, or a function that makes them from fewer"
         )
-    if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+    _checks.choice("method", method, METHODS)
     if games is None:
         games = _DEFAULT_DEALS if _games.is_solitaire(board) else _DEFAULT_GAMES
     games = _checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
@@ -91,8 +90,7 @@ def by_play(
         usual = max(_USUAL_LEAST_TEST_GAMES, int(games * _TEST_SHARE))
         test_games = min(usual, games, _USUAL_MOST_TEST_GAMES)
     referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
-    if tag is not None and not isinstance(tag, str):
-        raise TypeError(f"tag must be a string, not {type(tag).__name__}")
+    _checks.optional_text("tag", tag)
     if checkpoint is not None and tag is None and not subject.is_native:
         raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
 

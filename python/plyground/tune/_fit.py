@@ -77,8 +77,7 @@ def fit(
         raise TypeError(f"data must be a Dataset, not {type(data).__name__}")
     board = data.start
     subject = _subject.subject(evaluator, board, None, ties)
-    if not isinstance(target, str) or target not in TARGETS:
-        raise ValueError(f"unknown target {target!r}: choose from {', '.join(TARGETS)}")
+    _checks.choice("target", target, TARGETS)
     if target == "margin" and board.game != "othello":
         raise ValueError(f'the target "margin" is for Othello, not for {board.game}')
     if regularization is not None:

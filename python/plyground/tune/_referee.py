@@ -324,7 +324,8 @@ def referee(
     is_solitaire = _games.is_solitaire(_checks.board(board))
     if depth is None:
         depth = 1 if is_solitaire else 2
-    given = list(depth) if isinstance(depth, list | tuple | range) else [depth]
+    several = depth if isinstance(depth, list | tuple | range) else [depth]
+    given = _checks.items("depth", several, _core.MAX_DEPTH)
     if not given:
         raise ValueError("depth must have at least one number")
     depths = tuple(_checks.integer("depth", each, 1, _core.MAX_DEPTH) for each in given)

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import itertools
 import os
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from plyground.evaluators import (
     LinearEvaluator,
     _is_native,
     _kinds,
+    _weight_vector,
     default_evaluator,
 )
 
@@ -76,17 +78,6 @@ class Subject:
         return np.stack([features[:, self.groups == group].sum(axis=1) for group in groups], 1)
 
 
-def _vector(weights: ArrayLike) -> Vector:
-    array = np.asarray(weights)
-    if array.dtype.kind not in "iuf":
-        raise TypeError(f"weights must be numbers, not {array.dtype}")
-    if array.ndim != 1 or not array.size:
-        raise ValueError(f"weights must be a vector, not an array of shape {array.shape}")
-    if not np.isfinite(array).all():
-        raise ValueError("weights must be finite")
-    return array.astype(np.float64)
-
-
 def _groups(ties: Ties, symmetric: NDArray[np.intp]) -> NDArray[np.intp]:
     if ties is None or ties is True:
         return symmetric
@@ -95,11 +86,14 @@ def _groups(ties: Ties, symmetric: NDArray[np.intp]) -> NDArray[np.intp]:
     if not isinstance(ties, Iterable):
         raise TypeError(f"ties must be a label for each weight, not {type(ties).__name__}")
     numbers: dict[Hashable, int] = {}
-    labels = ties.ravel() if isinstance(ties, np.ndarray) else ties
-    groups = np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
-    if len(groups) != len(symmetric):
-        raise ValueError(f"ties has {len(groups)} labels for {len(symmetric)} weights")
-    return groups
+    given = ties.flat if isinstance(ties, np.ndarray) else ties
+    labels = list(itertools.islice(given, len(symmetric) + 1))
+    if len(labels) != len(symmetric):
+        found = len(labels) if len(labels) < len(symmetric) else "too many"
+        raise ValueError(f"ties has {found} labels for {len(symmetric)} weights")
+    if not all(isinstance(label, Hashable) for label in labels):
+        raise TypeError("each label in ties must be hashable, such as a number or a name")
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.intp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,14 +156,14 @@ def subject(evaluator: Any, board: _core.Board, weights: ArrayLike | None, ties:
             raise TypeError("a Python function needs weights=, the vector to start from")
         if not callable(evaluator):
             _checks.function("evaluator", evaluator)
-        start = _vector(weights)
+        start = _weight_vector(weights)
         groups = _groups(ties, np.arange(len(start)))
         return Subject(_function_name(evaluator), start, groups, _builder(evaluator))
     if evaluator.game != board.game:
         raise TypeError(f"the evaluator is for {evaluator.game}, not for {board.game}")
     if weights is not None:
         evaluator = evaluator.with_weights(weights)
-    start, is_native = _vector(evaluator.weights), _is_native(evaluator)
+    start, is_native = _weight_vector(evaluator.weights), _is_native(evaluator)
     named = evaluator if isinstance(evaluator, LinearEvaluator) else None
     return Subject(
         evaluator._KIND,

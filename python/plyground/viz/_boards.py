@@ -11,6 +11,8 @@ from plyground.viz._picture import Picture, side_by_side, titled
 if TYPE_CHECKING:
     from plyground._types import CellLike
 
+_MOST_HIGHLIGHTS = 10_000
+
 
 def targets(board: _core.Board, source: int | None = None) -> list[int]:
     """The cells that can be played; in Color Lines, those that the ball on `source` can reach."""
@@ -67,7 +69,8 @@ def board(
         title: A heading.
     """
     board = _checks.board(board)
-    given = highlight.replace(",", " ").split() if isinstance(highlight, str) else highlight
+    listed = highlight.replace(",", " ").split() if isinstance(highlight, str) else highlight
+    given = _checks.items("highlight", listed, _MOST_HIGHLIGHTS)
     cells = [
         cell for cell in (_cell_of(board, cell) for cell in given) if cell < _svg.cell_count(board)
     ]

@@ -26,14 +26,11 @@ _DARK = 0.74
 _KEY_STEPS = 24
 #: With `log`, the shades cover at most this ratio between the greatest value and the least.
 _LOG_RANGE = 1e6
+_MOST_VALUES = 1 << 16
 
 
 def _numeric(values: ArrayLike) -> _Values:
-    array = np.asarray(values)
-    if array.dtype.kind not in "iubf":
-        found = type(values).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
-        raise TypeError(f"values must be numbers, a dict of them or a SquareEvaluator, not {found}")
-    return array.astype(np.float64)
+    return _checks.array("values", values, _MOST_VALUES).astype(np.float64)
 
 
 def _empty_board(values: _Values) -> _core.Board:

@@ -36,8 +36,7 @@ class Outline:
             raise ValueError(
                 "this search has no tree: call search(board, trace=True) on an agent that searches"
             )
-        if view not in ("root", "mover"):
-            raise ValueError(f'view must be "root" or "mover", not {view!r}')
+        _checks.choice("view", view, ("root", "mover"))
         self.max_nodes = _checks.integer("max_nodes", max_nodes, 1, MAX_SHOWN)
         self.root = self.node = root
         self.view, self.board = view, root.board()

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from plyground import _files, _svg
+from plyground import _checks, _files, _svg
 from plyground._svg import Drawing
 
 GAP = 12
@@ -49,8 +49,7 @@ def titled(drawing: Drawing, title: str | None) -> Drawing:
     """The drawing under a heading, which wraps to its width."""
     if title is None:
         return drawing
-    if not isinstance(title, str):
-        raise TypeError(f"title must be text, not {type(title).__name__}")
+    _checks.text("title", title)
     letters = int(drawing.width / _svg.text_width("x", _TITLE_SIZE))
     lines = textwrap.wrap(title, letters, max_lines=_MAX_TITLE_LINES, placeholder="…")
     shapes = [

@@ -49,7 +49,7 @@ def _axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
 def _finish(ax: Axes, title: str | None, xlabel: str, ylabel: str = "") -> Figure:
     ax.set(xlabel=xlabel, ylabel=ylabel)
     if title is not None:
-        ax.set_title(plain(_expect("title", title, str, "text"), 64), fontsize="medium")
+        ax.set_title(plain(_checks.text("title", title), 64), fontsize="medium")
     figure = ax.figure.figure
     assert isinstance(figure, Figure)
     return figure
@@ -144,7 +144,7 @@ def plot_matches(
     if named:
         _legend(ax, handles, series)
     ylabel = f"{'Elo lead' if elo else 'score'}, with 95% interval"
-    return _finish(ax, title, plain(xlabel or "", 64), ylabel)
+    return _finish(ax, title, plain(_checks.optional_text("xlabel", xlabel) or "", 64), ylabel)
 
 
 def _rows(ax: Axes | None, names: list[Any]) -> Axes:

@@ -4,7 +4,7 @@ import argparse
 import importlib.util
 from pathlib import Path
 
-from plyground._tables import printable
+from plyground._text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import textwrap
 from typing import Any
 
 from plyground import Board, Game, _files
-from plyground._tables import printable
+from plyground._text import printable
 from plyground.cli import _game_files
 
 _WIDTH = 80
