@@ -1,7 +1,7 @@
 """The Gymnasium adapter."""
 
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gymnasium
 import numpy as np
@@ -15,8 +15,14 @@ from plyground.envs import _adapting
 
 _Observation = NDArray[np.float32]
 
+# Gymnasium 1.0's class takes no type argument.
+if TYPE_CHECKING:
+    _Discrete = spaces.Discrete[np.int64]
+else:
+    _Discrete = spaces.Discrete
 
-class _LegalMoves(spaces.Discrete[np.int64]):
+
+class _LegalMoves(_Discrete):
     """All the actions, of which `sample` draws a legal one unless it is told otherwise."""
 
     legal: NDArray[np.int8] | None = None
