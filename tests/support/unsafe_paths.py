@@ -1,0 +1,57 @@
+"""Reaches every `unsafe` block of the extension that this instruction set has, for Valgrind."""
+
+import gc
+import pickle
+
+import numpy as np
+
+import plyground as pg
+from plyground import othello
+from support.positions import STARTS, played
+
+
+def views():
+    """The memory behind `cells` follows its board, and outlives it."""
+    for make in STARTS.values():
+        board = make()
+        view, corner = board.cells, board.cells[1:, ::-1]
+        board.push(board.legal_moves()[0])
+        expected = pickle.loads(pickle.dumps(board)).cells
+        board.__setstate__(board.__reduce__()[2])
+        del board
+        gc.collect()
+        assert np.array_equal(view, expected)
+        del view
+        assert np.array_equal(corner, expected[1:, ::-1])
+
+
+def kernels():
+    """Moves, flips and the choice of a random set bit, inside each kind of search."""
+    assert othello.perft(othello.Board(), 6) == 8200
+    for make in STARTS.values():
+        board = played(make(), 6)
+        search = pg.Expectimax() if board.game == "lines" else pg.AlphaBeta(depth=2)
+        for agent in (search, pg.MCTS(20)):
+            assert board.is_legal(agent(board))
+    env = pg.VecEnv(othello.Board(), 7)
+    legal = env.reset()[1]
+    for _ in range(70):
+        legal = env.step(legal.argmax(axis=1))[1]
+    pg.selfplay(othello.Board(), pg.MCTS(4), 4, threads=2).arrays()
+
+
+def tables():
+    """Zeroed pages, small and huge, and prefetches into them, from one thread and from two."""
+    endgame = played(othello.Board(), 44)
+    assert othello.solve(endgame, table_mb=1).score == othello.solve(endgame, threads=2).score
+    board = played(othello.Board(), 20)
+    for engine in (othello.Engine(depth=6), othello.Engine(nodes=20_000, table_mb=1)):
+        assert board.is_legal(engine(board))
+    assert othello.PatternEvaluator.untrained()(board) == 0
+
+
+if __name__ == "__main__":
+    views()
+    kernels()
+    tables()
+    print(pg.simd())
