@@ -1,11 +1,11 @@
-# Everything here needs only Rust, Python 3.11+ and make.
+# These need only Rust, Python 3.11+ and make. docs/contributing.md says what release-check adds.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint format bench build release-check
+.PHONY: demo test lint format bench docs build wheel-check release-check
 
 demo: build
 	$(BIN)/plyground match gomoku alphabeta:time=0.05 classic --games 40
@@ -31,9 +31,17 @@ format: $(VENV)/.has-lint
 bench: build $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# The checks that are too slow for every commit.
-release-check: lint test $(VENV)/.has-example
-	$(BIN)/pytest -m slow
+# The manual, in site/. Any broken link or unlisted page fails the build.
+docs: build $(VENV)/.has-docs
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
+# Builds the wheel, and uses it from a clean environment of this Python.
+wheel-check: build $(VENV)/.has-test
+	$(BIN)/pytest -m slow tests/release/test_wheel.py
+
+# Every check, with those too slow for every commit. It prints the figures that they measure.
+release-check: lint test docs $(VENV)/.has-example
+	$(BIN)/pytest -m slow -raP -o tmp_path_retention_policy=failed
 
 # A release build, installed in place so that edits to the Python source need no rebuild.
 build: $(VENV)/.has-build
