@@ -72,6 +72,17 @@ pub fn color_member(py: Python<'_>, color: Color) -> PyResult<Bound<'_, PyAny>> 
     Ok(members[color as usize].bind(py).clone())
 }
 
+/// `numpy.asarray`, which by itself would spell out a `range` of any length.
+pub fn any_array<'py>(
+    value: &Bound<'py, PyAny>,
+    name: &str,
+    most_rows: usize,
+) -> PyResult<Bound<'py, PyUntypedArray>> {
+    let rows = value.len().unwrap_or(0);
+    require!(rows <= most_rows, "{name} cannot have {rows} rows");
+    Ok(value.py().import("numpy")?.call_method1("asarray", (value,))?.cast_into()?)
+}
+
 /// The side and the cells of a square array, read as in [`grid_cells`].
 pub fn square_cells(
     cells: &Bound<PyAny>,
@@ -87,11 +98,7 @@ pub fn grid_cells(
     cells: &Bound<PyAny>,
     allowed: RangeInclusive<i8>,
 ) -> PyResult<([usize; 2], Vec<i8>)> {
-    // NumPy would spell out a `range` of any length.
-    let length = cells.len().unwrap_or(0);
-    require!(length <= MAX_SIDE * MAX_SIDE, "cells has {length} rows, which no board has");
-    let array = cells.py().import("numpy")?.call_method1("asarray", (cells,))?;
-    let array = array.cast_into::<PyUntypedArray>()?;
+    let array = any_array(cells, "cells", MAX_SIDE * MAX_SIDE)?;
     if !b"iubf".contains(&array.dtype().kind()) {
         return Err(PyTypeError::new_err(format!("cells are numbers, not {}", array.dtype())));
     }

@@ -9,12 +9,15 @@ use pyo3::types::{PyList, PySlice, PyTuple};
 
 use super::agents::Player;
 use super::board::PyBoard;
-use super::convert::type_error;
+use super::convert::{any_array, type_error};
 use super::evaluators::evaluator;
 use super::games::each_game;
 use crate::error::Result;
 use crate::require;
 use crate::search::mcts::{Estimator, Mcts, Network, Settings};
+
+/// Far more than any batch, so that a plain mistake is told by its shape.
+const MOST_ROWS: usize = 1 << 24;
 
 type Floats<'py> = Bound<'py, PyArrayDyn<f32>>;
 
@@ -53,9 +56,8 @@ impl PythonNetwork {
 
 /// Copies one of the network's outputs, which must have one of the `shapes`.
 fn read(output: &Bound<PyAny>, name: &str, shapes: &[&[usize]], into: &mut [f32]) -> PyResult<()> {
-    let numpy = output.py().import("numpy")?;
-    let array = numpy.call_method1("asarray", (output,))?;
-    let shape: Vec<usize> = array.getattr("shape")?.extract()?;
+    let array = any_array(output, "the network's answer", MOST_ROWS)?;
+    let shape = array.shape().to_vec();
     let tuple = |shape: &[usize]| PyTuple::new(output.py(), shape);
     require!(
         shapes.contains(&&shape[..]),

@@ -22,7 +22,7 @@ use crate::othello::engine::{
 use crate::play::labels::{self, Judge};
 use crate::random::Rng;
 use crate::require;
-use crate::search::Heuristic;
+use crate::search::{Heuristic, Poll, UNINTERRUPTED};
 
 const PACKED_BYTES: usize = 17;
 
@@ -47,9 +47,10 @@ fn own_copy(board: &Bound<PyBoard>) -> PyResult<Board<Position>> {
     Ok(Position::board(&*board.try_borrow()?)?.clone())
 }
 
-fn unpacked(packed: &[u8]) -> Result<Vec<Position>> {
+fn unpacked(packed: &[u8], poll: Poll) -> Result<Vec<Position>> {
     let start = Position::default();
     let unpack = |(row, bytes)| {
+        poll()?;
         start.unpacked(bytes).map_err(|cause| Error::Value(format!("position {row}: {cause}")))
     };
     packed.chunks(PACKED_BYTES).enumerate().map(unpack).collect()
@@ -145,7 +146,8 @@ impl Examples {
         scores: PyReadonlyArray1<f32>,
         games: PyReadonlyArray1<i64>,
     ) -> PyResult<()> {
-        let (positions, scores, games) = (unpacked(packed)?, scores.as_slice()?, games.as_slice()?);
+        let (positions, scores, games) =
+            (unpacked(packed, UNINTERRUPTED)?, scores.as_slice()?, games.as_slice()?);
         require!(
             [scores.len(), games.len()] == [positions.len(); 2],
             "the columns differ in length"
@@ -249,7 +251,7 @@ fn othello_label<'py>(
         Judge::Evaluator(judge.cast::<PyHeuristic>()?.get().get()?.clone())
     };
     let found = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-        labels::label(&judge, &unpacked(packed)?, workers)
+        labels::label(&judge, &unpacked(packed, &|| (workers.watch)(0))?, workers)
     })?;
     Ok((
         PyArray1::from_iter(py, found.iter().map(|label| label.score)),

@@ -12,6 +12,10 @@ use crate::search::Poll;
 use crate::simd::Cpu;
 
 const NODES_BETWEEN_CHECKS: u64 = 4096;
+/// The first touch of a huge page takes milliseconds. So checks come this often until there has
+/// been a node for every `BYTES_PER_COLD_NODE` of the table, by when all its pages have been met.
+const COLD_NODES_BETWEEN_CHECKS: u64 = 16;
+const BYTES_PER_COLD_NODE: u64 = 8 << 10;
 
 /// Why a search is unwinding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +91,9 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         {
             return Err(Stop::Halted);
         }
-        self.next_check = self.node_limit.min(self.nodes + NODES_BETWEEN_CHECKS);
+        let is_cold = self.nodes < self.table.bytes() / BYTES_PER_COLD_NODE;
+        let gap = if is_cold { COLD_NODES_BETWEEN_CHECKS } else { NODES_BETWEEN_CHECKS };
+        self.next_check = self.node_limit.min(self.nodes + gap);
         let is_settled = |&Question { key, draft, alpha }| {
             self.table.probe(key).settles(draft, alpha, alpha + 1).is_some()
         };

@@ -136,6 +136,10 @@ impl Table {
         Ok(Self { words, buckets: buckets as u64, age: 0 })
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.buckets * BUCKET_BYTES as u64
+    }
+
     /// Lets the entries so far give way to new ones.
     pub fn grow_older(&mut self) {
         self.age = self.age.wrapping_add(1);
