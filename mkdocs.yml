@@ -95,3 +95,4 @@ nav:
   - Contributing:
       - How to contribute: contributing.md
       - Architecture: architecture.md
+      - Adding a game: adding-a-game.md

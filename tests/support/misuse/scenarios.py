@@ -132,7 +132,9 @@ def positions(judge, calls, effort):
             return
         judge.use(f"\n{arranged}", arranged)
         fitting = [call for call in takers if call.game == game]
-        for call in [call for call in players if call.game == game] + chance.sample(fitting, 2):
+        for call in [call for call in players if call.game == game] + chance.sample(
+            fitting, min(2, len(fitting))
+        ):
             owner, good = call.prepare()
             good["board" if "board" in call.parameters else "game"] = arranged
             label = f"{call.entry.name} under {arranged.rules} at\n{arranged}"
