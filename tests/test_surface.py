@@ -113,7 +113,7 @@ def test_no_argument_or_result_is_typed_as_anything():
 
 def test_every_stored_format_has_a_fixture_of_each_version():
     sources = Path(pg.__file__).parent.rglob("*.py")
-    declared = r'= "(plyground[-.]\w+)", (\d+)\n'
+    declared = r'= "(plyground-\w+)", (\d+)\n'
     formats = [found for path in sources for found in re.findall(declared, path.read_text("utf-8"))]
     fixtures = (surface.LISTING.parent / "fixtures").rglob("*.json")
     documents = [json.loads(path.read_bytes()) for path in fixtures]

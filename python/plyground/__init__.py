@@ -46,7 +46,7 @@ WHITE = Color.WHITE
 
 
 def _repr_svg_(self: Board) -> str:
-    from plyground._svg import board_svg
+    from plyground._board_svg import board_svg
 
     return board_svg(self)
 

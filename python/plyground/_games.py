@@ -21,3 +21,9 @@ def module(game: str) -> Any:
 def is_solitaire(board: _core.Board) -> bool:
     """Whether one player plays against chance."""
     return board.game in SOLITAIRES
+
+
+def moves_to_try(board: _core.Board) -> list[int]:
+    """The moves that searches try: a game's `candidates`, or else all the legal ones."""
+    moves: list[int] = getattr(board, "candidates", board.legal_moves)()
+    return moves

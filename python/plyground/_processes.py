@@ -14,7 +14,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import IO, Any, Generic, Protocol, TypeVar
+from typing import IO, Any
 
 from plyground import _core
 from plyground._text import printable
@@ -264,86 +264,12 @@ class LineProcess:
                 process.stdin.close()
 
 
-class Closable(Protocol):
-    """A `LineProcess`, or a conversation that owns one."""
-
-    def close(self) -> None: ...
-    def kill(self) -> None: ...
-
-
-_W = TypeVar("_W", bound=Closable)
-
-
-class Pool(Generic[_W]):
-    """Workers started on demand, one for each thread that needs one at the same time.
-
-    They end with `close`, when the pool is collected, or when Python exits. A pool that has been
-    closed, pickled, copied or forked is empty, and starts new workers.
-    """
-
-    def __init__(self) -> None:
-        self._workers: list[_W] = []
-        self._forget()
-        weakref.finalize(self, _close_all, self._workers)
-        _POOLS.add(self)
-
-    def __reduce__(self) -> tuple[type[Pool[_W]], tuple[()]]:
-        return type(self), ()
-
-    def _forget(self) -> None:
-        self._lock = threading.Lock()
-        #: Each idle worker, after the thread that used it last.
-        self._idle: list[tuple[int, _W]] = []
-        self._workers.clear()
-
-    @contextlib.contextmanager
-    def borrowed(self, start: Callable[[], _W]) -> Iterator[_W]:
-        """This thread's worker, another idle one, or `start()`. Any exception kills it."""
-        thread = threading.get_ident()
-        with self._lock:
-            self._idle.sort(key=lambda entry: entry[0] == thread)
-            worker = self._idle.pop()[1] if self._idle else None
-        if worker is None:
-            worker = start()
-            self._workers.append(worker)
-        try:
-            yield worker
-        except BaseException:
-            worker.kill()
-            with contextlib.suppress(ValueError):
-                self._workers.remove(worker)
-            raise
-        with self._lock:
-            if worker in self._workers:
-                self._idle.append((thread, worker))
-
-    def close(self) -> None:
-        """Ends every worker. A thread that is waiting for one gets an exception."""
-        with self._lock:
-            workers = self._workers.copy()
-            self._workers.clear()
-            self._idle.clear()
-        _close_all(workers)
-
-
-def _close_all(workers: Sequence[Closable]) -> None:
-    try:
-        for worker in workers:
-            worker.close()
-    finally:
-        for worker in workers:
-            worker.kill()
-
-
 _RUNNING: weakref.WeakSet[LineProcess] = weakref.WeakSet()
-_POOLS: weakref.WeakSet[Pool[Any]] = weakref.WeakSet()
 
 
 def _after_fork() -> None:
     for process in _RUNNING:
         process._disown()
-    for pool in _POOLS:
-        pool._forget()
 
 
 if sys.platform != "win32":

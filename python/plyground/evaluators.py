@@ -232,3 +232,7 @@ def _for_core(
     chosen: Any = default_evaluator(board.game) if evaluator is None else evaluator
     native: _core.Heuristic | EvaluatorLike = chosen._heuristic if _is_native(chosen) else chosen
     return native
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -143,3 +143,7 @@ class HistoryPlayer(Agent):
 
     def _player(self, board: _core.Board) -> _core.Player:
         return _core.history_player(self.depth, self.endgame)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

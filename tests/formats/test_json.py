@@ -12,7 +12,7 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "games-v1.json"
 
 def document(**fields):
     game = {"game": "othello", "moves": "f5 d6"} | fields
-    return json.dumps({"format": "plyground.games", "version": 1, "games": [game]})
+    return json.dumps({"format": "plyground-games", "version": 1, "games": [game]})
 
 
 def test_nothing_is_lost(tmp_path):

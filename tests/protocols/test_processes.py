@@ -17,11 +17,11 @@ import plyground as pg
 from plyground._processes import (
     MAX_LINE_BYTES,
     LineProcess,
-    Pool,
     ProcessError,
     TimedOut,
     read_lines,
 )
+from plyground.protocols._pool import Pool
 from support.processes import all_gone, is_running, posix_only, python
 
 ECHO = python("import sys\nfor line in sys.stdin: print(line.strip())")

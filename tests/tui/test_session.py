@@ -140,8 +140,8 @@ def test_scores_of_format_1_still_load(store):
     "content",
     [
         "{",
-        '{"format": "plyground.scores", "version": 2}',
-        '{"format": "plyground.scores", "version": 1, "tally": {"x": [1]}, "best": {}}',
+        '{"format": "plyground-scores", "version": 2}',
+        '{"format": "plyground-scores", "version": 1, "tally": {"x": [1]}, "best": {}}',
     ],
 )
 def test_an_unreadable_scores_file_is_reported_and_left_alone(store, content):

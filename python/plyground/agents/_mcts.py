@@ -32,7 +32,7 @@ def _typical_scale(evaluator: Any, like: _core.Board) -> float:
         for draw in range(_SCALE_POSITIONS):
             if board.is_over() or board.ply == _SCALE_PLIES:
                 board = board.rewound()
-            moves = getattr(board, "candidates", board.legal_moves)()
+            moves = _games.moves_to_try(board)
             board.push(moves[(board.key() + draw) % len(moves)])
             sizes.append(abs(evaluator(board)))
         known[rules] = _SCALE_IN_MEDIANS * sorted(sizes)[len(sizes) // 2] or 1.0

@@ -185,7 +185,7 @@ def _tree_size(case: Case) -> int:
     def count(depth: int, allowance: int) -> int:
         if board.is_over():
             return 1
-        moves = board.candidates() if isinstance(board, gomoku.Board) else board.legal_moves()
+        moves = _games.moves_to_try(board)
         if depth == 1:
             return 1 + len(moves)
         nodes = 1

@@ -46,7 +46,7 @@ def sample(start: Board, seed: int) -> list[Board]:
 
 def children(board: Board) -> Iterator[Board]:
     """The unfinished positions one move on."""
-    for move in board.candidates() if isinstance(board, gomoku.Board) else board.legal_moves():
+    for move in _games.moves_to_try(board):
         child = board.copy()
         child.push(move)
         if not child.is_over():

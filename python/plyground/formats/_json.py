@@ -16,7 +16,7 @@ from plyground.formats._source import MAX_GAME_CHARACTERS, Entry, Source, Text
 
 _T = TypeVar("_T")
 
-KIND, VERSION = "plyground.games", 1
+KIND, VERSION = "plyground-games", 1
 OPENING = f'{{"format": "{KIND}", "version": {VERSION}, "games": ['
 CLOSING = "\n]}\n"
 

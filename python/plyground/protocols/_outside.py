@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
 
 from plyground import _checks, _core, othello
-from plyground._processes import LineProcess, Pool, ProcessError, TimedOut, quoted
+from plyground._processes import LineProcess, ProcessError, TimedOut, quoted
+from plyground.protocols._pool import Pool
 
 Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 

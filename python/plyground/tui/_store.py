@@ -14,7 +14,7 @@ from plyground import Game, ParseError, _files, formats
 #: What `Store.new_name` returns.
 NAME = re.compile(r"[0-9-]{17}-[a-z]{1,20}-[0-9a-f]{4}")
 
-_SCORES_FORMAT, _SCORES_VERSION = "plyground.scores", 1
+_SCORES_FORMAT, _SCORES_VERSION = "plyground-scores", 1
 _SCORES_LIMIT = 1 << 22
 _BEST_SCORES_KEPT = 10
 

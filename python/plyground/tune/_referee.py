@@ -253,7 +253,7 @@ class _Duels(Referee):
         return self._paired(0, 0, self._openings(games, stream))[::2]
 
     def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
-        moves = _some(getattr(board, "candidates", board.legal_moves)(), random)
+        moves = _some(_games.moves_to_try(board), random)
         children = [board.copy() for _ in moves]
         for child, move in zip(children, moves, strict=True):
             child.push(move)

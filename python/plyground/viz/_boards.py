@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from plyground import _checks, _core, _svg
+from plyground import _board_svg, _checks, _core, _svg
 from plyground.viz._picture import Picture, side_by_side, titled
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _MOST_HIGHLIGHTS = 10_000
 
 def targets(board: _core.Board, source: int | None = None) -> list[int]:
     """The cells that can be played; in Color Lines, those that the ball on `source` can reach."""
-    cells = _svg.cell_count(board)
+    cells = _board_svg.cell_count(board)
     if board.game == "lines":
         return [move % cells for move in board.legal_moves() if move // cells == source]
     return [move for move in board.legal_moves() if move < cells]
@@ -28,7 +28,7 @@ def hint_shapes(board: _core.Board, source: int | None = None) -> list[str]:
     # A dot would hide the number of a ball that is due to land.
     due = board.preview_cells if isinstance(board, _core.LinesBoard) else None
     for cell in sorted(set(targets(board, source)) - set(due or ())):
-        x, y = _svg.centre(board, cell)
+        x, y = _board_svg.centre(board, cell)
         if isinstance(board, _core.OthelloBoard):
             shape = _svg.circle(x, y, 9, "#a5d6bb", stroke_width=0.8, stroke_dasharray="2 2")
             shape += _svg.text(x, y, str(len(board.flips(cell))), 11)
@@ -40,15 +40,15 @@ def hint_shapes(board: _core.Board, source: int | None = None) -> list[str]:
 
 def ring(board: _core.Board, cell: int) -> str:
     """A dark ring with a light edge, which shows around any piece."""
-    x, y = _svg.centre(board, cell)
-    radius = _svg.CELL / 2
+    x, y = _board_svg.centre(board, cell)
+    radius = _board_svg.CELL / 2
     edge = _svg.circle(x, y, radius, "none", _svg.PAPER, stroke_width=5)
     return edge + _svg.circle(x, y, radius, "none", "#0b4fa8", stroke_width=2.5, class_="ring")
 
 
 def _cell_of(board: _core.Board, cell: CellLike) -> int:
     if board.game == "lines":
-        return board.parse_move(board.move_name((cell, cell))) % _svg.cell_count(board)
+        return board.parse_move(board.move_name((cell, cell))) % _board_svg.cell_count(board)
     return board.parse_move(board.move_name(cell))
 
 
@@ -72,11 +72,13 @@ def board(
     listed = highlight.replace(",", " ").split() if isinstance(highlight, str) else highlight
     given = _checks.items("highlight", listed, _MOST_HIGHLIGHTS)
     cells = [
-        cell for cell in (_cell_of(board, cell) for cell in given) if cell < _svg.cell_count(board)
+        cell
+        for cell in (_cell_of(board, cell) for cell in given)
+        if cell < _board_svg.cell_count(board)
     ]
     overlay = hint_shapes(board, next(iter(cells), None)) if _checks.flag("hints", hints) else []
     overlay += [ring(board, cell) for cell in cells]
-    return Picture(titled(_svg.board_drawing(board, overlay), title))
+    return Picture(titled(_board_svg.board_drawing(board, overlay), title))
 
 
 def row(*pictures: Picture | _core.Board, columns: int | None = None) -> Picture:

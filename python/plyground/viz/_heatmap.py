@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core, _svg
-from plyground._svg import CELL, MARGIN
+from plyground import _board_svg, _checks, _core, _svg
+from plyground._board_svg import CELL, MARGIN
 from plyground.othello import SquareEvaluator
 from plyground.viz import _numbers
 from plyground.viz._picture import Picture, on_paper, titled
@@ -55,7 +55,7 @@ def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
 
 def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
     """The value of each cell and that of Othello's pass, with NaN for none."""
-    cells = _svg.cell_count(board)
+    cells = _board_svg.cell_count(board)
     if values.shape in (board._shape, (cells,)):
         return values.ravel(), math.nan
     if values.shape != (board.num_actions,):
@@ -111,22 +111,24 @@ def _cell_shapes(
     values: _Values, strengths: _Values, board: _core.Board, with_pieces: bool
 ) -> list[str]:
     under, over = [], []
-    pieces = _svg.contents(board) if with_pieces else [0] * len(values)
+    pieces = _board_svg.contents(board) if with_pieces else [0] * len(values)
     for cell, (value, strength, piece) in enumerate(zip(values, strengths, pieces, strict=True)):
         shade = _svg.PAPER if math.isnan(value) else _shade(strength)
-        under.append(_svg.square(board, cell, shade, stroke=_svg.FAINT, stroke_width=0.6))
+        under.append(_board_svg.square(board, cell, shade, stroke=_svg.FAINT, stroke_width=0.6))
         # A ball already shows a number: its colour.
         if math.isnan(value) or (piece and board.game == "lines"):
             continue
         ink = _svg.PAPER if strength >= _DARK else _svg.INK
-        ink = _svg.piece_ink(board, piece) if piece else ink
+        ink = _board_svg.piece_ink(board, piece) if piece else ink
         figures = _figures(value)
-        over.append(_svg.text(*_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink))
+        over.append(
+            _svg.text(*_board_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink)
+        )
     if len(np.unique(values[~np.isnan(values)])) > 1:
         for cell in np.flatnonzero(values == np.nanmax(values)).tolist():
             style: dict[str, Any] = {"stroke": _svg.HIGHLIGHT, "stroke_width": 3}
-            over.append(_svg.square(board, cell, "none", class_="highest", **style))
-    return [*under, *(_svg.pieces(board) if with_pieces else ()), *over]
+            over.append(_board_svg.square(board, cell, "none", class_="highest", **style))
+    return [*under, *(_board_svg.pieces(board) if with_pieces else ()), *over]
 
 
 def heatmap(
@@ -157,13 +159,18 @@ def heatmap(
     if board is not None and not isinstance(values, Mapping | SquareEvaluator):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan
-        elif array.size == _svg.cell_count(board):
-            array[(array == 0) & (np.reshape(_svg.contents(board), array.shape) != 0)] = np.nan
+        elif array.size == _board_svg.cell_count(board):
+            array[(array == 0) & (np.reshape(_board_svg.contents(board), array.shape) != 0)] = (
+                np.nan
+            )
     cells, passing = _by_cell(array, grid)
     strengths = _strengths(cells, _checks.flag("log", log))
 
     width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid._shape[0] * CELL + MARGIN)
-    shapes = [*_svg.coordinates(grid), *_cell_shapes(cells, strengths, grid, board is not None)]
+    shapes = [
+        *_board_svg.coordinates(grid),
+        *_cell_shapes(cells, strengths, grid, board is not None),
+    ]
     if not np.isnan(cells).all():
         shapes += _key(cells, strengths, width, bottom + 0.7 * MARGIN)
     notes = ["logarithmic shades"] if log else []

@@ -7,7 +7,7 @@ import threading
 import time
 from typing import TYPE_CHECKING, Any
 
-from plyground import _checks, _core, _svg
+from plyground import _board_svg, _checks, _core
 from plyground._core import Color
 from plyground._game import Game, choose_move
 from plyground.agents import AgentLike, agent_name
@@ -122,7 +122,7 @@ class BoardWidget(Widget):
     def picture(self) -> Picture:
         """The board as it stands."""
         with self._lock:
-            return Picture(_svg.board_drawing(self._game.board, self._marks()))
+            return Picture(_board_svg.board_drawing(self._game.board, self._marks()))
 
     def close(self) -> None:
         """Stops any search and removes the widget."""
@@ -208,14 +208,14 @@ class BoardWidget(Widget):
             return
         elif action == "pass" and board.game == "othello":
             self._try(PASS)
-        elif action == "cell" and 0 <= value < _svg.cell_count(board):
+        elif action == "cell" and 0 <= value < _board_svg.cell_count(board):
             self._click(value)
 
     def _click(self, cell: int) -> None:
         board = self._game.board
         if board.game != "lines":
             self._try(cell)
-        elif _svg.contents(board)[cell]:
+        elif _board_svg.contents(board)[cell]:
             self._ball, self._notice = None if cell == self._ball else cell, ""
         elif self._ball is not None:
             self._try((self._ball, cell))
@@ -249,16 +249,16 @@ class BoardWidget(Widget):
         board = self._game.board
         playable = set(_boards.targets(board, self._ball))
         return [
-            _svg.square(
+            _board_svg.square(
                 board,
                 cell,
                 "transparent",
                 class_="playable" if cell in playable else None,
-                aria_label=_svg.cell_name(board, cell),
+                aria_label=_board_svg.cell_name(board, cell),
                 data_action="cell",
                 data_value=cell,
             )
-            for cell in range(_svg.cell_count(board))
+            for cell in range(_board_svg.cell_count(board))
         ]
 
     def _status(self) -> str:
@@ -269,7 +269,7 @@ class BoardWidget(Widget):
             return f"{name} is thinking…"
         if game.is_over():
             reason = game.headers.get("Termination")
-            return f"{name} loses by {reason}" if reason else f"{_svg.status(board)}."
+            return f"{name} loses by {reason}" if reason else f"{_board_svg.status(board)}."
         if self._notice:
             return self._notice
         if board.game == "lines":
@@ -295,5 +295,5 @@ class BoardWidget(Widget):
         if self._agent is not None and (board.game == "lines" or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))
-        drawing = _svg.board_drawing(board, [*self._marks(), *self._click_areas()])
+        drawing = _board_svg.board_drawing(board, [*self._marks(), *self._click_areas()])
         return Screen(drawing, self._status(), buttons, board_width=max(drawing.width, _MIN_WIDTH))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from plyground import _checks, _core, _svg
+from plyground import _board_svg, _checks, _core, _svg
 from plyground._game import Game
 from plyground.agents import Agent
 from plyground.viz import _boards, _numbers
@@ -73,7 +73,9 @@ class ReplayWidget(Widget):
 
     def _board_drawing(self) -> _svg.Drawing:
         board, better = self.board, self._better_move()
-        return _svg.board_drawing(board, [] if better is None else [_boards.ring(board, better)])
+        return _board_svg.board_drawing(
+            board, [] if better is None else [_boards.ring(board, better)]
+        )
 
     def _last_move(self) -> str:
         if not self._ply:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from plyground import _core, othello
+from plyground import _core, _games, othello
 from plyground._progress import Progress
 from plyground.agents import Agent, AlphaBeta, agent_name
 
@@ -30,9 +30,7 @@ def _points(board: _core.LinesBoard) -> Review:
 
 
 def _final_score(board: _core.Board) -> float:
-    if isinstance(board, _core.OthelloBoard | _core.GomokuBoard):
-        return float((board.result() or 0) * _core.WIN)
-    return float(-_core.WIN)
+    return (-1.0 if _games.is_solitaire(board) else board._payoff) * _core.WIN + 0.0
 
 
 def _searched(board: _core.Board, agent: Agent) -> Review:

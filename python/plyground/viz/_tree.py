@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from plyground import _checks, _svg
+from plyground import _board_svg, _checks
 from plyground._search import Node, SearchResult
 from plyground.viz._outline import Outline
 from plyground.viz._picture import Picture, side_by_side, titled
@@ -52,7 +52,7 @@ class TreeWidget(Widget):
             drawing = tree_drawing(self._outline)
             if self.step is None:
                 return Picture(drawing)
-            board = titled(_svg.board_drawing(self.node.board()), self._outline.describe())
+            board = titled(_board_svg.board_drawing(self.node.board()), self._outline.describe())
             return Picture(side_by_side([board, drawing], 2))
 
     def _position(self) -> int:
@@ -78,7 +78,7 @@ class TreeWidget(Widget):
     def _screen(self) -> Screen:
         end, position = self._outline.root.size, self._position()
         label = "Search finished" if self.step is None else f"Node {position + 1:,} of {end:,}"
-        board = _svg.board_drawing(self.node.board())
+        board = _board_svg.board_drawing(self.node.board())
         return Screen(
             board,
             self._outline.describe(),
