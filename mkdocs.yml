@@ -76,6 +76,7 @@ nav:
           - Agents and search: search.md
           - MCTS: mcts.md
           - The Othello engine: othello-engine.md
+          - The Gomoku engine: gomoku-engine.md
       - Experiments:
           - Matches: matches.md
           - Tuning: tuning.md

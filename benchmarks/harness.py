@@ -8,14 +8,18 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from plyground.arena._statistics import score_interval
+
 T = TypeVar("T")
 
 ROOT = Path(__file__).parents[1]
+#: A timed game has a core to itself.
+GAMES_AT_ONCE = min(2, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else 1
 
 
 @dataclass
@@ -54,6 +58,13 @@ def faster(work: str, ours: float, peer: str, theirs: float, target: float, unit
     ratio = ours / theirs
     rates = f"{ours:,.0f} {unit}", f"{peer}: {theirs:,.0f}"
     return Row(work, *rates, f"{ratio:.2f}x", f"{target:g}x", ratio >= target)
+
+
+def points_row(work: str, points: list[float], seconds: Sequence[float], target: float) -> Row:
+    score, (low, high) = sum(points) / len(points), score_interval(points)
+    result = f"{score:.1%} ({low:.1%} to {high:.1%})"
+    times = (f"{each:.3f} s a move" for each in seconds)
+    return Row(f"{work}, {len(points)} games", *times, result, f"{target:.0%}", score >= target)
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:

@@ -11,7 +11,7 @@ from plyground.tui import _levels
 SEED = 2718
 GAMES = 200
 #: The deepest searches play fewer games, to keep the run to a few minutes.
-FEWER_GAMES = {"othello champion": 60, "gomoku master": 120}
+FEWER_GAMES = {"othello champion": 60, "gomoku champion": 40}
 
 
 def _duels(board: pg.Board) -> Iterator[Row]:

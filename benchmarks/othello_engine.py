@@ -7,17 +7,25 @@ from concurrent.futures import ThreadPoolExecutor
 
 import plyground as pg
 from benchmarks import _zebra
-from benchmarks.harness import Row, Unavailable, benchmark, one_core, run_python, samples, timed
+from benchmarks.harness import (
+    GAMES_AT_ONCE,
+    Row,
+    Unavailable,
+    benchmark,
+    one_core,
+    points_row,
+    run_python,
+    samples,
+    timed,
+)
 from plyground import othello
 from plyground.agents import AgentLike
-from plyground.arena._statistics import score_interval
 
 #: The binary logarithm of the entries in Zebra's table. It clears the table for each position, so
 #: small endgames go fastest with a small one.
 LARGE_TABLE, SMALL_TABLE = 24, 14
 #: Each side's clock against Zebra: an XOT game leaves it 26 moves.
 GAME_SECONDS = 3
-GAMES_AT_ONCE = 2
 
 
 def time_ratio(work: str, ours: float, theirs: float) -> Row:
@@ -25,13 +33,6 @@ def time_ratio(work: str, ours: float, theirs: float) -> Row:
     return Row(
         work, f"{ours:.1f} s", f"Zebra: {theirs:.1f} s", f"{ratio:.2f}x", "0.7x", ratio <= 0.7
     )
-
-
-def points_row(work: str, points: list[float], seconds: Sequence[float], target: float) -> Row:
-    score, (low, high) = sum(points) / len(points), score_interval(points)
-    result = f"{score:.1%} ({low:.1%} to {high:.1%})"
-    times = (f"{each:.3f} s a move" for each in seconds)
-    return Row(f"{work}, {len(points)} games", *times, result, f"{target:.0%}", score >= target)
 
 
 def xot_openings(count: int) -> list[str]:

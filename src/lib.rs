@@ -6,6 +6,7 @@ pub mod board;
 pub mod error;
 pub mod game;
 pub mod grid;
+pub mod memory;
 pub mod notation;
 pub mod random;
 pub mod simd;

@@ -285,10 +285,57 @@ def othello_label(
     judge: OthelloSolver | OthelloEngine | Heuristic, packed: bytes, threads: int, watch: _Watch
 ) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]: ...
 
+# Gomoku's engine
+
+GOMOKU_TABLE_MB: int
+
+@final
+class GomokuNetwork:
+    @staticmethod
+    def trained() -> GomokuNetwork: ...
+    @staticmethod
+    def from_bytes(content: bytes) -> GomokuNetwork: ...
+    def to_bytes(self) -> bytes: ...
+    def weights(self) -> NDArray[np.float64]: ...
+    def with_weights(self, weights: NDArray[np.float64]) -> GomokuNetwork: ...
+    def heuristic(self) -> Heuristic: ...
+
+@final
+class GomokuEngine:
+    def __new__(
+        cls,
+        network: GomokuNetwork,
+        given_limits: tuple[int | None, float | None, int | None],
+        threads: int,
+        table_mb: int,
+    ) -> Self: ...
+    def player(self) -> Player: ...
+    def rank(self, board: Board, count: int, watch: _Watch) -> list[_Verdict]: ...
+
+@final
+class GomokuLearner:
+    def __new__(cls, start: GomokuNetwork | None, seed: int) -> Self: ...
+    def network(self) -> GomokuNetwork: ...
+    def play(self, games: int, nodes: int, remembered: int, threads: int, watch: _Watch) -> int: ...
+    def fit(self, positions: int) -> tuple[float, float]: ...
+
+def gomoku_solve(
+    board: Board,
+    threes: bool,
+    given_limits: tuple[int | None, float | None, int | None],
+    watch: _Watch,
+) -> tuple[list[int], int] | None: ...
+
 # Experiments
 
 def balanced_openings(
-    board: Board, count: int, seed: int, judge: _Evaluator, threads: int, watch: _Watch
+    board: Board,
+    count: int,
+    seed: int,
+    judges: list[Player],
+    drawn_per_kept: int,
+    threads: int,
+    watch: _Watch,
 ) -> list[list[int]]: ...
 def play_games(
     players: list[tuple[Player, int]],

@@ -7,14 +7,36 @@ from numpy.typing import NDArray
 
 from plyground import _checks, _core
 from plyground._core import GomokuBoard as Board
+from plyground._engines import ScoredMove
 from plyground._game import DuelGame
+from plyground._gomoku_engine.engine import Engine
+from plyground._gomoku_engine.network import NetworkEvaluator
+from plyground._gomoku_engine.solver import Solution, solve
 from plyground.agents._base import Agent, settings
 from plyground.evaluators import LinearEvaluator
 
-__all__ = ["RULES", "Board", "ClassicScorer", "Game", "PatternEvaluator"]
+__all__ = [
+    "RULES",
+    "Board",
+    "ClassicScorer",
+    "Engine",
+    "Game",
+    "NetworkEvaluator",
+    "PatternEvaluator",
+    "ScoredMove",
+    "Solution",
+    "solve",
+]
 
 #: The names that `Board(rule=...)` takes.
 RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
+
+#: Enough for the engine to tell a level opening, and little beside the games that follow.
+_OPENING_NODES = 200
+
+
+def _opening_judge(board: Board) -> Engine | None:
+    return Engine(nodes=_OPENING_NODES) if board.connect == 5 else None
 
 
 class Game(DuelGame[Board]):
@@ -55,3 +77,7 @@ class ClassicScorer(Agent):
 
     def _player(self, board: _core.Board) -> _core.Player:
         return _core.classic_scorer(self.as_printed)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

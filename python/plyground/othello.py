@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from plyground import _checks, _core
 from plyground._core import OthelloBoard as Board
 from plyground._core import perft
+from plyground._engines import ScoredMove
 from plyground._game import DuelGame
 from plyground._othello_engine.analysis import Analysis, MoveReview, analyze
-from plyground._othello_engine.engine import Engine, ScoredMove
+from plyground._othello_engine.engine import Engine
 from plyground._othello_engine.labels import Labels, label
 from plyground._othello_engine.patterns import PatternEvaluator
 from plyground._othello_engine.solver import Solution, solve

@@ -10,6 +10,7 @@ mod errors;
 mod evaluators;
 mod games;
 mod gomoku;
+mod gomoku_engine;
 mod lines;
 mod lock;
 mod mcts;
@@ -57,6 +58,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<lock::FileLock>()?;
     games::register(module)?;
     othello_engine::register(module)?;
+    gomoku_engine::register(module)?;
     // The module is private, so it has no list of exports to keep in step with its stubs.
     module.delattr("__all__")
 }

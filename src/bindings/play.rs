@@ -5,19 +5,19 @@ use pyo3::prelude::*;
 
 use super::agents::Player;
 use super::board::PyBoard;
-use super::evaluators::evaluator;
 use super::games::{AnyBoard, Exposed, Listed, by_kind, each_game};
 use super::watch;
 use crate::board::Board;
 use crate::game::Move;
-use crate::play::{self, Entrant, Fixture, Record};
+use crate::play::{self, Entrant, Fixture, Jury, Record};
 
 #[pyfunction]
 fn balanced_openings(
     board: &Bound<PyBoard>,
     count: usize,
     seed: u64,
-    judge: &Bound<PyAny>,
+    judges: Vec<Bound<Player>>,
+    drawn_per_kept: usize,
     threads: usize,
     watch: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Vec<Move>>> {
@@ -25,9 +25,10 @@ fn balanced_openings(
     by_kind!(
         board,
         |board| {
-            let judge = evaluator(judge)?;
+            let judges = judges.iter().map(|judge| judge.get().fresh()).collect::<PyResult<_>>()?;
+            let jury = Jury { judges, drawn_per_kept };
             watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-                play::balanced_openings(board.position(), count, seed, &judge, workers)
+                play::balanced_openings(board.position(), count, seed, &jury, workers)
             })
         },
         |_| Err(PyTypeError::new_err("Color Lines has deals, not openings"))

@@ -5,7 +5,6 @@ use super::stones::{AXES, Axis, Run, Window};
 use crate::board::Board;
 use crate::error::Result;
 use crate::game::{Move, Position as _};
-use crate::require;
 use crate::search::{Agent, Report, Request};
 
 const FIVE_SCORE: i64 = 5_000_000;
@@ -33,7 +32,7 @@ fn line_score(window: Window) -> i64 {
 impl ClassicScorer {
     /// The mark of every point, with 0 on the occupied ones.
     pub fn marks(self, position: &Position) -> Result<Vec<i64>> {
-        require!(position.rules().connect() == 5, "ClassicScorer needs connect=5");
+        position.rules().require_five("ClassicScorer")?;
         let (stones, mover) = (position.stones(), position.turn());
         let mut marks = vec![0; position.num_actions()];
         for point in stones.empty_points() {

@@ -1,6 +1,7 @@
 //! Gomoku and Renju: rules, line patterns, evaluators and players.
 
 mod classic;
+pub mod engine;
 mod evaluator;
 mod position;
 mod renju;

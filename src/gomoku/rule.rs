@@ -1,6 +1,6 @@
 //! What counts as a win.
 
-use super::stones::{AXES, Axis, MAX_SIZE, Point, Run, Stones};
+use super::stones::{AXES, Axis, MAX_SIZE, Point, Run, Stones, Window};
 use crate::error::Result;
 use crate::game::Color;
 use crate::require;
@@ -27,6 +27,18 @@ pub const RULES: [(&str, Rule); 4] = [
 impl Rule {
     pub fn name(self) -> &'static str {
         RULES[self as usize].0
+    }
+
+    /// Whether a stone of `color` at the window's centre wins along it.
+    #[inline(always)]
+    pub(super) fn wins(self, color: Color, window: Window, connect: u32) -> bool {
+        let run = Run::through(window.own);
+        run.length >= connect
+            && match (self, color) {
+                (Self::Freestyle, _) | (Self::Renju, Color::White) => true,
+                (Self::Standard, _) | (Self::Renju, Color::Black) => run.length == 5,
+                (Self::Caro, _) => run.length == 5 && run.ends & window.other != run.ends,
+            }
     }
 }
 
@@ -65,6 +77,12 @@ impl Rules {
         self.connect
     }
 
+    /// Refuses shorter rows on behalf of a `player` that knows only fives.
+    pub(super) fn require_five(self, player: &str) -> Result<()> {
+        require!(self.connect == 5, "{player} needs connect=5, not {}", self.connect);
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn has_fouls(self, color: Color) -> bool {
         self.rule == Rule::Renju && color == Color::Black
@@ -74,15 +92,7 @@ impl Rules {
     #[inline(always)]
     pub(super) fn winning_axis(self, stones: &Stones, color: Color, point: Point) -> Option<Axis> {
         for axis in AXES {
-            let window = stones.window(color, point, axis);
-            let run = Run::through(window.own);
-            let wins = run.length >= self.connect
-                && match (self.rule, color) {
-                    (Rule::Freestyle, _) | (Rule::Renju, Color::White) => true,
-                    (Rule::Standard, _) | (Rule::Renju, Color::Black) => run.length == 5,
-                    (Rule::Caro, _) => run.length == 5 && run.ends & window.other != run.ends,
-                };
-            if wins {
+            if self.rule.wins(color, stones.window(color, point, axis), self.connect) {
                 return Some(axis);
             }
         }

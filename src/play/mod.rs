@@ -10,4 +10,4 @@ pub mod rows;
 pub mod selfplay;
 
 pub use games::{Entrant, Fixture, Record, play_game};
-pub use openings::balanced_openings;
+pub use openings::{Jury, balanced_openings};

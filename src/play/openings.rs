@@ -4,21 +4,25 @@ use std::collections::HashSet;
 
 use super::parallel::Workers;
 use crate::board::Board;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::{Duel, Move};
 use crate::random::Rng;
-use crate::search::{Agent, AlphaBeta, Evaluator, Limits, Poll, Refinements, Request, Settings};
+use crate::search::{Agent, Poll, Request};
 use crate::with_cpu;
 
-/// This many openings are drawn for each one kept.
-const DRAWN_PER_KEPT: usize = 3;
 /// After this many repeats in a row, openings of the present length are taken to be used up.
 const REPEATS_BEFORE_LONGER: usize = 100;
 /// Lengths are tried up to this many plies beyond the game's usual one.
 const MOST_EXTRA_PLIES: usize = 6;
-/// Judging at an odd and an even depth cancels the advantage of having moved last.
-const JUDGING_DEPTHS: [u32; 2] = [1, 2];
 const OPENING_STREAM: u64 = u64::from_le_bytes(*b"openings");
+
+/// How level openings are picked out.
+pub struct Jury<P: Duel> {
+    /// An opening is level if the scores of these add up to nothing.
+    pub judges: Vec<Box<dyn Agent<P>>>,
+    /// This many openings are drawn for each one kept.
+    pub drawn_per_kept: usize,
+}
 
 /// Up to `count` lines of play from `start`, no two of which end alike under symmetry. There are
 /// fewer only where the game has no more to offer.
@@ -26,15 +30,15 @@ pub fn balanced_openings<P: Duel>(
     start: &P,
     count: usize,
     seed: u64,
-    judge: &Evaluator<P>,
+    jury: &Jury<P>,
     workers: Workers,
 ) -> Result<Vec<Vec<Move>>> {
-    let drawn = distinct_lines(start, DRAWN_PER_KEPT * count, seed, &|| (workers.watch)(0))?;
+    let drawn = distinct_lines(start, jury.drawn_per_kept * count, seed, &|| (workers.watch)(0))?;
     let start = Board::new(start.clone());
-    let watch = |judged| (workers.watch)(judged / DRAWN_PER_KEPT);
+    let watch = |judged| (workers.watch)(judged / jury.drawn_per_kept);
     let workers = Workers { watch: &watch, ..workers };
     let imbalances = workers
-        .map(drawn.len(), |index, poll| imbalance(&start.after(&drawn[index]), judge, poll))?;
+        .map(drawn.len(), |index, poll| imbalance(&start.after(&drawn[index]), jury, poll))?;
     let mut kept: Vec<usize> = (0..drawn.len()).collect();
     kept.sort_by(|&a, &b| imbalances[a].total_cmp(&imbalances[b]));
     kept.truncate(count);
@@ -81,14 +85,12 @@ fn distinct_lines<P: Duel>(
     Ok(lines)
 }
 
-fn imbalance<P: Duel>(board: &Board<P>, judge: &Evaluator<P>, poll: Poll) -> Result<f64> {
+fn imbalance<P: Duel>(board: &Board<P>, jury: &Jury<P>, poll: Poll) -> Result<f64> {
     let mut total = 0.0;
-    for depth in JUDGING_DEPTHS {
-        let settings = Settings::new(Limits::depth(depth), judge.clone());
+    for judge in &jury.judges {
         let request = &mut Request { rng: &mut Rng::new(&[]), poll, trace: false };
-        let report =
-            AlphaBeta { settings, refinements: Refinements::ALL }.search(board, request)?;
-        total += report.score.unwrap_or_default();
+        let score = judge.fresh().search(board, request)?.score;
+        total += score.ok_or_else(|| Error::Value("the judge gives no scores".into()))?;
     }
     Ok(f64::abs(total))
 }

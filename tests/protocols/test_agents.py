@@ -196,6 +196,17 @@ def test_what_a_brain_is_told(fake):
     ]
 
 
+def test_a_brain_is_restarted_before_it_is_given_another_position(fake):
+    with GomocupAgent(fake.command("say('0,0')")) as agent:
+        agent(gomoku.Board.from_moves("h8"))
+        agent(gomoku.Board.from_moves("i9"))
+    assert [line for line in fake.heard() if line in ("BOARD", "RESTART")] == [
+        "BOARD",
+        "RESTART",
+        "BOARD",
+    ]
+
+
 def test_a_gtp_engine_hears_only_the_new_moves_and_whole_seconds(fake):
     with pytest.warns(UserWarning, match="whole seconds"):
         agent = GtpAgent(

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from plyground import _checks, _core
+from plyground._engines import ScoredMove, othello_board
 from plyground._game import Game
-from plyground._othello_engine.arguments import othello_board, watcher
-from plyground._othello_engine.engine import Engine, ScoredMove
+from plyground._othello_engine.engine import Engine
 from plyground._progress import Progress
 from plyground._tables import Tabular
+from plyground.agents._base import watcher
 
 if TYPE_CHECKING:
     import threading
@@ -101,7 +102,7 @@ def analyze(
     board = othello_board(game.board if isinstance(game, Game) else game, "game")
     if not isinstance(engine, Engine | None):
         raise TypeError(f"engine must be an othello.Engine, not {type(engine).__name__}")
-    native = (engine or _DEFAULT_ENGINE)._native()
+    native = (engine or _DEFAULT_ENGINE)._native(board)
     with Progress(board.ply, "moves") as progress:
         verdicts = native.review(board, _checks.threads(threads), watcher(stop, progress))
     reviews = [

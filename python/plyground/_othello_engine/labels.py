@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground import _checks, _core
-from plyground._othello_engine.arguments import othello_board, watcher
+from plyground._engines import othello_board
 from plyground._othello_engine.engine import Engine
 from plyground._othello_engine.solver import native_solver
 from plyground._progress import Progress
+from plyground.agents._base import watcher
 from plyground.evaluators import Evaluator, _is_native
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def label(
     native: _core.OthelloSolver | _core.OthelloEngine | _core.Heuristic
     native = native_solver(outcome_only, table_mb)
     if isinstance(judge, Engine):
-        native = judge._native()
+        native = judge._native(_core.OthelloBoard())
     elif isinstance(judge, Evaluator) and _is_native(judge):
         native = judge._heuristic
     elif judge is not None:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from plyground import _checks, _core
-from plyground._othello_engine.arguments import othello_board, table_megabytes, watcher
+from plyground._engines import othello_board, table_megabytes
+from plyground.agents._base import watcher
 
 if TYPE_CHECKING:
     import threading

@@ -29,6 +29,22 @@ class Cancelled(Exception):
     """Raised by a search whose `stop` event was set."""
 
 
+def watcher(
+    stop: threading.Event | None, progress: Callable[[int], None] | None = None
+) -> Callable[[int], None]:
+    """What the extension calls now and then with the number of finished jobs."""
+
+    def watch(finished: int) -> None:
+        if stop is not None and stop.is_set():
+            raise Cancelled("the search was stopped")
+        if progress is not None:
+            progress(finished)
+
+    _checks.event("stop", stop)
+    watch(0)
+    return watch
+
+
 @dataclass_transform(frozen_default=True)
 def settings(cls: type[_T]) -> type[_T]:
     """Makes an agent's annotated attributes its arguments, fixed once it is made."""
@@ -66,12 +82,7 @@ class Agent:
     def _search(
         self, board: _core.Board, trace: bool, stop: threading.Event | None
     ) -> _core.Report:
-        def watch(_: int) -> None:
-            if stop is not None and stop.is_set():
-                raise Cancelled("the search was stopped")
-
-        _checks.event("stop", stop)
-        watch(0)
+        watch = watcher(stop)
         players = self.__dict__.setdefault("_players", {}) if self._remembers() else {}
         if board.game not in players:
             players[board.game] = self._player(board)

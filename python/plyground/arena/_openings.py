@@ -2,14 +2,16 @@
 
 import itertools
 import warnings
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
 from plyground import _checks, _core, _games
 from plyground._game import Game
 from plyground._progress import Progress
+from plyground.agents import Agent, AlphaBeta
+from plyground.agents._base import entrant, is_built_in, threads_for
 from plyground.arena._fixtures import MAX_GAMES, Fixture
-from plyground.evaluators import _for_core
+from plyground.evaluators import EvaluatorLike
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
@@ -17,6 +19,8 @@ _BoardT = TypeVar("_BoardT", bound=_core.Board)
 Start = tuple[_core.Board, list[int]]
 
 _DEFAULT_GAMES = 200
+#: Openings drawn for each one kept. A sharper judge is worth giving more choice.
+_SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
 
 
 def require_duel(board: _core.Board) -> None:
@@ -24,22 +28,67 @@ def require_duel(board: _core.Board) -> None:
         raise TypeError("Color Lines has one player: use evaluate")
 
 
+class Jury(NamedTuple):
+    """Picks out the openings whose scores from all its judges add up to the least."""
+
+    judges: list[Agent]
+    drawn_per_kept: int
+
+    def lines(
+        self,
+        board: _core.Board,
+        count: int,
+        seed: int,
+        threads: int | None,
+        progress: Callable[[int], None] | None = None,
+    ) -> list[list[int]]:
+        players = [entrant(judge, board)[0] for judge in self.judges]
+        threads = threads_for([*self.judges], threads)
+        return _core.balanced_openings(
+            board, count, seed, players, self.drawn_per_kept, threads, progress
+        )
+
+
+def shallow_jury(evaluator: EvaluatorLike | None = None) -> Jury:
+    """Judging at an odd and an even depth cancels the advantage of having moved last."""
+    return Jury([AlphaBeta(depth, evaluator) for depth in (1, 2)], _SHALLOW_DRAWS)
+
+
 def _drawn(
-    board: _core.Board, count: int, seed: int, threads: int | None, progress: bool = True
+    board: _core.Board,
+    count: int,
+    seed: int,
+    threads: int | None,
+    progress: bool = True,
+    judge: Agent | None = None,
 ) -> list[list[int]]:
-    judge = _for_core(None, board)
+    if judge is None and (own_judge := getattr(_games.module(board.game), "_opening_judge", None)):
+        judge = own_judge(board)
+    jury = shallow_jury() if judge is None else Jury([judge], _JUDGED_DRAWS)
     with Progress(count, "openings", enabled=progress) as bar:
-        return _core.balanced_openings(board, count, seed, judge, _checks.threads(threads), bar)
+        return jury.lines(board, count, seed, threads, bar)
 
 
-def openings(board: _BoardT, count: int, *, seed: int = 0) -> list[_BoardT]:
+def openings(
+    board: _BoardT, count: int, *, seed: int = 0, judge: Agent | None = None
+) -> list[_BoardT]:
     """The `count` openings that a match with this seed plays from `board`, as new boards.
 
-    No two are alike under symmetry. Three random ones are drawn for each one kept, and a shallow
-    search keeps the most level. There are fewer only where the game has no more to offer.
+    No two are alike under symmetry. Several random ones are drawn for each one kept, and a short
+    search keeps the most level: the engine's, in five in a row. There are fewer only where the
+    game has no more to offer.
+
+    Args:
+        board: The starting position.
+        count: How many to make.
+        seed: Fixes the result.
+        judge: A built-in agent to search in its place, such as `gomoku.Engine(nodes=20_000)`.
     """
-    start = _checks.unfinished_board(board)
-    lines = _drawn(start, _checks.integer("count", count, 1, MAX_GAMES), _checks.seed(seed), None)
+    start, count = _checks.unfinished_board(board), _checks.integer("count", count, 1, MAX_GAMES)
+    if not (judge is None or is_built_in(judge)):
+        raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
+    require_duel(start)
+    lines = _drawn(start, count, _checks.seed(seed), None, judge=judge)
     boards = [board.copy() for _ in lines]
     for opened, line in zip(boards, lines, strict=True):
         opened.push_moves(line)

@@ -20,7 +20,7 @@ def _parser() -> _Parser:
         "agent",
         nargs="?",
         default=os.environ.get(_AGENT_VARIABLE),
-        help=f"by default ${_AGENT_VARIABLE}, or else alphabeta; {_options.AGENT_HELP}",
+        help=f"by default ${_AGENT_VARIABLE}, or else engine; {_options.AGENT_HELP}",
     )
     return parser
 

@@ -32,13 +32,12 @@ class _Gomocup(Conversation):
         if not answer.upper().startswith("OK"):
             raise ProcessError(f'refused "{command}": {quoted(answer)}')
 
-    def _can_go_on(self, board: gomoku.Board) -> bool:
-        """Whether this process can turn to another game. BOARD replaces all but the rules."""
+    def _restarts(self, board: gomoku.Board) -> bool:
+        """Whether this process took RESTART. Without it, some keep the old game's stones."""
         if self._known is None or self._known.rules != board.rules:
             return False
         try:
-            if not board.cells.any():
-                self._order("RESTART")
+            self._order("RESTART")
         except ProcessError:
             return False
         return True
@@ -48,7 +47,7 @@ class _Gomocup(Conversation):
         if len(self._new_plies(board) or ()) == 1:
             return [f"TURN {point_name(board.moves[-1], board.size)}"]
         stones, settings = _stones(board), []
-        if not self._can_go_on(board):
+        if not self._restarts(board):
             if self._known is not None:
                 self.close()
                 self._launch()

@@ -13,7 +13,7 @@ import numpy as np
 from plyground import __version__, _core, gomoku
 from plyground._core import Color
 from plyground._processes import quoted
-from plyground.agents import AgentLike, AlphaBeta
+from plyground.agents import AgentLike
 from plyground.protocols import _gomocup, _swap2
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone
 from plyground.protocols._server import REFUSALS, Server, first_word
@@ -29,8 +29,6 @@ _INFO_KEYS = (
     "max_node",
     "rule",
 )
-#: Trying only the best-looking moves lets the default agent search much deeper.
-_DEFAULT_WIDTH = 12
 #: The default agent's seconds for a move, if the manager sets no limit at all.
 _UNTIMED_SECONDS = 0.5
 #: The game clock is shared as if this many moves were still to come.
@@ -67,7 +65,7 @@ class GomocupServer(Server):
         }
 
     def _default_agent(self) -> AgentLike:
-        return AlphaBeta(width=_DEFAULT_WIDTH)
+        return gomoku.Engine()
 
     def _patience(self, waiting: list[str | None]) -> float:
         return _END_SECONDS if waiting and (waiting[0] or "").upper() == "END" else math.inf
@@ -243,6 +241,6 @@ class GomocupServer(Server):
 def serve_gomocup(agent: AgentLike | None = None) -> None:
     """Plays Gomoku over the Gomocup protocol on standard input and output, until END.
 
-    `agent` is any agent; by default `AlphaBeta`. What it prints goes to standard error.
+    `agent` is any agent; by default `gomoku.Engine`. What it prints goes to standard error.
     """
     GomocupServer.serve_stdio(agent)

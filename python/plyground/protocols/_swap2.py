@@ -3,18 +3,17 @@
 import random
 
 from plyground import gomoku
-from plyground.agents import AlphaBeta
 
-#: An odd and an even depth, whose leanings towards the last mover cancel.
-_JUDGES = [AlphaBeta(depth, width=8) for depth in (2, 3)]
-_PROPOSALS_TRIED = 12
+#: The nodes for choosing a side, and for judging each proposal: some 20 ms in all.
+_CHOOSING_NODES, _PROPOSING_NODES = 20_000, 1000
+_PROPOSALS_TRIED = 20
 #: How far a proposed stone may lie from the centre.
 _SPREAD = 4
 
 
-def advantage(board: gomoku.Board) -> float:
+def advantage(board: gomoku.Board, nodes: int = _CHOOSING_NODES) -> float:
     """Above zero if the side to move stands better."""
-    return sum(judge.search(board).score or 0 for judge in _JUDGES)
+    return gomoku.Engine(nodes=nodes).search(board).score or 0
 
 
 def proposal(empty: gomoku.Board, stream: random.Random) -> list[int]:
@@ -26,6 +25,6 @@ def proposal(empty: gomoku.Board, stream: random.Random) -> list[int]:
     def imbalance(stones: list[int]) -> float:
         board = empty.copy()
         board.push_moves(stones)
-        return abs(advantage(board))
+        return abs(advantage(board, _PROPOSING_NODES))
 
     return min((stream.sample(cells, 3) for _ in range(_PROPOSALS_TRIED)), key=imbalance)

@@ -41,6 +41,8 @@ _MOST_SHARES = 3
 BASE_MEMORY = 40 << 20
 #: Alpha-beta's table at its largest, and while it grows to that.
 _TABLE_MEMORY = 36 << 20
+#: An engine's weights, and the slack around its table.
+_ENGINE_MEMORY = 12 << 20
 #: What one MCTS simulation may add to the tree on a large board.
 _SIMULATION_MEMORY = 8 << 10
 
@@ -75,6 +77,7 @@ def limited(agent: _AgentT, limits: Limits) -> _AgentT:
     if limits.memory is not None:
         spare = limits.memory - BASE_MEMORY
         given["table"] = spare >= _TABLE_MEMORY
+        given["table_mb"] = max(1, (spare - _ENGINE_MEMORY) >> 20)
         if limits.target is not None or own.get("time") or own.get("simulations"):
             given["simulations"] = max(1, spare // _SIMULATION_MEMORY)
     changes = {

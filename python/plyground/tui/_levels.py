@@ -13,6 +13,8 @@ class Level:
     #: The agent, as the command line writes it.
     agent: str
     about: str
+    #: The agent where fewer than five in a row win, which Gomoku's engine does not play.
+    for_short_rows: str | None = None
 
     def suits(self, board: Board) -> bool:
         return not self.agent.startswith("classic") or board.rules["connect"] == 5
@@ -38,8 +40,18 @@ LADDERS = {
         Level("novice", "classic:as_printed=true", "the course program, with its printed slip"),
         Level("classic", "classic", "the course program that marks every point"),
         Level("club", "alphabeta:depth=2", "looks two moves ahead"),
-        Level("expert", "alphabeta:depth=4,width=12", "looks four moves ahead"),
-        Level("master", "alphabeta:depth=8,width=10,nodes=100000", "looks up to eight moves ahead"),
+        Level(
+            "expert", "engine:nodes=100", "the engine, at a glance", "alphabeta:depth=4,width=12"
+        ),
+        Level(
+            "master", "engine:nodes=5000", "the engine, in a hurry", "alphabeta:depth=6,width=10"
+        ),
+        Level(
+            "champion",
+            "engine:nodes=300000",
+            "the engine, taking its time",
+            "alphabeta:depth=9,width=10,nodes=100000",
+        ),
     ),
     "lines": (
         _RANDOM,
@@ -85,4 +97,6 @@ def make_agent(text: str, board: Board, seed: int = 0) -> AgentLike:
         return parse_agent(text, board.game)
     if not level.suits(board):
         raise ValueError(f"the {level.name} level needs connect=5")
+    if level.for_short_rows and board.rules["connect"] != 5:
+        return parse_agent(level.for_short_rows, board.game)
     return Random(seed) if level is _RANDOM else parse_agent(level.agent, board.game)

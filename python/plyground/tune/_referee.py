@@ -16,6 +16,7 @@ from plyground.agents._base import threads_for
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record
 from plyground.arena._match import MatchResult
+from plyground.arena._openings import shallow_jury
 from plyground.evaluators import EvaluatorLike, default_evaluator
 from plyground.tune._subject import Vector, untuned
 
@@ -147,9 +148,8 @@ class _Duels(Referee):
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
         # These weights never change, so a run does not depend on the shipped ones.
-        judge = untuned(default_evaluator(self.board.game)._KIND)._heuristic
-        seed, threads = stream_seed(self.seed, stream), _checks.threads(self.threads)
-        return _core.balanced_openings(self.board, count, seed, judge, threads, None)
+        jury = shallow_jury(untuned(default_evaluator(self.board.game)._KIND))
+        return jury.lines(self.board, count, stream_seed(self.seed, stream), self.threads)
 
     def _identity(self, opening: list[int]) -> int:
         """The same for openings that end alike under symmetry."""

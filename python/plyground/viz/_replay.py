@@ -124,7 +124,7 @@ def replay(game: Game[Any] | _core.Board, *, agent: Agent | None = None) -> Repl
     Args:
         game: A game or a board of any kind, finished or not.
         agent: Judges every position, before this returns. By default it is `othello.Engine`, which
-            also gives the discs lost at each move, or a shallow alpha-beta in Gomoku. For Color
-            Lines the default graph is the score.
+            also gives the discs lost at each move, or `gomoku.Engine`. For Color Lines
+            the default graph is the score.
     """
     return ReplayWidget(game, agent=agent)

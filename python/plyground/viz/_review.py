@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from plyground import _core, _games, othello
+from plyground import _core, _games, gomoku, othello
 from plyground._progress import Progress
 from plyground.agents import Agent, AlphaBeta, agent_name
 
-#: Quick enough to judge a long game at once.
+#: These are quick enough to judge a long game at once.
 _DEFAULT_JUDGE = AlphaBeta(depth=4, width=8)
+_GOMOKU_NODES = 20_000
 
 
 class Review(NamedTuple):
@@ -73,4 +74,6 @@ def review(board: _core.Board, agent: Agent | None) -> Review:
         return _points(board)
     if isinstance(board, _core.OthelloBoard) and isinstance(agent, othello.Engine | None):
         return _analysed(board, agent)
+    if agent is None and isinstance(board, _core.GomokuBoard) and board.connect == 5:
+        agent = gomoku.Engine(nodes=_GOMOKU_NODES)
     return _searched(board, agent or _DEFAULT_JUDGE)

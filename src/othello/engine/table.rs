@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::node::INFINITE;
 use crate::error::{Error, Result};
-use crate::othello::kernels::{Pages, prefetch};
+use crate::memory::{Pages, prefetch};
 
 /// An entry is two words: its data, and the data mixed with the key, so a torn one matches nothing.
 const BUCKET_WORDS: usize = 8;

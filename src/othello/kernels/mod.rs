@@ -7,11 +7,9 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod last_square;
-mod memory;
 pub mod portable;
 
 pub use last_square::last_flips;
-pub use memory::{Pages, prefetch};
 
 use crate::simd::{Cpu, Level};
 

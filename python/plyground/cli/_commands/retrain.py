@@ -8,7 +8,10 @@ import importlib
 import os
 
 #: Each has a module `_GAME_engine.training`, which is laid out as a command is.
-_GAMES = ("othello",)
+_GAMES = (
+    "othello",
+    "gomoku",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-//! Memory for large tables that are read at random.
+//! The engines' kernels for memory: large tables that are read at random.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU64;

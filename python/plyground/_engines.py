@@ -1,0 +1,94 @@
+"""What the games' engines and solvers share."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from plyground import _checks, _core
+from plyground.agents._base import Agent, settings, watcher
+
+if TYPE_CHECKING:
+    import threading
+
+_BoardT = TypeVar("_BoardT", bound=_core.Board)
+
+MAX_TABLE_MB = 1 << 17
+
+
+@dataclass(frozen=True)
+class ScoredMove:
+    """A move, and what an engine makes of it.
+
+    Attributes:
+        score: For the mover, on that engine's scale.
+        pv: The expected line of play, starting with the move.
+        depth: The plies searched. Othello does not count passes, and at the end of its game this
+            is the empty squares.
+        exact: Whether the score is that of perfect play, which only Othello's engine ever knows.
+    """
+
+    score: float
+    pv: list[int]
+    depth: int
+    exact: bool
+
+    @property
+    def move(self) -> int:
+        """The move itself."""
+        return self.pv[0]
+
+
+@settings
+class TableEngine(Agent):
+    """An engine that keeps its table between direct calls, and can score several moves."""
+
+    def _native(self, board: _core.Board) -> _core.OthelloEngine | _core.GomokuEngine:
+        """The engine's settings, once `board` is found to suit it."""
+        raise NotImplementedError
+
+    def _remembers(self) -> bool:
+        return True
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        return self._native(board).player()
+
+    def _search(
+        self, board: _core.Board, trace: bool, stop: threading.Event | None
+    ) -> _core.Report:
+        if trace:
+            raise ValueError("the engine keeps no trace: trace AlphaBeta with its evaluator")
+        return super()._search(board, trace, stop)
+
+    def best_moves(
+        self, board: _core.Board, count: int | None = None, *, stop: threading.Event | None = None
+    ) -> list[ScoredMove]:
+        """The best `count` moves, or all of them, best first, each with its own score.
+
+        They share the limits of one move. What the engine remembers is left as it was.
+        """
+        native, board = self._native(board), board.copy()
+        most = min(
+            _checks.optional_integer("count", count, 1) or board.num_actions, board.num_actions
+        )
+        return [ScoredMove(*verdict) for verdict in native.rank(board, most, watcher(stop))]
+
+
+def table_megabytes(value: Any) -> int:
+    return _checks.integer("table_mb", value, 1, MAX_TABLE_MB)
+
+
+def own_board(kind: type[_BoardT], called: str, value: Any, name: str = "board") -> _BoardT:
+    """A private copy of a board of one game, which errors say is `called` so."""
+    board = _checks.board(value, name)
+    if not isinstance(board, kind):
+        raise TypeError(f"{name} must be {called}, not one of {board.game}")
+    return board.copy()
+
+
+def othello_board(value: Any, name: str = "board") -> _core.OthelloBoard:
+    return own_board(_core.OthelloBoard, "an Othello board", value, name)
+
+
+def gomoku_board(value: Any) -> _core.GomokuBoard:
+    return own_board(_core.GomokuBoard, "a Gomoku board", value)

@@ -1,0 +1,1 @@
+"""Gomoku's engine, its network and its solver, which `plyground.gomoku` exports."""

@@ -1,0 +1,171 @@
+//! Gomoku's engine, network and prover. Python has already checked their settings.
+
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use super::agents::{Player, PyLimits, limits};
+use super::board::PyBoard;
+use super::evaluators::PyHeuristic;
+use super::games::Listed;
+use super::watch;
+use crate::game::Move;
+use crate::gomoku::Position;
+use crate::gomoku::engine::{
+    DEFAULT_TABLE_BYTES, Engine, Learner, Network, Settings, Verdict, lessons, solve,
+};
+use crate::random::Rng;
+use crate::search::Heuristic;
+use crate::simd;
+
+type Watch = Option<Py<PyAny>>;
+
+fn own_position(board: &Bound<PyBoard>) -> PyResult<Position> {
+    Ok(Position::board(&*board.try_borrow()?)?.position().clone())
+}
+
+#[pyclass(frozen, name = "GomokuNetwork", module = "plyground._core")]
+struct PyNetwork(Arc<Network>);
+
+/// Lets a `Heuristic` share the weights.
+impl Heuristic<Position> for PyNetwork {
+    fn value(&self, position: &Position) -> f64 {
+        self.0.value(position)
+    }
+}
+
+#[pymethods]
+impl PyNetwork {
+    #[staticmethod]
+    fn trained() -> Self {
+        Self(Network::trained())
+    }
+
+    #[staticmethod]
+    fn from_bytes(content: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(Network::from_bytes(content)?)))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, self.0.bytes())
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        PyArray1::from_vec(py, self.0.weights())
+    }
+
+    fn with_weights(&self, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
+        Ok(Self(Arc::new(self.0.with_weights(weights.as_slice()?)?)))
+    }
+
+    fn heuristic(&self) -> PyHeuristic {
+        PyHeuristic::new(Self(self.0.clone()), Vec::new())
+    }
+}
+
+#[pyclass(frozen, name = "GomokuEngine", module = "plyground._core")]
+struct EngineSettings(Settings);
+
+#[pymethods]
+impl EngineSettings {
+    #[new]
+    fn new(
+        network: PyRef<PyNetwork>,
+        given_limits: PyLimits,
+        threads: usize,
+        table_mb: usize,
+    ) -> Self {
+        let defaults = Settings::new(network.0.clone(), limits(given_limits));
+        Self(Settings { threads, table_bytes: table_mb.saturating_mul(1 << 20), ..defaults })
+    }
+
+    fn player(&self) -> Player {
+        Player::new(Engine::new(self.0.clone()))
+    }
+
+    /// Each move's score, line and depth, and that the score is not known to be exact.
+    fn rank(
+        &self,
+        board: &Bound<PyBoard>,
+        count: usize,
+        watch: Watch,
+    ) -> PyResult<Vec<(f64, Vec<Move>, u32, bool)>> {
+        let position = own_position(board)?;
+        let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
+            Engine::new(self.0.clone()).rank(&position, count, poll)
+        })?;
+        let convert = |Verdict { score, line, depth }| (score, line, depth, false);
+        Ok(verdicts.into_iter().map(convert).collect())
+    }
+}
+
+#[pyclass(name = "GomokuLearner", module = "plyground._core")]
+struct PyLearner {
+    learner: Learner,
+    seed: u64,
+    games_played: u64,
+}
+
+#[pymethods]
+impl PyLearner {
+    #[new]
+    fn new(start: Option<PyRef<PyNetwork>>, seed: u64) -> PyResult<Self> {
+        let learner = Learner::new(start.as_ref().map(|start| &*start.0), seed)?;
+        Ok(Self { learner, seed, games_played: 0 })
+    }
+
+    fn network(&self) -> PyResult<PyNetwork> {
+        Ok(PyNetwork(Arc::new(self.learner.network()?)))
+    }
+
+    /// Plays games with the network so far, and says how many positions they have to learn from.
+    fn play(
+        &mut self,
+        py: Python,
+        games: usize,
+        nodes: u64,
+        remembered: usize,
+        threads: usize,
+        watch: Watch,
+    ) -> PyResult<usize> {
+        let (network, seed, first) = (self.network()?.0, self.seed, self.games_played);
+        let played = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
+            workers.map(games, |game, poll| {
+                lessons::play(&network, nodes, &mut Rng::new(&[seed, first + game as u64]), poll)
+            })
+        })?;
+        let positions = played.iter().map(|game| game.lessons.len()).sum();
+        self.games_played += games as u64;
+        self.learner.remember(played, remembered);
+        Ok(positions)
+    }
+
+    fn fit(&mut self, py: Python, positions: usize) -> PyResult<(f64, f64)> {
+        Ok(watch::detached(py, None, |poll| self.learner.fit(positions, poll))?.into())
+    }
+}
+
+/// The main line and the nodes, if a win is proved.
+#[pyfunction]
+fn gomoku_solve(
+    board: &Bound<PyBoard>,
+    threes: bool,
+    given_limits: PyLimits,
+    watch: Watch,
+) -> PyResult<Option<(Vec<Move>, u64)>> {
+    let position = own_position(board)?;
+    let proof = watch::detached(board.py(), watch.as_ref(), |poll| {
+        solve(&Network::trained(), &position, threes, limits(given_limits), simd::chosen(), poll)
+    })?;
+    Ok(proof.map(|proof| (proof.line, proof.nodes)))
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("GOMOKU_TABLE_MB", DEFAULT_TABLE_BYTES >> 20)?;
+    module.add_class::<PyNetwork>()?;
+    module.add_class::<EngineSettings>()?;
+    module.add_class::<PyLearner>()?;
+    module.add_function(wrap_pyfunction!(gomoku_solve, module)?)
+}
