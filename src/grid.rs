@@ -39,7 +39,7 @@ impl Symmetry {
     pub fn apply(self, cell: usize, size: usize) -> usize {
         let last = size - 1;
         let (row, column) = (cell / size, cell % size);
-        let column = if self.0 >= 4 { last - column } else { column };
+        let column = if self.0 >= Self::MIRROR.0 { last - column } else { column };
         let (row, column) = match self.0 % 4 {
             0 => (row, column),
             1 => (last - column, row),

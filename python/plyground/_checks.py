@@ -16,6 +16,7 @@ from plyground._text import quoted
 
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
+_MOST_DIMENSIONS = 32
 
 
 def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
@@ -86,11 +87,22 @@ def items(name: str, value: Any, most: int) -> list[Any]:
     return listed
 
 
+def holds_more_than(most: int, value: Any) -> bool:
+    """Whether nested lists and ranges have that many items, which NumPy would all spell out."""
+    level = [value]
+    for _ in range(_MOST_DIMENSIONS):
+        lists = [item for item in level if isinstance(item, list | tuple | range)]
+        if not lists:
+            return False
+        if sum(len(each[: most + 1]) for each in lists) > most:
+            return True
+        level = [item for each in lists if not isinstance(each, range) for item in each]
+    return True
+
+
 def array(name: str, value: Any, most: int, *, whole: bool = False) -> NDArray[Any]:
     """An array of at most `most` numbers, which may be the caller's own."""
-    # NumPy would spell out a `range` of any length.
-    is_long = isinstance(value, range) and bool(value[most:])
-    is_long |= isinstance(value, list | tuple) and len(value) > most
+    is_long = holds_more_than(most, value)
     converted = np.empty(0) if is_long else np.asarray(value)
     if not is_long and converted.dtype.kind not in ("iu" if whole else "iubf"):
         found = f"an array of {converted.dtype}" if converted.ndim else type(value).__name__

@@ -10,7 +10,7 @@ use numpy::{
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{IntoPyDict, PyBool, PyEllipsis};
+use pyo3::types::{IntoPyDict, PyBool, PyEllipsis, PyList, PyTuple};
 
 use crate::game::Color;
 use crate::require;
@@ -76,10 +76,16 @@ pub fn color_member(py: Python<'_>, color: Color) -> PyResult<Bound<'_, PyAny>> 
 pub fn any_array<'py>(
     value: &Bound<'py, PyAny>,
     name: &str,
-    most_rows: usize,
+    longest: usize,
 ) -> PyResult<Bound<'py, PyUntypedArray>> {
     let rows = value.len().unwrap_or(0);
-    require!(rows <= most_rows, "{name} cannot have {rows} rows");
+    require!(rows <= longest, "{name} cannot have {rows} rows");
+    if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
+        for row in value.try_iter()? {
+            let columns = row?.len().unwrap_or(0);
+            require!(columns <= longest, "{name} cannot have {columns} columns");
+        }
+    }
     Ok(value.py().import("numpy")?.call_method1("asarray", (value,))?.cast_into()?)
 }
 

@@ -1,6 +1,7 @@
 """The checks that exercises end with."""
 
 import dataclasses
+import itertools
 import math
 import numbers
 import reprlib
@@ -23,6 +24,7 @@ _MAX_DEPTH = 9
 #: Sums taken in another order differ by this much, which is far less than one ply of `WIN`.
 _TOLERANCE = 1e-6
 _MOST_NAMED = 8
+_MOST_NUMBERS = 100_000
 _PLAIN: dict[str, Any] = dict.fromkeys(
     ("ordering", "table", "iterative", "pvs", "history", "killers"), False
 )
@@ -65,6 +67,8 @@ class _Values(Comparison):
         return self._reference(case.board.copy())
 
     def complaint(self, case: Case, expected: Any, found: Any) -> str | None:
+        if _checks.holds_more_than(_MOST_NUMBERS, [expected, found]):
+            return f"or the native one returned over {_MOST_NUMBERS:,} values: too many to compare."
         try:
             right, given = np.asarray(expected), np.asarray(found)
         except ValueError:  # Ragged lists.
@@ -93,7 +97,7 @@ class _Moves(Comparison):
         if isinstance(found, str) or not isinstance(found, Iterable):
             return f"returned {_shown(found)}, which is not a list of moves."
         names = []
-        for move in found:
+        for move in itertools.islice(found, 2 * case.board.num_actions):
             try:
                 names.append(case.board.move_name(move))
             except (TypeError, ValueError):

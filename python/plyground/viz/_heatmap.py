@@ -47,9 +47,10 @@ def _empty_board(values: _Values) -> _core.Board:
 
 def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
     array = np.full(board.num_actions, np.nan)
-    array[[board.parse_move(board.move_name(move)) for move in values]] = _numeric(
-        list(values.values())
-    )
+    numbers = _numeric(list(values.values()))
+    if numbers.ndim != 1:
+        raise TypeError("values must have one number for each move")
+    array[[board.parse_move(board.move_name(move)) for move in values]] = numbers
     return array
 
 

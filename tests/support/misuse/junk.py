@@ -87,7 +87,7 @@ ALWAYS_WRONG = ["object()", "float('nan')"]
 ENDLESS = [
     *("range(10**9)", "itertools.count()", "itertools.repeat(0)", "itertools.repeat('a1')"),
     *("np.broadcast_to(0, 10**10)", "np.broadcast_to(np.int8(0), (10**5, 10**5))"),
-    "np.broadcast_to(np.int8(0), (10**9, 8, 8))",
+    *("np.broadcast_to(np.int8(0), (10**9, 8, 8))", "[[0], range(10**9)]"),
 ]
 NUMBERS = [
     *map(str, (-1, 0, 1, 2, 3, 7, 64, 65, 255, 256, 1024, 2**16, 10**9, 2**31, 2**32)),
