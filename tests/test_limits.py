@@ -98,13 +98,13 @@ FULL_SIZE = {
         700,
     ),
     "batch": (
-        "pg.selfplay(HUGE, pg.MCTS(800, uniform_network(HUGE)), 600, batch=65_536, max_turns=1,"
+        "pg.selfplay(HUGE, pg.MCTS(800, uniform_network(HUGE)), 400, batch=65_536, max_turns=1,"
         " opening_plies=0)",
-        4800,
+        4300,
     ),
-    "arrays": ("assert lines_rows(235_000).arrays()['policy'].nbytes > 5 << 30", 8700),
-    "too many rows": ("refused(lambda: lines_rows(260_000).arrays())", 400),
-    "too large a batch": ("refused(lambda: lines_rows(260_000).batches(10**6))", 400),
+    "arrays": ("assert lines_rows(228_000).arrays()['policy'].nbytes > 5 << 30", 8700),
+    "too many rows": ("refused(lambda: lines_rows(230_000).arrays())", 400),
+    "too large a batch": ("refused(lambda: lines_rows(230_000).batches(10**6))", 400),
     "labels": (
         "sides = np.broadcast_to(np.array(OTHELLO.bitboards(), 'u8'), (50_000_000, 2))\n"
         "othello.label(sides, othello.SquareEvaluator(), threads=1)",

@@ -1,6 +1,7 @@
 """Playing a list of games, here or on an executor."""
 
 import contextlib
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -29,8 +30,8 @@ class Fixture(NamedTuple):
 class Record(NamedTuple):
     """What the agents did in a game. `payoff` is Black's result, or the Color Lines score."""
 
-    moves: list[int]
-    seconds: list[float]
+    moves: Sequence[int]
+    seconds: Sequence[float]
     nodes: list[int]
     payoff: float
     finished: bool
@@ -47,7 +48,8 @@ def _play_batch(
 ) -> list[Record]:
     players = [entrant(agent, fixtures[0].board) for agent in agents]
     records = _core.play_games(players, fixtures, seed, max_moves, threads, watch)
-    return [Record(*record) for record in records]
+    # As lists, the moves and times of a million games would take gigabytes.
+    return [Record(array("H", r[0]), array("f", r[1]), *r[2:]) for r in records]
 
 
 def check_players(agents: list[AgentLike], board: _core.Board, executor: object) -> None:

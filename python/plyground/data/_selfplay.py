@@ -21,7 +21,7 @@ from plyground.evaluators import Evaluator, _is_native
 _MAX_GAMES = 10**9
 _MAX_BATCH = 65_536
 #: A batch's trees hold about 4 GB. Color Lines has 6,561 actions, but never this many legal ones.
-_BATCH_NODES, _MOST_LEGAL_MOVES = 1 << 27, 1650
+_BATCH_NODES, _MOST_LEGAL_MOVES = 85_000_000, 1650
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
 #: By default a run has about this many shards, each within these numbers of games.

@@ -95,7 +95,7 @@ class Referee:
 
     def _sample_games(
         self, evaluator: EvaluatorLike, stream: Stream
-    ) -> Iterator[tuple[_core.Board, list[int]]]:
+    ) -> Iterator[tuple[_core.Board, Sequence[int]]]:
         fixtures = self._self_play(_SAMPLE_GAMES, stream)
         seed = stream_seed(self.seed, stream)
         agents = [self._agent(evaluator, depth) for depth in self.depths]
