@@ -36,8 +36,6 @@ pub struct Workers<'a> {
 }
 
 impl Workers<'_> {
-    pub const ALONE: Workers<'static> = Workers { threads: 1, watch: &|_| Ok(()) };
-
     /// The results of `job(0)` to `job(count - 1)` in order, or the first error to occur.
     pub fn map<T: Send>(
         self,

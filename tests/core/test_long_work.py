@@ -25,6 +25,8 @@ ENDLESS = [
     "othello.label([othello.Board()] * 4, threads=1)",
     "othello.label([othello.Board()] * 4, threads=2)",
     "othello.label([othello.Board()] * 4, othello.Engine(depth=50), threads=2)",
+    "gomoku.Engine(depth=60)(gomoku.Board.from_moves('h8i9'))",
+    "gomoku.Engine(depth=60, threads=2)(gomoku.Board.from_moves('h8i9'))",
     "othello.perft(othello.Board(), 30)",
     "othello.Game(pg.AlphaBeta(40), pg.Random()).play()",
     "pg.match(pg.AlphaBeta(40), pg.Random(), othello.Board(), games=4, threads=1)",
@@ -37,7 +39,7 @@ ENDLESS = [
 # The signal comes from a second Python thread, which runs only if the work has released the GIL.
 INTERRUPT = """
     import signal, threading, time
-    import plyground.arena, plyground.othello
+    import plyground.arena, plyground.gomoku, plyground.othello
 
     def interrupt():
         global sent

@@ -160,8 +160,6 @@ def _lines_of(entry):
         yield name + _arguments(given)
     elif is_property(entry):
         yield name + (" (settable)" if getattr(value, "fset", None) else "")
-    elif isinstance(value, Alias):
-        yield f"{name} is {value}"
     elif isinstance(value, int | float | tuple | np.ndarray):
         yield f"{name} = {_shown(value)}"
     elif not isinstance(value, type):
@@ -194,7 +192,17 @@ def listing():
     from plyground import _specs, cli
     from plyground.cli import _pbrain
 
-    lines = [line for entry in entries() for line in _lines_of(entry)]
+    found, lines = entries(), []
+    for entry in found:
+        same = [entry]
+        if isinstance(entry.value, Alias):
+            # In full, so that no line changes when something is given one more name.
+            same = [
+                each._replace(name=entry.name + each.name.removeprefix(entry.value))
+                for each in found
+                if f"{each.name}.".startswith(f"{entry.value}.")
+            ]
+        lines += [line for each in same for line in _lines_of(each)]
     lines += _flags("plyground", cli._parser())
     lines += _flags("pbrain-plyground", _pbrain._parser())
     return lines + [f"agent {name}" for name in _specs.AGENT_NAMES]

@@ -16,6 +16,7 @@ from hypothesis.extra.numpy import arrays
 
 import plyground as pg
 from plyground import _games, gomoku, othello
+from plyground.evaluators import _kinds
 from support.caps import Interrupted
 from support.misuse import junk
 from support.misuse.calls import board, fresh, start
@@ -121,7 +122,9 @@ def positions(judge, calls, effort):
     """Arrangements that no game leads to, given to everything that takes a board."""
     takers = [call for call in calls if "board" in call.parameters or "game" in call.parameters]
     takers = [call for call in takers if not call.entry.name.endswith(".tournament")]
-    players = [call for call in takers if call.entry.name.endswith((".__call__", ".solve"))]
+    players = [
+        call for call in takers if call.entry.name.endswith((".__call__", ".solve", ".best_moves"))
+    ]
     chance = random.Random(effort.seed)
 
     def run(case):
@@ -249,9 +252,7 @@ def _read_dataset(path):
 
 def _stored_files():
     """A good file of each stored format, with what reads it."""
-    for kind in {type(e) for e in map(pg.evaluators.default_evaluator, _games.NAMES)} | {
-        othello.PatternEvaluator
-    }:
+    for kind in (kind for game in _games.NAMES for kind in _kinds(game).values()):
         kind().save(name := fresh(f"-{kind.__name__}"))
         yield Path(name), pg.Evaluator.load
     _tune(name := fresh("-checkpoint"))
