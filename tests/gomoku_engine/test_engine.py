@@ -58,6 +58,12 @@ def test_the_best_moves_come_in_order_with_their_own_lines():
     assert sorted(choice.move for choice in everything) == MIDDLE.legal_moves()
 
 
+def test_moves_that_there_was_no_time_for_come_last():
+    unsearched = [move.depth == 0 for move in gomoku.Engine(nodes=300).best_moves(MIDDLE)]
+    assert unsearched == sorted(unsearched)
+    assert len(set(unsearched)) == 2
+
+
 def test_moves_that_ignore_a_four_are_scored_as_lost():
     board = stones("e8 f8 g8 h8", "d8 a1 b3", turn=pg.WHITE)
     block, other = gomoku.Engine(depth=3).best_moves(board, 2)

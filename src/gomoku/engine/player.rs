@@ -25,7 +25,8 @@ const NODES_PER_SECOND: f64 = 2e6;
 const NODES_AT_DEPTH_0: f64 = 200.0;
 const GROWTH_PER_PLY: f64 = 1.7;
 
-const NODES_BETWEEN_CHECKS: u64 = 128;
+/// Few, because a node that is the first to touch a page of a large table takes milliseconds.
+const NODES_BETWEEN_CHECKS: u64 = 16;
 /// A search stops this share of its time, and these seconds, early, to hand its answer over.
 const RESERVE_SHARE: f64 = 0.02;
 const RESERVE_SECONDS: f64 = 0.0005;

@@ -21,7 +21,7 @@ use crate::{inside, with_cpu};
 const NODES_BETWEEN_CHECKS: u64 = 64;
 /// The nodes spent on finding the shortest win by fours, before any win will do.
 const SHORTEST_FOURS_NODES: u64 = 30_000;
-/// The table's entries: 45 MB of them, and half as much again while it grows to that.
+/// The table's entries: 52 MB of them, and half as much again while it grows to that.
 const MOST_ENTRIES: usize = 1_800_000;
 const INFINITE: u32 = 1 << 30;
 

@@ -100,7 +100,7 @@ impl<C: Cpu> Searcher<'_, C> {
         for depth in first_depth..=last_depth {
             let searched =
                 (0..count).try_for_each(|rank| self.find_best(&mut moves[rank..], depth));
-            moves[..count].sort_by_key(|found| Reverse(found.score));
+            moves[..count].sort_by_key(|found| (found.depth == 0, Reverse(found.score)));
             match searched {
                 Err(Halt::Failed(error)) => return Err(*error),
                 Err(Halt::Spent) => break,
