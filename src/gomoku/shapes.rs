@@ -27,17 +27,18 @@ pub type Counts = [[i16; SHAPES]; 2];
 struct Change {
     if_own: [i8; SHAPES],
     if_other: [i8; SHAPES],
-    promise: i16,
 }
 
 const NEIGHBOURS: u32 = 2 * REACH;
 
-/// A bit mask read as digits in base three.
-static TERNARY: [u16; 1 << NEIGHBOURS] = {
-    let mut table = [0; 1 << NEIGHBOURS];
+/// A window's bits, but for the centre, read as digits in base three.
+static TERNARY: [u16; WINDOW as usize + 1] = {
+    let mut table = [0; _];
     let mut bits = 1;
     while bits < table.len() {
-        table[bits] = 3 * table[bits / 2] + bits as u16 % 2;
+        let highest = bits.ilog2();
+        let digit = if highest == REACH { 0 } else { 3u16.pow(highest - (highest > REACH) as u32) };
+        table[bits] = digit + table[bits ^ 1 << highest];
         bits += 1;
     }
     table
@@ -45,11 +46,14 @@ static TERNARY: [u16; 1 << NEIGHBOURS] = {
 
 #[inline(always)]
 fn index(own: u32, empty: u32) -> usize {
-    let digits = |bits: u32| {
-        let without_centre = bits & (CENTRE - 1) | (bits & WINDOW) >> (REACH + 1) << REACH;
-        usize::from(TERNARY[without_centre as usize])
-    };
+    let digits = |bits: u32| usize::from(TERNARY[(bits & WINDOW) as usize]);
     2 * digits(own) + digits(empty)
+}
+
+/// The indices for the window's own colour and for the other.
+#[inline(always)]
+fn indices(window: Window) -> (usize, usize) {
+    (index(window.own, window.empty), index(window.other, window.empty))
 }
 
 /// The shapes that include a window's centre.
@@ -76,17 +80,23 @@ fn count(own: u32, empty: u32, connect: u32) -> [i8; SHAPES] {
 fn change(own: u32, empty: u32, connect: u32) -> Change {
     let before = count(own, empty | CENTRE, connect);
     let gain = |after: [i8; SHAPES]| std::array::from_fn(|shape| after[shape] - before[shape]);
-    let if_own: [i8; SHAPES] = gain(count(own | CENTRE, empty, connect));
-    let promise = if Run::through(own).length >= connect {
-        WIN_PROMISE
-    } else {
-        if_own.iter().zip(SHAPE_PROMISE).map(|(&gained, worth)| i32::from(gained) * worth).sum()
-    };
-    Change { if_own, if_other: gain(count(own, empty, connect)), promise: promise as i16 }
+    let if_own = gain(count(own | CENTRE, empty, connect));
+    Change { if_own, if_other: gain(count(own, empty, connect)) }
 }
 
-/// The change for every window, for one value of `connect`.
-pub struct Table(Vec<Change>);
+fn promise(own: u32, change: &Change, connect: u32) -> i32 {
+    if Run::through(own).length >= connect {
+        return WIN_PROMISE;
+    }
+    change.if_own.iter().zip(SHAPE_PROMISE).map(|(&gained, worth)| i32::from(gained) * worth).sum()
+}
+
+/// What a stone does in every window, for one value of `connect`.
+pub struct Table {
+    changes: Vec<Change>,
+    /// Apart from the changes, so that ordering moves keeps to a small part of the cache.
+    promises: Vec<i16>,
+}
 
 impl Table {
     #[inline(always)]
@@ -98,19 +108,18 @@ impl Table {
     #[cold]
     fn build(connect: u32) -> Self {
         let mut changes = vec![Change::default(); 3usize.pow(NEIGHBOURS)];
-        let masks = || (0..=WINDOW).filter(|mask| mask & CENTRE == 0);
-        for own in masks() {
-            for empty in masks().filter(|empty| empty & own == 0) {
-                changes[index(own, empty)] = change(own, empty, connect);
+        let mut promises = vec![0; changes.len()];
+        for own in (0..=WINDOW).filter(|mask| mask & CENTRE == 0) {
+            // Each subset of the other points in turn.
+            let free = WINDOW & !CENTRE & !own;
+            for empty in std::iter::successors(Some(free), |&set| Some(set.checked_sub(1)? & free))
+            {
+                let at = index(own, empty);
+                changes[at] = change(own, empty, connect);
+                promises[at] = promise(own, &changes[at], connect) as i16;
             }
         }
-        Self(changes)
-    }
-
-    /// The changes for the window's own colour and for the other.
-    #[inline(always)]
-    fn changes(&self, window: Window) -> (&Change, &Change) {
-        (&self.0[index(window.own, window.empty)], &self.0[index(window.other, window.empty)])
+        Self { changes, promises }
     }
 
     /// Accounts for a stone of `color` on the empty `point`.
@@ -118,7 +127,8 @@ impl Table {
     pub fn update(&self, counts: &mut Counts, stones: &Stones, color: Color, point: Point) {
         let (mut gained, mut lost) = ([0i8; SHAPES], [0i8; SHAPES]);
         for axis in AXES {
-            let (own, other) = self.changes(stones.window(color, point, axis));
+            let (own, other) = indices(stones.window(color, point, axis));
+            let (own, other) = (&self.changes[own], &self.changes[other]);
             for shape in 0..SHAPES {
                 gained[shape] += own.if_own[shape];
                 lost[shape] += other.if_other[shape];
@@ -135,9 +145,9 @@ impl Table {
     pub fn promise(&self, stones: &Stones, color: Color, point: Point) -> i32 {
         let (mut attack, mut defence) = (0, 0);
         for axis in AXES {
-            let (own, other) = self.changes(stones.window(color, point, axis));
-            attack += i32::from(own.promise);
-            defence += i32::from(other.promise);
+            let (own, other) = indices(stones.window(color, point, axis));
+            attack += i32::from(self.promises[own]);
+            defence += i32::from(self.promises[other]);
         }
         // Winning comes before any number of blocks.
         ATTACK_QUARTERS * attack + 4 * defence.min(WIN_PROMISE)

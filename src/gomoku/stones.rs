@@ -149,7 +149,7 @@ impl Stones {
         let on_board = match axis {
             Axis::Row | Axis::Column => self.full_row(),
             // Diagonal `line` covers the columns from `line - size + 1` to `line`.
-            _ => (u128::from(self.full_row()) << line >> (self.size - 1)) as u32 & self.full_row(),
+            _ => (u64::from(self.full_row()) << line >> (self.size - 1)) as u32 & self.full_row(),
         };
         let own = around(self.lines[color as usize][axis as usize][line]);
         let other = around(self.lines[color.other() as usize][axis as usize][line]);

@@ -294,6 +294,17 @@ impl game::Position for Position {
         });
     }
 
+    fn write_legal_mask(&self, mask: &mut [bool]) {
+        mask.fill(false);
+        // Most balls reach the same cells as the one before.
+        let (mut last, mut row) = (0, [false; CELLS]);
+        self.for_each_ball(|source, targets| {
+            members(targets ^ last).for_each(|cell| row[cell] ^= true);
+            mask[source * CELLS..][..CELLS].copy_from_slice(&row);
+            last = targets;
+        });
+    }
+
     fn objection(&self, action: Move) -> Option<&'static str> {
         let (source, target) = split(action);
         if self.empty & only(source) != 0 {

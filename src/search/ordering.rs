@@ -65,7 +65,7 @@ impl Ordering {
                 + HISTORY_UNIT * self.history[usize::from(action)];
             ranks.push(i64::from(action) - merit);
         }
-        Ranked { ranks, last: i64::MIN }
+        Ranked { ranks, given: 0 }
     }
 
     #[inline(always)]
@@ -80,11 +80,13 @@ impl Ordering {
     }
 }
 
-/// Gives out moves in order of rank. A cutoff usually comes after a move or two, so finding each
-/// when it is wanted is cheaper than sorting them all.
+/// A cutoff usually comes within this many moves, or else not at all.
+const MOVES_BEFORE_SORTING: usize = 2;
+
+/// Gives out moves in order of rank. It picks the first few out, and only then sorts the rest.
 pub struct Ranked {
     ranks: Vec<i64>,
-    last: i64,
+    given: usize,
 }
 
 impl Iterator for Ranked {
@@ -92,11 +94,16 @@ impl Iterator for Ranked {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Move> {
-        let mut next = i64::MAX;
-        for &rank in &self.ranks {
-            next = next.min(if rank > self.last { rank } else { i64::MAX });
+        let rest = &mut self.ranks[self.given..];
+        let first = *rest.first()?;
+        if self.given < MOVES_BEFORE_SORTING {
+            let best = rest.iter().fold(first, |best, &rank| best.min(rank));
+            rest.iter_mut().for_each(|rank| *rank = if *rank == best { first } else { *rank });
+            rest[0] = best;
+        } else if self.given == MOVES_BEFORE_SORTING {
+            rest.sort_unstable();
         }
-        self.last = next;
-        (next != i64::MAX).then_some(next as Move)
+        self.given += 1;
+        Some(rest[0] as Move)
     }
 }
