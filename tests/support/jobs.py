@@ -190,6 +190,11 @@ def othello_engine(nodes):
     return lambda: othello.Engine(nodes=nodes).search(played(othello.Board(), 16))
 
 
+@job(100_000)
+def gomoku_engine(nodes):
+    return lambda: gomoku.Engine(nodes=nodes).search(gomoku.Board.from_moves("h8h9k11"))
+
+
 @job(50_000)
 def mcts(simulations):
     return lambda: pg.MCTS(simulations).search(played(othello.Board(), 10))

@@ -75,11 +75,19 @@ def final_margin(board):
     return max(margins)
 
 
-def use_engines():
+def use_the_othello_engine():
     result = pg.match(othello.Engine(depth=3), othello.StabilityPlayer(), othello.Board(), games=4)
     assert result.wins >= 3
     endgame = result.games[0].board.rewound(ENDGAME_PLIES)
     assert othello.solve(endgame).score == final_margin(endgame)
+
+
+def use_the_gomoku_engine():
+    result = pg.match(gomoku.Engine(nodes=5000), gomoku.ClassicScorer(), gomoku.Board(), games=4)
+    assert result.wins >= 3
+    open_three = gomoku.Board.from_moves("h8 a1 i8 a3 j8 a5")
+    open_three.push_moves(gomoku.solve(open_three, nodes=10_000).pv)
+    assert open_three.result() == pg.BLACK
     replies = command("pbrain-plyground", "START 15\nINFO timeout_turn 100\nBEGIN\n").splitlines()
     assert replies[0] == "OK"
     assert all(0 <= int(number) < 15 for number in replies[-1].split(","))
@@ -178,7 +186,8 @@ BASICS = (
     import_everything,
     play_matches,
     write_and_read_self_play,
-    use_engines,
+    use_the_othello_engine,
+    use_the_gomoku_engine,
     tune_weights,
     copy_the_course,
     play_line_by_line,

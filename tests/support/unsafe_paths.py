@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 
 import plyground as pg
-from plyground import othello
+from plyground import gomoku, othello
 from support.positions import STARTS, played
 
 
@@ -50,8 +50,18 @@ def tables():
     assert othello.PatternEvaluator.untrained()(board) == 0
 
 
+def other_engines():
+    """Gomoku's vector loads, up to the last points of the smallest and the largest board."""
+    for size, rule in ((5, "freestyle"), (15, "renju"), (26, "standard")):
+        board = played(gomoku.Board(size=size, rule=rule), 8)
+        for threads in (1, 2):
+            assert board.is_legal(gomoku.Engine(nodes=2000, threads=threads)(board))
+        gomoku.solve(board, nodes=500)
+
+
 if __name__ == "__main__":
     views()
     kernels()
     tables()
+    other_engines()
     print(pg.simd())
