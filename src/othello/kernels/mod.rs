@@ -11,7 +11,9 @@ pub mod portable;
 
 pub use last_square::last_flips;
 
-use crate::simd::{Cpu, Level};
+use crate::simd::Cpu;
+#[cfg(target_arch = "x86_64")]
+use crate::simd::Level;
 
 /// The bit distance between neighbours along each axis: row, column and the two diagonals.
 pub const STEPS: [u32; 4] = [1, 8, 7, 9];
