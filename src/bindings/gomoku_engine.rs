@@ -10,6 +10,7 @@ use super::agents::{Player, PyLimits, limits};
 use super::board::PyBoard;
 use super::evaluators::PyHeuristic;
 use super::games::Listed;
+use super::report::PyVerdict;
 use super::watch;
 use crate::game::Move;
 use crate::gomoku::Position;
@@ -85,13 +86,7 @@ impl EngineSettings {
         Player::new(Engine::new(self.0.clone()))
     }
 
-    /// Each move's score, line and depth, and that the score is not known to be exact.
-    fn rank(
-        &self,
-        board: &Bound<PyBoard>,
-        count: usize,
-        watch: Watch,
-    ) -> PyResult<Vec<(f64, Vec<Move>, u32, bool)>> {
+    fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
         let position = own_position(board)?;
         let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)

@@ -10,6 +10,7 @@ use super::agents::{Player, PyLimits, limits};
 use super::board::PyBoard;
 use super::evaluators::PyHeuristic;
 use super::games::Listed;
+use super::report::PyVerdict;
 use super::watch;
 use crate::board::Board;
 use crate::error::{Error, Result};
@@ -27,9 +28,6 @@ use crate::search::{Heuristic, Poll, UNINTERRUPTED};
 const PACKED_BYTES: usize = 17;
 
 type Watch = Option<Py<PyAny>>;
-
-/// The score, the line, the depth and whether the score is exact.
-type PyVerdict = (f64, Vec<Move>, u32, bool);
 
 /// Scores, moves (-1 for none), whether each is exact, and nodes.
 type PyLabels<'py> = (

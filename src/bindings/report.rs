@@ -8,6 +8,9 @@ use pyo3::types::PyBytes;
 use crate::game::Move;
 use crate::search::{Cutoff, Report, TraceNode};
 
+/// An engine's score for a move, its line, its depth, and whether the score is exact.
+pub type PyVerdict = (f64, Vec<Move>, u32, bool);
+
 #[pyclass(frozen, get_all, name = "Report", module = "plyground._core")]
 pub struct PyReport {
     action: Move,

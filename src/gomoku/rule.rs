@@ -92,7 +92,8 @@ impl Rules {
     #[inline(always)]
     pub(super) fn winning_axis(self, stones: &Stones, color: Color, point: Point) -> Option<Axis> {
         for axis in AXES {
-            if self.rule.wins(color, stones.window(color, point, axis), self.connect) {
+            let window = stones.window(color, point, axis);
+            if self.rule.wins(color, window, self.connect) {
                 return Some(axis);
             }
         }

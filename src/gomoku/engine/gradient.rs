@@ -105,8 +105,8 @@ impl Gradient {
         field.vacancies(&mut self.cells);
         for &cell in &self.cells {
             let (mut rows, mut sees_stone, us) = ([[0; 4]; 2], false, field.turn() as usize);
-            for axis in 0..4 {
-                let (views, has_stones) = self.views[field.lines(cell)[axis] as usize % NEAR_SLOTS];
+            for (axis, line) in field.lines(cell).into_iter().enumerate() {
+                let (views, has_stones) = self.views[line as usize % NEAR_SLOTS];
                 (rows[0][axis], rows[1][axis]) = (views[us], views[1 - us]);
                 sees_stone |= has_stones;
             }

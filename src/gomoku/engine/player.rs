@@ -134,9 +134,12 @@ fn with_helpers<T>(
     let is_over = AtomicBool::new(false);
     let help = |thread| {
         let polls = std::cell::Cell::new(0);
-        let poll = || match is_over.load(Relaxed) {
-            true => Err(Error::Cancelled),
-            false => Ok(polls.set(polls.get() + 1)),
+        let poll = || {
+            if is_over.load(Relaxed) {
+                return Err(Error::Cancelled);
+            }
+            polls.set(polls.get() + 1);
+            Ok(())
         };
         search(thread, &poll)
             .map_or_else(|_| polls.get() * NODES_BETWEEN_CHECKS, |(_, nodes)| nodes)
