@@ -77,6 +77,7 @@ nav:
           - MCTS: mcts.md
           - The Othello engine: othello-engine.md
           - The Gomoku engine: gomoku-engine.md
+          - The Color Lines engine: lines-engine.md
       - Experiments:
           - Matches: matches.md
           - Tuning: tuning.md

@@ -12,6 +12,8 @@ SEED = 2718
 GAMES = 200
 #: The deepest searches play fewer games, to keep the run to a few minutes.
 FEWER_GAMES = {"othello champion": 60, "gomoku champion": 40}
+#: The engine's games of Color Lines would last for thousands.
+MOST_TURNS = 300
 
 
 def _duels(board: pg.Board) -> Iterator[Row]:
@@ -43,7 +45,9 @@ def gomoku() -> Iterator[Row]:
 def lines() -> Iterator[Row]:
     board = pg.lines.Board()
     reports = {
-        level.name: pg.evaluate(_levels.make_agent(level.name, board), board, 60, seed=SEED)
+        level.name: pg.evaluate(
+            _levels.make_agent(level.name, board), board, 60, seed=SEED, max_turns=MOST_TURNS
+        )
         for level in _levels.levels(board)
     }
     for (lower, below), (upper, above) in itertools.pairwise(reports.items()):

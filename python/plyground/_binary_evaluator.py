@@ -20,6 +20,8 @@ class BinaryEvaluator(Evaluator):
 
     #: The model's class in the extension.
     _MODEL: ClassVar[Any]
+    #: Where errors send a user who has another evaluator.
+    _TEACHING_SEARCH: ClassVar[str] = "AlphaBeta"
 
     def __init__(self, weights: ArrayLike | None = None) -> None:
         trained = self._MODEL.trained()
@@ -39,7 +41,7 @@ class BinaryEvaluator(Evaluator):
         if not (evaluator is None or (isinstance(evaluator, cls) and _is_native(evaluator))):
             raise TypeError(
                 f"the engine takes only a {cls.__name__}, not {type(evaluator).__name__}: "
-                "AlphaBeta takes any evaluator"
+                f"{cls._TEACHING_SEARCH} takes any evaluator"
             )
 
     @property

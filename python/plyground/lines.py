@@ -1,14 +1,16 @@
-"""Color Lines: its board, game and evaluator."""
+"""Color Lines: its board, game, evaluators and engine."""
 
 from typing import ClassVar, Final
 
 from plyground import _core, _game
 from plyground._core import Color
 from plyground._core import LinesBoard as Board
+from plyground._lines_engine.engine import Engine
+from plyground._lines_engine.network import NetworkEvaluator
 from plyground.agents import AgentLike
 from plyground.evaluators import LinearEvaluator
 
-__all__ = ["SCORINGS", "Board", "Game", "WindowEvaluator"]
+__all__ = ["SCORINGS", "Board", "Engine", "Game", "NetworkEvaluator", "WindowEvaluator"]
 
 #: The names that `Board(scoring=...)` takes.
 SCORINGS: Final[tuple[str, ...]] = tuple(_core.LINES_SCORINGS)
@@ -44,3 +46,7 @@ class WindowEvaluator(LinearEvaluator, kind="lines.windows", default=True):
     """
 
     _build = staticmethod(_core.lines_windows)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -12,6 +12,7 @@ mod games;
 mod gomoku;
 mod gomoku_engine;
 mod lines;
+mod lines_engine;
 mod lock;
 mod mcts;
 mod moves;
@@ -59,6 +60,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     games::register(module)?;
     othello_engine::register(module)?;
     gomoku_engine::register(module)?;
+    lines_engine::register(module)?;
     // The module is private, so it has no list of exports to keep in step with its stubs.
     module.delattr("__all__")
 }

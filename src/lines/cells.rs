@@ -7,7 +7,7 @@ pub const CELLS: usize = SIZE * SIZE;
 /// The shortest run that is removed.
 pub const RUN: u32 = 5;
 
-const STRIDE: u32 = SIZE as u32 + 1;
+pub const STRIDE: u32 = SIZE as u32 + 1;
 /// The bit distance between neighbours along each axis.
 pub const STEPS: [u32; 4] = [1, STRIDE, STRIDE - 1, STRIDE + 1];
 
@@ -58,6 +58,20 @@ pub fn reachable(source: Cells, empty: Cells) -> Cells {
     flood(adjacent(source) & empty, empty, adjacent)
 }
 
+/// The connected parts of `empty`.
+#[inline(always)]
+pub fn regions(mut empty: Cells) -> impl Iterator<Item = Cells> {
+    std::iter::from_fn(
+        #[inline(always)]
+        move || {
+            let first = Some(empty & empty.wrapping_neg()).filter(|&first| first != 0)?;
+            let region = flood(first, empty, adjacent);
+            empty ^= region;
+            Some(region)
+        },
+    )
+}
+
 /// A shortest way from `source` to `target` through `empty` cells, with both its ends.
 pub fn shortest_path(source: usize, target: usize, empty: Cells) -> Option<Vec<usize>> {
     // Each ring holds the cells one step further from the target.
@@ -86,4 +100,15 @@ pub fn runs_through(cell: usize, balls: Cells) -> Cells {
         }
     }
     found
+}
+
+/// For each count from 0 to 5, the first cells of the windows that hold that many of `cells`.
+#[inline(always)]
+pub fn by_count(cells: Cells, step: u32) -> [Cells; 6] {
+    let add = |a: Cells, b: Cells, c: Cells| (a ^ b ^ c, (a & b) | (c & (a ^ b)));
+    let (partial, carry) = add(cells, cells >> step, cells >> (2 * step));
+    let (ones, second_carry) = add(partial, cells >> (3 * step), cells >> (4 * step));
+    let (twos, fours) = (carry ^ second_carry, carry & second_carry);
+    let few = !(twos | fours);
+    [few & !ones, few & ones, twos & !ones, twos & ones, fours & !ones, fours & ones]
 }

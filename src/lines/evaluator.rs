@@ -1,7 +1,7 @@
 //! Judging a Color Lines position by its 140 windows of five cells in a line.
 
 use super::Position;
-use super::cells::{ALL, Cells, STEPS};
+use super::cells::{ALL, STEPS, by_count};
 use crate::search::Features;
 
 /// Each kind of window: its name, the balls of its main colour, and all its balls.
@@ -20,17 +20,6 @@ const FEATURES: usize = KINDS.len() + 1;
 
 /// How many windows there are of each kind, and how many cells are empty.
 pub struct Windows;
-
-/// For each count from 0 to 5, the first cells of the windows that hold that many of `cells`.
-#[inline(always)]
-fn by_count(cells: Cells, step: u32) -> [Cells; 6] {
-    let add = |a: Cells, b: Cells, c: Cells| (a ^ b ^ c, (a & b) | (c & (a ^ b)));
-    let (partial, carry) = add(cells, cells >> step, cells >> (2 * step));
-    let (ones, second_carry) = add(partial, cells >> (3 * step), cells >> (4 * step));
-    let (twos, fours) = (carry ^ second_carry, carry & second_carry);
-    let few = !(twos | fours);
-    [few & !ones, few & ones, twos & !ones, twos & ones, fours & !ones, fours & ones]
-}
 
 impl Features<Position, FEATURES> for Windows {
     fn names() -> Vec<String> {

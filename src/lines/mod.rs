@@ -1,6 +1,7 @@
 //! Color Lines: rules, path finding and evaluators.
 
 mod cells;
+pub mod engine;
 mod evaluator;
 mod position;
 

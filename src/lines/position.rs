@@ -161,6 +161,12 @@ impl Position {
         (&self.balls, self.empty)
     }
 
+    /// Lets a search choose the chance: says where the preview will land, shown or not.
+    #[inline(always)]
+    pub(super) fn aim(&mut self, landing: [Option<u8>; PREVIEW]) {
+        self.landing = landing;
+    }
+
     /// A shortest route for a legal move, from its source to its target.
     pub fn path(&self, action: Move) -> Vec<usize> {
         let (source, target) = split(action);
@@ -227,12 +233,9 @@ impl Position {
             return;
         }
         // Flood each region of empty cells once, and lend it to the balls around it.
-        let (mut targets, mut unseen) = ([0; CELLS], self.empty);
-        while unseen != 0 {
-            let first = unseen & unseen.wrapping_neg();
-            let region = first | cells::reachable(first, unseen);
+        let mut targets = [0; CELLS];
+        for region in cells::regions(self.empty) {
             members(cells::adjacent(region) & !region).for_each(|ball| targets[ball] |= region);
-            unseen ^= region;
         }
         members(ALL ^ self.empty).for_each(|ball| visit(ball, targets[ball]));
     }

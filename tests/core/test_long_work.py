@@ -19,6 +19,7 @@ ENDLESS = [
     "pg.AlphaBeta(depth=40).search(othello.Board())",
     "pg.AlphaBeta(depth=40, evaluator=lambda board: board.key() % 99)(othello.Board())",
     "pg.Expectimax(depth=12).search(lines.Board())",
+    "lines.Engine(time=1e6)(lines.Board())",
     "othello.HistoryPlayer(endgame=64)(othello.Board())",
     "othello.solve(othello.Board())",
     "othello.solve(othello.Board(), threads=2)",

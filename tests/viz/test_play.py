@@ -103,6 +103,17 @@ def test_color_lines_takes_a_ball_then_its_target():
     assert names(widget) == "i9-e5"
 
 
+def test_color_lines_suggests_the_engines_move():
+    board = lines.Board(seed=5)
+    move = board.move_name(lines.Engine(depth=3)(board))
+    widget = viz.BoardWidget(board)
+    press(widget, "Suggest a move")
+    assert places(parse(shown(widget)["board"]), "ring") == set(move.split("-"))
+    assert move in shown(widget)["status"]
+    click_cell(widget, move.split("-")[1])
+    assert (names(widget), places(parse(shown(widget)["board"]), "ring")) == (move, set())
+
+
 def test_a_late_reply_is_dropped_and_the_agent_never_runs_twice_at_once():
     entered, release, alone = threading.Event(), threading.Event(), threading.Lock()
 

@@ -56,6 +56,7 @@ LADDERS = {
     "lines": (
         _RANDOM,
         Level("greedy", "expectimax:depth=1", "weighs every move"),
+        Level("expert", "engine:depth=3", "the engine, two landings ahead"),
     ),
 }
 #: The default is the third level, or the next that suits the rules, or else the strongest.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from plyground import _board_svg, _checks, _core
 from plyground._core import Color
 from plyground._game import Game, choose_move
+from plyground._lines_engine.engine import Engine as LinesEngine
 from plyground.agents import AgentLike, agent_name
 from plyground.othello import PASS
 from plyground.viz import _boards
@@ -23,12 +24,15 @@ if TYPE_CHECKING:
 _PAUSE_SECONDS = 0.35
 #: Small boards are enlarged to this many pixels across.
 _MIN_WIDTH = 340
+#: It answers within some hundredths of a second, so it needs no thread.
+_LINES_ADVISER = LinesEngine(depth=3)
 
 
 class BoardWidget(Widget):
     """A board of any game to play on by clicking, against a person or an agent.
 
-    The agent thinks on a thread of its own, so the notebook stays usable.
+    The agent thinks on a thread of its own, so the notebook stays usable. In Color Lines,
+    "Suggest a move" rings the ball and the cell that `lines.Engine` would choose.
 
     Args:
         board: The position to start from, which is copied; by default Othello's.
@@ -58,6 +62,7 @@ class BoardWidget(Widget):
         self._agent, self._hints = opponent, _checks.flag("hints", hints)
         self._game = self._start.copy()
         self._ball: int | None = None
+        self._suggested: int | None = None
         self._notice = ""
         self._failure: BaseException | None = None
         #: Set to call off the present search; None while there is none.
@@ -152,6 +157,7 @@ class BoardWidget(Widget):
         if self._stop is not None:
             self._stop.set()
         self._stop, self._ball, self._notice, self._failure = None, None, "", None
+        self._suggested = None
         if self._agent is not None and (ask_agent or self._is_agents_turn()):
             self._stop = threading.Event()
             task = (self._agent, self._game.board.copy(), self._stop, self._thinker, pause)
@@ -208,6 +214,10 @@ class BoardWidget(Widget):
             return
         elif action == "pass" and board.game == "othello":
             self._try(PASS)
+        elif action == "suggest" and board.game == "lines":
+            move = _LINES_ADVISER(board)
+            self._ball, self._suggested = divmod(move, _board_svg.cell_count(board))
+            self._notice = f"The engine suggests {board.move_name(move)}."
         elif action == "cell" and 0 <= value < _board_svg.cell_count(board):
             self._click(value)
 
@@ -217,6 +227,7 @@ class BoardWidget(Widget):
             self._try(cell)
         elif _board_svg.contents(board)[cell]:
             self._ball, self._notice = None if cell == self._ball else cell, ""
+            self._suggested = None
         elif self._ball is not None:
             self._try((self._ball, cell))
 
@@ -238,7 +249,7 @@ class BoardWidget(Widget):
 
     def _marks(self) -> list[str]:
         board = self._game.board
-        shapes = [] if self._ball is None else [_boards.ring(board, self._ball)]
+        shapes = [_boards.ring(board, at) for at in (self._ball, self._suggested) if at is not None]
         if self._hints and self._is_persons_turn():
             shapes += _boards.hint_shapes(board, self._ball)
         return shapes
@@ -292,6 +303,8 @@ class BoardWidget(Widget):
         ]
         if board.game == "othello":
             buttons.append(Button("Pass", "pass", self._must_pass()))
+        if board.game == "lines":
+            buttons.append(Button("Suggest a move", "suggest", self._is_persons_turn()))
         if self._agent is not None and (board.game == "lines" or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))

@@ -8,10 +8,7 @@ import importlib
 import os
 
 #: Each has a module `_GAME_engine.training`, which is laid out as a command is.
-_GAMES = (
-    "othello",
-    "gomoku",
-)
+_GAMES = ("othello", "gomoku", "lines")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,0 +1,1 @@
+"""The Color Lines engine. `plyground.lines` exports what is public."""
