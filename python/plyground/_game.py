@@ -170,6 +170,10 @@ class Game(Generic[_BoardT]):
                 raise ValueError(f"the pickled game is damaged in its {name}")
         if self.players.keys() != self._SIDES.keys():
             raise ValueError("the pickled game is damaged in its players")
+        for ply in (*self.times, *self.comments):
+            _checks.integer("a move's number in the pickled game", ply, -(2**63))
+        for seconds in self.times.values():
+            _checks.number("a time in the pickled game", seconds, 0)
         self.result = state.get("_recorded_result")
 
     def __repr__(self) -> str:

@@ -71,3 +71,11 @@ def test_a_pickled_agent_is_checked_as_a_new_one_is():
     assert pickle.loads(content).samples == 77
     with pytest.raises(ValueError, match="samples must be at least 1"):
         pickle.loads(content.replace(b"KM", b"K\0"))
+
+
+@pytest.mark.parametrize("damage", [{"times": {"a1": 1}}, {"comments": {None: ""}}, {"board": 3}])
+def test_a_damaged_pickle_of_a_game_is_refused(damage):
+    game = othello.Game()
+    vars(game).update(damage)
+    with pytest.raises((TypeError, ValueError), match="pickled game"):
+        pickle.loads(pickle.dumps(game))
