@@ -195,6 +195,12 @@ def gomoku_engine(nodes):
     return lambda: gomoku.Engine(nodes=nodes).search(gomoku.Board.from_moves("h8h9k11"))
 
 
+@job(100)
+def lines_engine(games):
+    agent = lines.Engine(nodes=2000)
+    return lambda: pg.evaluate(agent, lines.Board(), games=games, max_turns=50)
+
+
 @job(50_000)
 def mcts(simulations):
     return lambda: pg.MCTS(simulations).search(played(othello.Board(), 10))

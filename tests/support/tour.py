@@ -93,6 +93,11 @@ def use_the_gomoku_engine():
     assert all(0 <= int(number) < 15 for number in replies[-1].split(","))
 
 
+def use_the_lines_engine():
+    report = pg.evaluate(lines.Engine(depth=1), lines.Board(), games=2, max_turns=100)
+    assert report.truncated.all()
+
+
 def tune_weights():
     for method in ("spsa", "cmaes"):
         start = othello.SquareEvaluator()
@@ -188,6 +193,7 @@ BASICS = (
     write_and_read_self_play,
     use_the_othello_engine,
     use_the_gomoku_engine,
+    use_the_lines_engine,
     tune_weights,
     copy_the_course,
     play_line_by_line,

@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 
 import plyground as pg
-from plyground import gomoku, othello
+from plyground import gomoku, lines, othello
 from support.positions import STARTS, played
 
 
@@ -57,6 +57,8 @@ def other_engines():
         for threads in (1, 2):
             assert board.is_legal(gomoku.Engine(nodes=2000, threads=threads)(board))
         gomoku.solve(board, nodes=500)
+    board = played(lines.Board(), 15)
+    assert board.is_legal(lines.Engine(nodes=2000)(board))
 
 
 if __name__ == "__main__":
