@@ -23,7 +23,7 @@ TIME_CONTROL = "1/0.05"
 
 
 def match_row(name: str, ours: object, theirs: object, games: int, target: float) -> Row:
-    openings = pg.arena.openings(gomoku.Board(), games // 2, seed=SEED, judge=JUDGE)
+    openings = pg.arena.openings(gomoku.Board(), games // 2, seed=SEED, judge=JUDGE, plies=4)
     result = pg.match(ours, theirs, gomoku.Board(), openings=openings, threads=GAMES_AT_ONCE)
     assert result.forfeits == (0, 0)
     return points_row(f"Engine against {name}", result.points, result.seconds_per_move, target)

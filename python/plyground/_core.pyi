@@ -356,8 +356,7 @@ def balanced_openings(
     board: Board,
     count: int,
     seed: int,
-    judges: list[Player],
-    drawn_per_kept: int,
+    jury: tuple[list[Player], int, int | None],
     threads: int,
     watch: _Watch,
 ) -> list[list[int]]: ...

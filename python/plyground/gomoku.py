@@ -33,10 +33,13 @@ RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
 
 #: Enough for the engine to tell a level opening, and little beside the games that follow.
 _OPENING_NODES = 200
+#: After an even number of stones Black is to move, and is nearly always well ahead.
+_OPENING_PLIES = 5
 
 
-def _opening_judge(board: Board) -> Engine | None:
-    return Engine(nodes=_OPENING_NODES) if board.connect == 5 else None
+def _level_openings(board: Board) -> tuple[Engine, int] | None:
+    """The judge of a match's openings and their length, where the engine can play."""
+    return (Engine(nodes=_OPENING_NODES), _OPENING_PLIES) if board.connect == 5 else None
 
 
 class Game(DuelGame[Board]):

@@ -16,8 +16,7 @@ fn balanced_openings(
     board: &Bound<PyBoard>,
     count: usize,
     seed: u64,
-    judges: Vec<Bound<Player>>,
-    drawn_per_kept: usize,
+    jury: (Vec<Bound<Player>>, usize, Option<usize>),
     threads: usize,
     watch: Option<Py<PyAny>>,
 ) -> PyResult<Vec<Vec<Move>>> {
@@ -25,8 +24,9 @@ fn balanced_openings(
     by_kind!(
         board,
         |board| {
+            let (judges, drawn_per_kept, plies) = jury;
             let judges = judges.iter().map(|judge| judge.get().fresh()).collect::<PyResult<_>>()?;
-            let jury = Jury { judges, drawn_per_kept };
+            let jury = Jury { judges, drawn_per_kept, plies };
             watch::in_parallel(py, threads, watch.as_ref(), |workers| {
                 play::balanced_openings(board.position(), count, seed, &jury, workers)
             })

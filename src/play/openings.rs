@@ -12,7 +12,7 @@ use crate::with_cpu;
 
 /// After this many repeats in a row, openings of the present length are taken to be used up.
 const REPEATS_BEFORE_LONGER: usize = 100;
-/// Lengths are tried up to this many plies beyond the game's usual one.
+/// Lengths are tried up to this many plies beyond the usual one.
 const MOST_EXTRA_PLIES: usize = 6;
 const OPENING_STREAM: u64 = u64::from_le_bytes(*b"openings");
 
@@ -22,6 +22,8 @@ pub struct Jury<P: Duel> {
     pub judges: Vec<Box<dyn Agent<P>>>,
     /// This many openings are drawn for each one kept.
     pub drawn_per_kept: usize,
+    /// Their length, if not the game's usual one.
+    pub plies: Option<usize>,
 }
 
 /// Up to `count` lines of play from `start`, no two of which end alike under symmetry. There are
@@ -33,7 +35,9 @@ pub fn balanced_openings<P: Duel>(
     jury: &Jury<P>,
     workers: Workers,
 ) -> Result<Vec<Vec<Move>>> {
-    let drawn = distinct_lines(start, jury.drawn_per_kept * count, seed, &|| (workers.watch)(0))?;
+    let plies = jury.plies.unwrap_or(start.opening_plies());
+    let drawn =
+        distinct_lines(start, plies, jury.drawn_per_kept * count, seed, &|| (workers.watch)(0))?;
     let start = Board::new(start.clone());
     let watch = |judged| (workers.watch)(judged / jury.drawn_per_kept);
     let workers = Workers { watch: &watch, ..workers };
@@ -61,13 +65,13 @@ fn random_line<P: Duel>(start: &P, plies: usize, rng: &mut Rng) -> Option<(Vec<M
 
 fn distinct_lines<P: Duel>(
     start: &P,
+    usual: usize,
     count: usize,
     seed: u64,
     poll: Poll,
 ) -> Result<Vec<Vec<Move>>> {
     let rng = &mut Rng::new(&[seed, OPENING_STREAM]);
     let (mut lines, mut seen) = (Vec::new(), HashSet::new());
-    let usual = start.opening_plies();
     // Shorter lines come last: they serve a start that is close to the end of its game.
     for plies in (usual..=usual + MOST_EXTRA_PLIES).chain((0..usual).rev()) {
         let mut repeats = 0;

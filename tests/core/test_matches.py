@@ -12,7 +12,6 @@ import pytest
 
 import plyground as pg
 from plyground import _core, arena, gomoku, lines, othello
-from plyground.evaluators import default_evaluator
 from support.positions import BEFORE_A_PASS, STARTS, finished, first_move, give_up, played
 
 SQUARES = othello.SquareEvaluator(othello.TEXTBOOK_SQUARES)
@@ -59,10 +58,14 @@ def test_each_opening_is_played_once_with_either_colour(name):
     assert board == STARTS[name]()
 
 
-@pytest.mark.parametrize("module", [othello, gomoku])
-def test_openings_are_distinct_seeded_and_more_level_than_random_ones(module):
+# Each judge looks further than the search that picks the openings.
+@pytest.mark.parametrize(
+    ("module", "judge"),
+    [(othello, pg.AlphaBeta(3, width=12)), (gomoku, gomoku.Engine(nodes=3000))],
+    ids=["othello", "gomoku"],
+)
+def test_openings_are_distinct_seeded_and_more_level_than_random_ones(module, judge):
     def imbalance(boards):
-        judge = pg.AlphaBeta(3, default_evaluator(boards[0].game), width=12)
         leads = [judge.search(board).score for board in boards]
         return np.mean(np.abs(np.clip(leads, *np.quantile(leads, [0.05, 0.95]))))
 

@@ -169,6 +169,16 @@ def test_match_openings_are_more_level_than_a_shallow_search_makes_them():
     assert imbalance() < 0.7 * imbalance(judge=pg.AlphaBeta(2))
 
 
+def test_neither_colour_is_favoured_by_a_matchs_openings():
+    result = pg.match(gomoku.Engine(nodes=500), gomoku.Engine(nodes=600), gomoku.Board(), 200)
+    assert abs(np.mean([game.result for game in result.games])) < 0.25
+
+
+def test_openings_have_the_length_asked_for():
+    assert {board.ply for board in pg.arena.openings(gomoku.Board(), 5, plies=8)} == {8}
+    assert {board.ply for board in pg.arena.openings(othello.Board(), 5, plies=12)} == {12}
+
+
 def test_a_replay_is_judged_by_the_engine_where_it_plays():
     review = viz.replay(gomoku.Board.from_moves("h8h9i9g7i8i10j8a1"))
     assert review.scores[-1] == pg.WIN - 3

@@ -183,6 +183,13 @@ def test_the_time_for_a_move_is_within_both_limits(for_move, on_clock, moves_lef
     assert time_limits(math.inf) == Limits()
 
 
+@pytest.mark.parametrize(("clock", "moves"), [(0.5, 113), (1, 113), (2, 338), (180, 200)])
+def test_the_clock_lasts_until_the_board_is_full(clock, moves):
+    for moves_left in range(moves, 0, -1):
+        clock -= time_limits(0.05, clock, 20, moves_left).target + 0.002
+        assert clock > 0
+
+
 def test_the_tighter_of_two_limits_holds():
     assert limited(pg.AlphaBeta(3, time=9), Limits(1, depth=5)) == pg.AlphaBeta(3, time=1)
     assert limited(othello.Engine(), Limits(depth=5)) == othello.Engine(5)

@@ -19,6 +19,7 @@ _BoardT = TypeVar("_BoardT", bound=_core.Board)
 Start = tuple[_core.Board, list[int]]
 
 _DEFAULT_GAMES = 200
+_MOST_PLIES = 30
 #: Openings drawn for each one kept. A sharper judge is worth giving more choice.
 _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
 
@@ -33,6 +34,8 @@ class Jury(NamedTuple):
 
     judges: list[Agent]
     drawn_per_kept: int
+    #: Their length, if not the game's usual one.
+    plies: int | None = None
 
     def lines(
         self,
@@ -45,7 +48,7 @@ class Jury(NamedTuple):
         players = [entrant(judge, board)[0] for judge in self.judges]
         threads = threads_for([*self.judges], threads)
         return _core.balanced_openings(
-            board, count, seed, players, self.drawn_per_kept, threads, progress
+            board, count, seed, (players, self.drawn_per_kept, self.plies), threads, progress
         )
 
 
@@ -61,16 +64,24 @@ def _drawn(
     threads: int | None,
     progress: bool = True,
     judge: Agent | None = None,
+    plies: int | None = None,
 ) -> list[list[int]]:
-    if judge is None and (own_judge := getattr(_games.module(board.game), "_opening_judge", None)):
-        judge = own_judge(board)
+    own = getattr(_games.module(board.game), "_level_openings", lambda _: None)(board)
+    own_judge, own_plies = own or (None, None)
+    judge, plies = judge or own_judge, plies or own_plies
     jury = shallow_jury() if judge is None else Jury([judge], _JUDGED_DRAWS)
+    jury = jury._replace(plies=plies)
     with Progress(count, "openings", enabled=progress) as bar:
         return jury.lines(board, count, seed, threads, bar)
 
 
 def openings(
-    board: _BoardT, count: int, *, seed: int = 0, judge: Agent | None = None
+    board: _BoardT,
+    count: int,
+    *,
+    seed: int = 0,
+    judge: Agent | None = None,
+    plies: int | None = None,
 ) -> list[_BoardT]:
     """The `count` openings that a match with this seed plays from `board`, as new boards.
 
@@ -83,12 +94,14 @@ def openings(
         count: How many to make.
         seed: Fixes the result.
         judge: A built-in agent to search in its place, such as `gomoku.Engine(nodes=20_000)`.
+        plies: Their length, up to 30. Other lengths serve once there are no more of that one.
     """
     start, count = _checks.unfinished_board(board), _checks.integer("count", count, 1, MAX_GAMES)
     if not (judge is None or is_built_in(judge)):
         raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
     require_duel(start)
-    lines = _drawn(start, count, _checks.seed(seed), None, judge=judge)
+    plies = _checks.optional_integer("plies", plies, 1, _MOST_PLIES)
+    lines = _drawn(start, count, _checks.seed(seed), None, judge=judge, plies=plies)
     boards = [board.copy() for _ in lines]
     for opened, line in zip(boards, lines, strict=True):
         opened.push_moves(line)

@@ -212,12 +212,13 @@ class GomocupServer(Server):
         left = self._info.get("time_left", whole_game)
         return math.inf if whole_game == 0 or left is None or left >= _gomocup.UNLIMITED else left
 
-    def _limits(self) -> Limits:
+    def _limits(self, board: gomoku.Board) -> Limits:
         memory, depth, nodes = map(self._info.get, ("max_memory", "max_depth", "max_node"))
         if memory and memory < BASE_MEMORY:
             raise ValueError(f"max_memory is {memory} bytes, and the least is {BASE_MEMORY}")
         for_move = self._info.get("timeout_turn", math.inf)
-        limits = time_limits(for_move / 1000, self._milliseconds_left() / 1000, _MOVES_AHEAD)
+        on_clock, most_moves = self._milliseconds_left() / 1000, (board.cells == 0).sum() // 2 + 1
+        limits = time_limits(for_move / 1000, on_clock, _MOVES_AHEAD, int(most_moves))
         if self._is_default and not (limits.target or depth or nodes):
             limits = Limits(_UNTIMED_SECONDS)
         return limits._replace(
@@ -230,7 +231,7 @@ class GomocupServer(Server):
         started, board = time.monotonic(), self._board()
         if board.is_over():
             raise ValueError("the game is over")
-        cell = self._move_in_time(board, self._limits())
+        cell = self._move_in_time(board, self._limits(board))
         self._stones.append(Stone(cell, OWN))
         # Not every manager sends time_left before each move.
         if math.isfinite(left := self._milliseconds_left()):

@@ -36,6 +36,8 @@ _TARGET_SHARE = 0.85
 _LEAST_TARGET, _LEAST_LIMIT = 0.001, 0.05
 #: On a game clock, a move may run to this many times its share, and never past half the clock.
 _MOST_SHARES = 3
+#: What even the quickest move takes off the clock, and the least share of it left for thinking.
+_MOVE_OVERHEAD, _LEAST_SPARE_SHARE = 0.004, 0.05
 
 #: Python and NumPy take 32 MB before any search.
 BASE_MEMORY = 40 << 20
@@ -57,9 +59,15 @@ class Limits(NamedTuple):
     memory: int | None = None
 
 
-def time_limits(for_move: float, on_clock: float = math.inf, moves_left: int = 1) -> Limits:
-    """The time to aim at, and the time at which to cut the agent off."""
-    share = on_clock / moves_left
+def time_limits(
+    for_move: float, on_clock: float = math.inf, moves_left: int = 1, most_moves_left: int = 0
+) -> Limits:
+    """The time to aim at, and the time at which to cut the agent off.
+
+    The clock is shared among `moves_left`, but must also last if the game goes to its very end.
+    """
+    spare = on_clock - _MOVE_OVERHEAD * max(moves_left, most_moves_left)
+    share = max(spare, _LEAST_SPARE_SHARE * on_clock) / moves_left
     allowed = min(for_move, _MOST_SHARES * share, on_clock / 2)
     if allowed == math.inf:
         return Limits()
