@@ -6,10 +6,12 @@ pub mod board;
 pub mod error;
 pub mod game;
 pub mod grid;
+pub mod header;
 pub mod memory;
 pub mod notation;
 pub mod random;
 pub mod simd;
+pub mod vector;
 
 pub mod search;
 

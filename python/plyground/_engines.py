@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from plyground import _checks, _core
 from plyground.agents._base import Agent, settings, watcher
@@ -40,7 +40,22 @@ class ScoredMove:
 
 
 @settings
-class TableEngine(Agent):
+class UntracedEngine(Agent):
+    """An engine, whose search is too quick and too irregular to record."""
+
+    #: The teaching search that can be traced in its place.
+    _TRACEABLE: ClassVar[str] = "AlphaBeta"
+
+    def _search(
+        self, board: _core.Board, trace: bool, stop: threading.Event | None
+    ) -> _core.Report:
+        if trace:
+            raise ValueError(f"the engine keeps no trace: trace {self._TRACEABLE} with its evaluator")
+        return super()._search(board, trace, stop)
+
+
+@settings
+class TableEngine(UntracedEngine):
     """An engine that keeps its table between direct calls, and can score several moves."""
 
     def _native(self, board: _core.Board) -> _core.OthelloEngine | _core.GomokuEngine:
@@ -52,13 +67,6 @@ class TableEngine(Agent):
 
     def _player(self, board: _core.Board) -> _core.Player:
         return self._native(board).player()
-
-    def _search(
-        self, board: _core.Board, trace: bool, stop: threading.Event | None
-    ) -> _core.Report:
-        if trace:
-            raise ValueError("the engine keeps no trace: trace AlphaBeta with its evaluator")
-        return super()._search(board, trace, stop)
 
     def best_moves(
         self, board: _core.Board, count: int | None = None, *, stop: threading.Event | None = None

@@ -12,7 +12,7 @@ use super::callbacks::PythonAgent;
 use super::evaluators::evaluator;
 use super::games::{Exposed, by_kind, each_game, wrong_game};
 use super::report::{PyReport, PyTrace};
-use super::watch;
+use super::watch::{self, Watch};
 use crate::board::{Board, require_unfinished};
 use crate::game::{Duel, Position};
 use crate::random::Rng;
@@ -26,6 +26,10 @@ type AnyAgent = Box<dyn Any + Send + Sync>;
 
 /// Depth, seconds and nodes.
 pub type PyLimits = (Option<u32>, Option<f64>, Option<u64>);
+
+pub fn table_bytes(megabytes: usize) -> usize {
+    megabytes.saturating_mul(1 << 20)
+}
 
 pub fn limits((depth, seconds, nodes): PyLimits) -> Limits {
     Limits { depth: depth.map(|depth| depth.clamp(1, MAX_DEPTH)), seconds, nodes }
@@ -92,7 +96,7 @@ impl Player {
         board: &Bound<PyBoard>,
         stream: Vec<u64>,
         trace: bool,
-        watch: Option<Py<PyAny>>,
+        watch: Watch,
     ) -> PyResult<PyReport> {
         // Another thread may move on the user's board while this one searches.
         let (py, board) = (board.py(), board.try_borrow()?.any().clone());

@@ -9,7 +9,7 @@ use super::board::PyBoard;
 use super::convert::{self, elements};
 use super::games::{Exposed, each_game};
 use super::play::entrant;
-use super::watch;
+use super::watch::{self, Watch};
 use crate::board::Board;
 use crate::game::{Move, Position};
 use crate::play::expand::{Compact, Wanted, expand};
@@ -70,7 +70,7 @@ fn selfplay(
     shards: Vec<(u64, usize)>,
     threads: usize,
     sink: Py<PyAny>,
-    watch: Option<Py<PyAny>>,
+    watch: Watch,
     py: Python,
 ) -> PyResult<()> {
     require!(!settings.starts.is_empty(), "self-play needs a start");

@@ -25,7 +25,10 @@ pub struct PyHeuristic {
 
 impl PyHeuristic {
     pub fn new<P: Position>(heuristic: impl Heuristic<P> + 'static, names: Vec<String>) -> Self {
-        let heuristic: Arc<dyn Heuristic<P>> = Arc::new(heuristic);
+        Self::shared(Arc::new(heuristic), names)
+    }
+
+    pub fn shared<P: Position>(heuristic: Arc<dyn Heuristic<P>>, names: Vec<String>) -> Self {
         Self { heuristic: Box::new(heuristic), game: P::NAME, names }
     }
 

@@ -33,6 +33,11 @@ pub trait Listed: Position {
     fn board(board: &PyBoard) -> PyResult<&Board<Self>> {
         Self::find(board.any()).ok_or_else(|| wrong_game("this", Self::NAME, board.game()))
     }
+
+    /// A copy of the board, for work that releases the GIL.
+    fn copied(board: &Bound<PyBoard>) -> PyResult<Board<Self>> {
+        Ok(Self::board(&*board.try_borrow()?)?.clone())
+    }
 }
 
 pub fn wrong_game(what: &str, expected: &str, found: &str) -> PyErr {

@@ -6,36 +6,22 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::agents::{Player, PyLimits, limits};
+use super::agents::{Player, PyLimits, limits, table_bytes};
 use super::board::PyBoard;
 use super::evaluators::PyHeuristic;
 use super::games::Listed;
 use super::report::PyVerdict;
-use super::watch;
+use super::watch::{self, Watch};
 use crate::game::Move;
 use crate::gomoku::Position;
 use crate::gomoku::engine::{
     DEFAULT_TABLE_BYTES, Engine, Learner, Network, Settings, Verdict, lessons, solve,
 };
 use crate::random::Rng;
-use crate::search::Heuristic;
 use crate::simd;
-
-type Watch = Option<Py<PyAny>>;
-
-fn own_position(board: &Bound<PyBoard>) -> PyResult<Position> {
-    Ok(Position::board(&*board.try_borrow()?)?.position().clone())
-}
 
 #[pyclass(frozen, name = "GomokuNetwork", module = "plyground._core")]
 struct PyNetwork(Arc<Network>);
-
-/// Lets a `Heuristic` share the weights.
-impl Heuristic<Position> for PyNetwork {
-    fn value(&self, position: &Position) -> f64 {
-        self.0.value(position)
-    }
-}
 
 #[pymethods]
 impl PyNetwork {
@@ -62,7 +48,7 @@ impl PyNetwork {
     }
 
     fn heuristic(&self) -> PyHeuristic {
-        PyHeuristic::new(Self(self.0.clone()), Vec::new())
+        PyHeuristic::shared(self.0.clone(), Vec::new())
     }
 }
 
@@ -79,7 +65,7 @@ impl EngineSettings {
         table_mb: usize,
     ) -> Self {
         let defaults = Settings::new(network.0.clone(), limits(given_limits));
-        Self(Settings { threads, table_bytes: table_mb.saturating_mul(1 << 20), ..defaults })
+        Self(Settings { threads, table_bytes: table_bytes(table_mb), ..defaults })
     }
 
     fn player(&self) -> Player {
@@ -87,7 +73,7 @@ impl EngineSettings {
     }
 
     fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
-        let position = own_position(board)?;
+        let position = Position::copied(board)?.position().clone();
         let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)
         })?;
@@ -150,7 +136,7 @@ fn gomoku_solve(
     given_limits: PyLimits,
     watch: Watch,
 ) -> PyResult<Option<(Vec<Move>, u64)>> {
-    let position = own_position(board)?;
+    let position = Position::copied(board)?.position().clone();
     let proof = watch::detached(board.py(), watch.as_ref(), |poll| {
         solve(&Network::trained(), &position, threes, limits(given_limits), simd::chosen(), poll)
     })?;

@@ -8,20 +8,11 @@ use pyo3::types::PyBytes;
 
 use super::agents::{Player, PyLimits, limits};
 use super::evaluators::PyHeuristic;
-use super::watch;
-use crate::lines::Position;
+use super::watch::{self, Watch};
 use crate::lines::engine::{Engine, MAX_DEPTH, Model, Tally, Trainer};
-use crate::search::Heuristic;
 
 #[pyclass(frozen, name = "LinesModel", module = "plyground._core")]
 struct PyModel(Arc<Model>);
-
-/// Lets a `Heuristic` share the weights.
-impl Heuristic<Position> for PyModel {
-    fn value(&self, position: &Position) -> f64 {
-        self.0.value(position)
-    }
-}
 
 #[pymethods]
 impl PyModel {
@@ -54,7 +45,7 @@ impl PyModel {
     }
 
     fn heuristic(&self) -> PyHeuristic {
-        PyHeuristic::new(Self(self.0.clone()), Vec::new())
+        PyHeuristic::shared(self.0.clone(), Vec::new())
     }
 
     fn player(&self, given_limits: PyLimits) -> Player {
@@ -73,12 +64,7 @@ impl PyTrainer {
     }
 
     /// The run's turns, lost games and balls so far.
-    fn train_until(
-        &mut self,
-        py: Python,
-        turns: u64,
-        watch: Option<Py<PyAny>>,
-    ) -> PyResult<(u64, u64, u64)> {
+    fn train_until(&mut self, py: Python, turns: u64, watch: Watch) -> PyResult<(u64, u64, u64)> {
         let Tally { turns, losses, balls } =
             watch::in_parallel(py, 1, watch.as_ref(), |workers| {
                 self.0.train_until(turns, workers.watch)

@@ -6,13 +6,12 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use super::agents::{Player, PyLimits, limits};
+use super::agents::{Player, PyLimits, limits, table_bytes};
 use super::board::PyBoard;
 use super::evaluators::PyHeuristic;
 use super::games::Listed;
 use super::report::PyVerdict;
-use super::watch;
-use crate::board::Board;
+use super::watch::{self, Watch};
 use crate::error::{Error, Result};
 use crate::game::{Move, Position as _};
 use crate::othello::Position;
@@ -23,11 +22,9 @@ use crate::othello::engine::{
 use crate::play::labels::{self, Judge};
 use crate::random::Rng;
 use crate::require;
-use crate::search::{Heuristic, Poll, UNINTERRUPTED};
+use crate::search::{Poll, UNINTERRUPTED};
 
 const PACKED_BYTES: usize = 17;
-
-type Watch = Option<Py<PyAny>>;
 
 /// Scores, moves (-1 for none), whether each is exact, and nodes.
 type PyLabels<'py> = (
@@ -41,10 +38,6 @@ fn verdict(Verdict { score, line, depth, exact }: Verdict) -> PyVerdict {
     (score, line, depth, exact)
 }
 
-fn own_copy(board: &Bound<PyBoard>) -> PyResult<Board<Position>> {
-    Ok(Position::board(&*board.try_borrow()?)?.clone())
-}
-
 fn unpacked(packed: &[u8], poll: Poll) -> Result<Vec<Position>> {
     let start = Position::default();
     let unpack = |(row, bytes)| {
@@ -54,19 +47,8 @@ fn unpacked(packed: &[u8], poll: Poll) -> Result<Vec<Position>> {
     packed.chunks(PACKED_BYTES).enumerate().map(unpack).collect()
 }
 
-fn table_bytes(megabytes: usize) -> usize {
-    megabytes.saturating_mul(1 << 20)
-}
-
 #[pyclass(frozen, name = "OthelloPatterns", module = "plyground._core")]
 struct Patterns(Arc<PatternEvaluator>);
-
-/// Lets a `Heuristic` share the tables.
-impl Heuristic<Position> for Patterns {
-    fn value(&self, position: &Position) -> f64 {
-        self.0.value(position)
-    }
-}
 
 #[pymethods]
 impl Patterns {
@@ -98,7 +80,7 @@ impl Patterns {
     }
 
     fn heuristic(&self) -> PyHeuristic {
-        PyHeuristic::new(Self(self.0.clone()), Vec::new())
+        PyHeuristic::shared(self.0.clone(), Vec::new())
     }
 
     fn fit(
@@ -183,7 +165,7 @@ impl EngineSettings {
     }
 
     fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
-        let position = *own_copy(board)?.position();
+        let position = *Position::copied(board)?.position();
         let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)
         })?;
@@ -197,7 +179,7 @@ impl EngineSettings {
         threads: usize,
         watch: Watch,
     ) -> PyResult<Vec<(PyVerdict, PyVerdict)>> {
-        let game = own_copy(board)?;
+        let game = Position::copied(board)?;
         let reviews = watch::in_parallel(board.py(), threads, watch.as_ref(), |workers| {
             labels::review_game(&self.0, &game, workers)
         })?;
@@ -225,7 +207,7 @@ impl SolverSettings {
         threads: usize,
         watch: Watch,
     ) -> PyResult<(i32, Vec<Move>, u64)> {
-        let position = *own_copy(board)?.position();
+        let position = *Position::copied(board)?.position();
         let found = watch::detached(board.py(), watch.as_ref(), |poll| {
             Solver { threads, ..self.0 }.solve(&PatternEvaluator::trained(), &position, poll)
         })?;

@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use super::agents::Player;
 use super::board::PyBoard;
 use super::games::{AnyBoard, Exposed, Listed, by_kind, each_game};
-use super::watch;
+use super::watch::{self, Watch};
 use crate::board::Board;
 use crate::game::Move;
 use crate::play::{self, Entrant, Fixture, Jury, Record};
@@ -18,7 +18,7 @@ fn balanced_openings(
     seed: u64,
     jury: (Vec<Bound<Player>>, usize, Option<usize>),
     threads: usize,
-    watch: Option<Py<PyAny>>,
+    watch: Watch,
 ) -> PyResult<Vec<Vec<Move>>> {
     let (py, board) = (board.py(), board.try_borrow()?.any().clone());
     by_kind!(
@@ -59,7 +59,7 @@ fn play_games(
     seed: u64,
     max_moves: Option<usize>,
     threads: usize,
-    watch: Option<Py<PyAny>>,
+    watch: Watch,
 ) -> PyResult<Vec<PyRecord>> {
     fn entrants<P: Exposed>(
         _: &Board<P>,

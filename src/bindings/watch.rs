@@ -16,6 +16,9 @@ const INTERVAL: Duration = Duration::from_millis(20);
 /// Python's recursion limit does not see the native stack that each search takes.
 const MOST_NESTING: u32 = 12;
 
+/// A Python function to tell how many jobs have finished. It raises to stop the work.
+pub type Watch = Option<Py<PyAny>>;
+
 thread_local! {
     static NESTING: Cell<u32> = const { Cell::new(0) };
 }

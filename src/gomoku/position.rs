@@ -144,7 +144,7 @@ impl Position {
         }
         for row in 0..self.size() {
             let open = allowed(row) & self.stones.full_row() & !self.stones.occupied(row);
-            let mut legal = Bits(open.into());
+            let mut legal = Bits(u64::from(open));
             if self.rules.has_fouls(self.turn) {
                 let is_foul =
                     |&column: &usize| renju::foul(&self.stones, Point { row, column }).is_some();
@@ -248,7 +248,7 @@ impl game::Position for Position {
         let mut open = [[0u8; 2]; MAX_SIZE * MAX_SIZE];
         let mut count = 0;
         for row in 0..self.size() {
-            for column in Bits((stones.full_row() & !stones.occupied(row)).into()) {
+            for column in Bits(stones.full_row() & !stones.occupied(row)) {
                 open[count] = [row as u8, column as u8];
                 count += 1;
             }
@@ -317,7 +317,7 @@ impl game::Position for Position {
         bytes.resize(start + self.num_actions().div_ceil(4), 0);
         for color in [Color::Black, Color::White] {
             for row in 0..self.size() {
-                for column in Bits(self.stones.row(color, row).into()) {
+                for column in Bits(self.stones.row(color, row)) {
                     let cell = self.stones.cell(Point { row, column });
                     bytes[start + cell / 4] |= (color as u8 + 1) << (cell % 4 * 2);
                 }

@@ -61,7 +61,7 @@ fn judge(stones: &Stones, point: Point) -> Verdict {
     let mut placed = stones.clone();
     placed.toggle(Color::Black, point);
     let real_threes = AXES.into_iter().zip(extensions).filter(|&(axis, points)| {
-        Bits(points.into()).any(|bit| judge(&placed, point.at_bit(axis, bit)) == Verdict::Allowed)
+        Bits(points).any(|bit| judge(&placed, point.at_bit(axis, bit)) == Verdict::Allowed)
     });
     if real_threes.take(2).count() == 2 {
         return Verdict::Forbidden(Foul::DoubleThree);
@@ -71,7 +71,7 @@ fn judge(stones: &Stones, point: Point) -> Verdict {
 
 /// The empty ends of the run through the centre whose filling gives a window that passes `test`.
 fn extending(window: Window, test: impl Fn(Window) -> bool) -> u32 {
-    let ends = Bits((Run::through(window.own).ends & window.empty).into()).map(|bit| 1 << bit);
+    let ends = Bits(Run::through(window.own).ends & window.empty).map(|bit| 1 << bit);
     ends.filter(|end| test(Window { own: window.own | end, empty: window.empty ^ end, ..window }))
         .sum()
 }

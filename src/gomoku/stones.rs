@@ -117,8 +117,7 @@ impl Stones {
     #[inline(always)]
     pub fn empty_points(&self) -> impl Iterator<Item = Point> {
         (0..self.size).flat_map(move |row| {
-            Bits((self.full_row() & !self.occupied(row)).into())
-                .map(move |column| Point { row, column })
+            Bits(self.full_row() & !self.occupied(row)).map(move |column| Point { row, column })
         })
     }
 

@@ -1,23 +1,17 @@
 """The engine, as an agent."""
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING
 
 from plyground import _core
-from plyground._engines import own_board
+from plyground._engines import UntracedEngine, own_board
 from plyground._lines_engine.network import NetworkEvaluator
-from plyground.agents._base import Agent, check_limits, limits, settings
-
-if TYPE_CHECKING:
-    import threading
+from plyground.agents._base import check_limits, limits, settings
 
 _DEFAULT_SECONDS = 0.02
 
 
 @settings
-class Engine(Agent):
+class Engine(UntracedEngine):
     """A strong Color Lines player, which plays to survive under any scoring.
 
     It judges moves with a learned network, and plays the best few out over imagined landings. It
@@ -34,6 +28,8 @@ class Engine(Agent):
         nodes: The most moves to judge for a move. It may go over by a few dozen.
     """
 
+    _TRACEABLE = "Expectimax"
+
     depth: int | None = None
     evaluator: NetworkEvaluator | None = None
     _: KW_ONLY
@@ -48,10 +44,3 @@ class Engine(Agent):
         own_board(_core.LinesBoard, "a Color Lines board", board)
         model: _core.LinesModel = (self.evaluator or NetworkEvaluator())._model
         return model.player(limits(self, (None, _DEFAULT_SECONDS, None)))
-
-    def _search(
-        self, board: _core.Board, trace: bool, stop: threading.Event | None
-    ) -> _core.Report:
-        if trace:
-            raise ValueError("the engine keeps no trace: trace Expectimax with a NetworkEvaluator")
-        return super()._search(board, trace, stop)

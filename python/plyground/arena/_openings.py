@@ -57,6 +57,15 @@ def shallow_jury(evaluator: EvaluatorLike | None = None) -> Jury:
     return Jury([AlphaBeta(depth, evaluator) for depth in (1, 2)], _SHALLOW_DRAWS)
 
 
+def _usual_jury(board: _core.Board) -> Jury:
+    """A game's module may name its own judge and length of opening, in `_level_openings`."""
+    own = getattr(_games.module(board.game), "_level_openings", lambda _: None)(board)
+    if own is None:
+        return shallow_jury()
+    judge, plies = own
+    return Jury([judge], _JUDGED_DRAWS, plies)
+
+
 def _drawn(
     board: _core.Board,
     count: int,
@@ -66,11 +75,10 @@ def _drawn(
     judge: Agent | None = None,
     plies: int | None = None,
 ) -> list[list[int]]:
-    own = getattr(_games.module(board.game), "_level_openings", lambda _: None)(board)
-    own_judge, own_plies = own or (None, None)
-    judge, plies = judge or own_judge, plies or own_plies
-    jury = shallow_jury() if judge is None else Jury([judge], _JUDGED_DRAWS)
-    jury = jury._replace(plies=plies)
+    jury = _usual_jury(board)
+    if judge is not None:
+        jury = Jury([judge], _JUDGED_DRAWS, jury.plies)
+    jury = jury._replace(plies=plies or jury.plies)
     with Progress(count, "openings", enabled=progress) as bar:
         return jury.lines(board, count, seed, threads, bar)
 

@@ -265,7 +265,7 @@ impl Field {
     #[inline(always)]
     fn append_row(&self, row: usize, columns: u32, found: &mut Vec<Cell>) {
         let open = columns & self.stones.full_row() & !self.occupied[BLANK_ROWS + row];
-        for column in Bits(open.into()) {
+        for column in Bits(open) {
             found.push(cell_at(Point { row, column }));
         }
     }

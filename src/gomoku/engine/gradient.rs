@@ -3,9 +3,10 @@
 use super::field::Field;
 use super::lessons::chance;
 use super::line::{Cell, Line, NEAR_LINES, NEAR_SLOTS};
-use super::network::{self, POOL_SCALE, add_scaled, dot, rectify};
+use super::network::{self, POOL_SCALE, rectify};
 use super::weights::{CHANNELS, Head, ROWS, Role, Row, head};
 use crate::simd::Cpu;
+use crate::vector::{add_scaled, dot};
 
 /// The policy's error counts for this much beside the value's.
 const POLICY_WEIGHT: f32 = 0.15;

@@ -9,7 +9,7 @@ use super::field::Field;
 use super::gradient::Gradient;
 use super::lessons::Game;
 use super::line::{Line, NEAR_LINES};
-use super::network::{Network, add_scaled};
+use super::network::Network;
 use super::threats::shapes;
 use super::weights::{self, CHANNELS, ROWS, Row, head};
 use crate::error::Result;
@@ -18,6 +18,7 @@ use crate::gomoku::Rule;
 use crate::random::Rng;
 use crate::search::Poll;
 use crate::simd::Cpu;
+use crate::vector::add_scaled;
 use crate::with_cpu;
 
 const BATCH: usize = 512;

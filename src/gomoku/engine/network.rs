@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::gomoku::Position;
 use crate::require;
 use crate::search::Heuristic;
+use crate::vector::{add_scaled, dot};
 
 /// Scores and preferences count the logarithm of odds in these parts.
 pub const LOGIT: i32 = 100;
@@ -205,25 +206,6 @@ fn rounded(number: f32) -> i32 {
 }
 
 // The order of every sum below is fixed, so all instruction sets give the same bits.
-
-#[inline(always)]
-pub fn add_scaled(sum: &mut Row, row: &Row, factor: f32) {
-    for at in 0..CHANNELS {
-        sum[at] += factor * row[at];
-    }
-}
-
-#[inline(always)]
-pub fn dot(a: &Row, b: &Row) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        for lane in 0..8 {
-            lanes[lane] += a[lane] * b[lane];
-        }
-    }
-    let [a, b, c, d, e, f, g, h] = lanes;
-    ((a + e) + (c + g)) + ((b + f) + (d + h))
-}
 
 #[inline(always)]
 pub fn rectify(row: &mut Row) {

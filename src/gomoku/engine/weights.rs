@@ -4,9 +4,10 @@
 //! it, and then a head for each `Role`.
 
 use super::line::{Line, NEAR_LINES};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::game::Color;
 use crate::gomoku::Rules;
+use crate::header::Header;
 
 pub const CHANNELS: usize = 32;
 pub type Row = [f32; CHANNELS];
@@ -54,8 +55,8 @@ impl Role {
     }
 }
 
-const MAGIC: &[u8] = b"PLYGGOMO";
-const FORMAT_VERSION: u32 = 1;
+const HEADER: Header =
+    Header { magic: b"PLYGGOMO", version: 1, contents: "Gomoku network weights" };
 /// A stored weight is a 16-bit number of these parts.
 const PARTS: f32 = 2048.0;
 
@@ -67,14 +68,14 @@ pub fn owners() -> impl Iterator<Item = usize> {
 
 /// A magic word, a version, and the weights.
 pub fn file_of(vector: impl Iterator<Item = f32>) -> Vec<u8> {
-    let mut bytes = [MAGIC, &FORMAT_VERSION.to_le_bytes()].concat();
+    let mut bytes = HEADER.to_bytes();
     bytes.extend(vector.flat_map(|weight| ((weight * PARTS).round() as i16).to_le_bytes()));
     bytes
 }
 
 /// The weights in a file that has been checked.
 pub fn to_vector(file: &[u8]) -> Vec<f64> {
-    let pairs = file[MAGIC.len() + size_of_val(&FORMAT_VERSION)..].as_chunks().0;
+    let pairs = file[Header::BYTES..].as_chunks().0;
     pairs.iter().map(|&pair| f64::from(i16::from_le_bytes(pair)) / f64::from(PARTS)).collect()
 }
 
@@ -86,22 +87,8 @@ pub fn to_bytes(rows: &[Row]) -> Vec<u8> {
 }
 
 pub fn from_bytes(bytes: &[u8]) -> Result<Vec<Row>> {
-    let refuse = |cause: String| Err(Error::Parse(cause));
-    let Some((version, body)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk)
-    else {
-        return refuse("not a file of a Gomoku network".into());
-    };
-    let version = u32::from_le_bytes(*version);
-    if version != FORMAT_VERSION {
-        return refuse(format!(
-            "a Gomoku network of format {version}, but this release reads {FORMAT_VERSION}"
-        ));
-    }
     let owners: Vec<usize> = owners().collect();
-    let expected = 2 * CHANNELS * (0..ROWS).filter(|&row| owners[row] == row).count();
-    if body.len() != expected {
-        return refuse(format!("expected {expected} bytes of weights, not {}", body.len()));
-    }
+    HEADER.body(bytes, 2 * CHANNELS * (0..ROWS).filter(|&row| owners[row] == row).count())?;
     let mut stored = to_vector(bytes).into_iter();
     let mut rows = vec![[0.0; CHANNELS]; ROWS];
     for (row, owner) in owners.into_iter().enumerate() {

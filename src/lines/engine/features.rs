@@ -5,7 +5,8 @@
 use std::sync::LazyLock;
 
 use super::patterns::reversed;
-use super::spots::{ROW, SPOTS, Spots, square};
+use super::spots::{ROW, SPOTS, square};
+use crate::grid::Bits;
 use crate::grid::Symmetry;
 use crate::lines::Position;
 use crate::lines::cells::{ALL, CELLS, Cells, RUN, SIZE, STEPS, adjacent, by_count, regions};
@@ -283,12 +284,12 @@ impl List<'_> {
                     region | if size > largest { 0 } else { access.largest_region };
                 largest = size;
             }
-            for gap in Spots(region) {
+            for gap in Bits(region) {
                 let wide = two_ways_in >> gap & 1 != 0;
                 access.visitors[gap] = border;
                 access.states[gap] = [CUT_OFF_GAP, if wide { WIDE_GAP } else { NARROW_GAP }];
             }
-            for ball in Spots(border) {
+            for ball in Bits(border) {
                 access.visitors[ball] |= border;
             }
         }
@@ -327,7 +328,7 @@ impl List<'_> {
         plans.crossed |= plans.started & started;
         plans.started |= started;
         plans.advanced |= spread(advanced);
-        for first in Spots(advanced | (counts[2] & occupancy.up_to_three)) {
+        for first in Bits(advanced | (counts[2] & occupancy.up_to_three)) {
             let (window, held) = (spread(1) << first, (own >> first) as u64);
             let (outside, mut suppliers, mut code) = (own & !window, 0, 0);
             for along in 0..WINDOW {

@@ -9,13 +9,14 @@ use super::patterns::{PADDED, best_windows};
 use super::ranking::RANKING_WEIGHTS;
 use super::risk;
 use crate::error::{Error, Result};
+use crate::header::Header;
 use crate::lines::Position;
 use crate::random::{Rng, mix};
 use crate::search::Heuristic;
 use crate::{require, with_cpu};
 
-const MAGIC: &[u8] = b"PLYGLINE";
-const FORMAT_VERSION: u32 = 1;
+const HEADER: Header =
+    Header { magic: b"PLYGLINE", version: 1, contents: "Color Lines network weights" };
 /// Weights within this cannot overflow any sum.
 const MOST_WEIGHT: f32 = 1000.0;
 /// An untrained ranking gives a line this much for the cube of the balls in its best window.
@@ -81,27 +82,14 @@ impl Model {
     /// The file form: a magic word, a version, a checksum, and each weight as a 32-bit float.
     pub fn to_bytes(&self) -> Vec<u8> {
         let weights: Vec<u8> = self.weights().flat_map(f32::to_le_bytes).collect();
-        [MAGIC, &FORMAT_VERSION.to_le_bytes(), &checksum(&weights).to_le_bytes(), &weights].concat()
+        [&HEADER.to_bytes()[..], &checksum(&weights).to_le_bytes(), &weights].concat()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let refuse = |cause: String| Err(Error::Parse(cause));
-        let Some((&version, body)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk)
-        else {
-            return refuse("not a file of Color Lines network weights".into());
-        };
-        let version = u32::from_le_bytes(version);
-        if version != FORMAT_VERSION {
-            return refuse(format!(
-                "network weights of format {version}, but this release reads {FORMAT_VERSION}"
-            ));
-        }
-        let size = size_of::<u64>() + size_of::<f32>() * Self::zero().weights().count();
-        let Some((&stored, weights)) = body.split_first_chunk().filter(|_| body.len() == size)
-        else {
-            return refuse(format!("expected {size} bytes of network weights, not {}", body.len()));
-        };
-        if u64::from_le_bytes(stored) != checksum(weights) {
+        let length = size_of::<u64>() + size_of::<f32>() * Self::zero().weights().count();
+        let (stored, weights) = HEADER.body(bytes, length)?.split_at(size_of::<u64>());
+        if stored != checksum(weights).to_le_bytes() {
             return refuse("the network weights are damaged: their checksum is wrong".into());
         }
         Self::from_weights(weights.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word)))

@@ -4,7 +4,8 @@
 
 use std::sync::LazyLock;
 
-use super::spots::{ROW, SPOTS, Spots};
+use super::spots::{ROW, SPOTS};
+use crate::grid::Bits;
 use crate::lines::cells::{Cells, RUN, SIZE};
 use crate::lines::position::COLORS;
 
@@ -139,7 +140,7 @@ pub fn without_ball(mut code: Code, color: usize, unit: u16) -> Code {
 pub fn codes(balls: &[Cells; COLORS]) -> [Code; LINES] {
     let mut codes = [[0; COLORS + 1]; LINES];
     for (color, &balls) in balls.iter().enumerate() {
-        for spot in Spots(balls) {
+        for spot in Bits(balls) {
             for &Crossing { line, unit } in crossings(spot) {
                 let code = &mut codes[usize::from(line)];
                 *code = with_ball(*code, color, unit);

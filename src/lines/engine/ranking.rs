@@ -7,7 +7,7 @@ use super::patterns::{
     self, Code, Crossing, LINES, PATTERNS, crossings, line_table, line_weight, table_start,
     with_ball, without_ball,
 };
-use super::spots::{ROW, SPOTS, Spots, ends_of, move_between, square};
+use super::spots::{ROW, SPOTS, ends_of, move_between, square};
 use crate::game::Move;
 use crate::grid::Bits;
 use crate::lines::cells::{Cells, STEPS, adjacent, regions};
@@ -73,13 +73,13 @@ impl Ranking {
         let (mut colors, mut beside, mut targets) = ([0; SPOTS], [(0, 0); SPOTS], empty);
         for (color, &balls) in balls.iter().enumerate() {
             targets &= !balls;
-            for spot in Spots(balls) {
+            for spot in Bits(balls) {
                 colors[spot] = color as u8;
             }
         }
         for region in regions(targets) {
             let size = region.count_ones() as u8;
-            for ball in Spots(adjacent(region) & !targets) {
+            for ball in Bits(adjacent(region) & !targets) {
                 beside[ball] = (beside[ball].0 + size, beside[ball].1.max(size));
             }
         }
@@ -133,20 +133,20 @@ impl Ranking {
         let mut puts = [[0.0; COLORS + 1]; SPOTS];
         for region in regions(self.empty) {
             let (targets, mut best_put) = (region & self.targets, [f32::MIN; COLORS + 1]);
-            for target in Spots(targets) {
+            for target in Bits(targets) {
                 puts[target] = self.put(weights, &before, target);
                 for color in 0..best_put.len() {
                     let (put, best) = (puts[target][color], best_put[color]);
                     best_put[color] = if put > best { put } else { best };
                 }
             }
-            for source in Spots(adjacent(region) & !region) {
+            for source in Bits(adjacent(region) & !region) {
                 let color = usize::from(self.colors[source]);
                 let lift = self.lift(weights, &before, source);
                 if lift + best_put[color] <= list.bar {
                     continue;
                 }
-                for target in Spots(targets) {
+                for target in Bits(targets) {
                     let merit = lift + puts[target][color];
                     if merit > list.bar {
                         let merit = merit + self.overlap(weights, &before, source, target);

@@ -1,5 +1,7 @@
 //! The network's vectors, written so that they compile to vector instructions.
 
+use crate::vector;
+
 pub const WIDTH: usize = 16;
 /// The slope of the activation below zero.
 const LEAK: f32 = 0.125;
@@ -13,9 +15,7 @@ impl Row {
 
     #[inline(always)]
     pub fn add_scaled(&mut self, other: &Self, scale: f32) {
-        for lane in 0..WIDTH {
-            self.0[lane] += other.0[lane] * scale;
-        }
+        vector::add_scaled(&mut self.0, &other.0, scale);
     }
 
     #[inline(always)]
@@ -28,13 +28,7 @@ impl Row {
 
     #[inline(always)]
     pub fn dot(&self, other: &Self) -> f32 {
-        let mut sums = [0.0; 8];
-        for part in 0..WIDTH / 8 {
-            for lane in 0..8 {
-                sums[lane] += self.0[8 * part + lane] * other.0[8 * part + lane];
-            }
-        }
-        ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]))
+        vector::dot(&self.0, &other.0)
     }
 
     /// This row, times the activation's slope at `input`.

@@ -1,7 +1,7 @@
 //! Cells numbered by their bit in a mask, which spares the hot loops a division.
 
 use crate::game::Move;
-use crate::lines::cells::{CELLS, Cells, SIZE, STRIDE};
+use crate::lines::cells::{CELLS, SIZE, STRIDE};
 
 pub const ROW: usize = STRIDE as usize;
 pub const SPOTS: usize = SIZE * ROW;
@@ -20,23 +20,6 @@ pub const fn move_between(source: usize, target: usize) -> Move {
 #[inline(always)]
 pub const fn ends_of(action: Move) -> (usize, usize) {
     (spot_of(action as usize / CELLS), spot_of(action as usize % CELLS))
-}
-
-/// The members of a mask, ascending.
-pub struct Spots(pub Cells);
-
-impl Iterator for Spots {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        if self.0 == 0 {
-            return None;
-        }
-        let lowest = self.0.trailing_zeros();
-        self.0 &= self.0 - 1;
-        Some(lowest as usize)
-    }
 }
 
 /// Nine bits: the square of three by three cells whose top left corner is bit 0 of `cells`.

@@ -6,6 +6,7 @@ use super::node::{DISC, MAX_MARGIN, Node};
 use super::patterns::{CLASSES, Lanes, PATTERNS, STARTS};
 use super::probcut::{ERROR_TERMS, ErrorModel};
 use crate::error::{Error, Result};
+use crate::header::Header;
 use crate::memory::Pages;
 use crate::othello::Position;
 use crate::othello::kernels;
@@ -32,8 +33,8 @@ const TABLE_VIEW: usize = STARTS[PATTERNS] + (1 << 16);
 /// Estimates stay short of a wipe-out, so that a real one is preferred.
 const MAX_ESTIMATE: i32 = (MAX_MARGIN - 1) * DISC;
 
-const MAGIC: &[u8; 8] = b"PLYGPATT";
-const FORMAT_VERSION: u32 = 1;
+const HEADER: Header =
+    Header { magic: b"PLYGPATT", version: 1, contents: "Othello pattern weights" };
 
 /// For each table entry, which of a phase's weights it holds.
 pub static WEIGHT_OF_ENTRY: LazyLock<Vec<u32>> = LazyLock::new(|| {
@@ -130,38 +131,24 @@ impl PatternEvaluator {
 
     /// The file form: a magic word, a version, the error model, and a byte for each weight.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = MAGIC.to_vec();
-        bytes.extend(FORMAT_VERSION.to_le_bytes());
+        let mut bytes = HEADER.to_bytes();
         bytes.extend(self.errors.0.as_flattened().iter().flat_map(|term| term.to_le_bytes()));
         bytes.extend(self.packed_weights());
         bytes
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let refuse = |cause: String| Err(Error::Parse(cause));
-        let Some((version, body)) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk)
-        else {
-            return refuse("not a file of Othello pattern weights".into());
-        };
-        let version = u32::from_le_bytes(*version);
-        if version != FORMAT_VERSION {
-            return refuse(format!(
-                "pattern weights of format {version}, but this release reads {FORMAT_VERSION}"
-            ));
-        }
         let model_len = size_of::<[[f32; ERROR_TERMS]; 2]>();
-        let expected = model_len + PHASES * weights_per_phase();
-        if body.len() != expected {
-            let found = body.len();
-            return refuse(format!("expected {expected} bytes of pattern weights, not {found}"));
-        }
+        let body = HEADER.body(bytes, model_len + PHASES * weights_per_phase())?;
         let (model, weights) = body.split_at(model_len);
         let mut errors = ErrorModel::UNFITTED;
         for (term, bytes) in errors.0.as_flattened_mut().iter_mut().zip(model.as_chunks().0) {
             *term = f32::from_le_bytes(*bytes);
         }
         if !errors.0.as_flattened().iter().all(|term| term.is_finite()) {
-            return refuse("the error model of these pattern weights is not finite".into());
+            return Err(Error::Parse(
+                "the error model of these pattern weights is not finite".into(),
+            ));
         }
         Ok(Self::from_parts(weights, errors))
     }
