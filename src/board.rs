@@ -10,7 +10,6 @@ use crate::{require, with_cpu};
 pub struct Board<P: Position> {
     position: P,
     history: Vec<(Move, P::Undo)>,
-    /// Chance at each ply comes from this and the ply's number, so undoing restores the stream.
     seed: u64,
 }
 
@@ -56,8 +55,8 @@ impl<P: Position> Board<P> {
     /// Plays a move that is known to be legal.
     #[inline]
     pub fn push_legal(&mut self, action: Move) {
-        let mut chance = Rng::new(&[self.seed, self.ply() as u64]);
-        let undo = with_cpu!(|cpu| self.position.step(cpu, action, &mut chance));
+        let ply = self.ply();
+        let undo = with_cpu!(|cpu| self.position.step(cpu, action, &mut chance(self.seed, ply)));
         self.history.push((action, undo));
     }
 
@@ -130,22 +129,28 @@ impl<P: Position> Board<P> {
     }
 }
 
+/// Chance comes from a board's seed and the ply's number, so undoing restores the stream.
+#[inline(always)]
+pub fn chance(seed: u64, ply: usize) -> Rng {
+    Rng::new(&[seed, ply as u64])
+}
+
 /// Checks that any integer is a legal move in `position`.
-#[inline]
+#[inline(always)]
 pub fn check<P: Position>(position: &P, action: i64) -> Result<Move> {
     let action = in_range(position, action)?;
     let objection =
         if position.is_over() { Some("the game is over") } else { position.objection(action) };
-    match objection {
-        None => Ok(action),
-        Some(reason) => {
-            Err(Error::IllegalMove(format!("{} is illegal: {reason}", position.move_name(action))))
-        }
-    }
+    objection.map_or(Ok(action), |reason| Err(illegal(position, action, reason)))
+}
+
+#[cold]
+fn illegal(position: &impl Position, action: Move, reason: &str) -> Error {
+    Error::IllegalMove(format!("{} is illegal: {reason}", position.move_name(action)))
 }
 
 /// Checks that an integer is one of the game's actions, legal or not.
-#[inline]
+#[inline(always)]
 pub fn in_range<P: Position>(position: &P, action: i64) -> Result<Move> {
     let count = position.num_actions() as i64;
     if (0..count).contains(&action) {

@@ -25,7 +25,7 @@ fn shaped<'py, P: Exposed>(
     env: &VecEnv<P>,
     (observations, masks): (Vec<f32>, Vec<bool>),
 ) -> PyResult<Observed<'py>> {
-    let (like, count) = (env.start().position(), env.boards().len());
+    let (like, count) = (env.start().position(), env.positions().len());
     let [planes, height, width] = like.observation_shape();
     let observations = convert::array(py, observations, &[count, planes, height, width])?;
     Ok((observations, convert::array(py, masks, &[count, like.num_actions()])?))
@@ -43,12 +43,12 @@ impl<P: Exposed> AnyEnv for VecEnv<P> {
     }
 
     fn board<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>> {
-        let board = self.boards().get(index).ok_or_else(|| PyIndexError::new_err(index))?;
-        P::to_python(py, board.clone())
+        let board = VecEnv::board(self, index).ok_or_else(|| PyIndexError::new_err(index))?;
+        P::to_python(py, board)
     }
 
     fn turns(&self) -> Vec<i8> {
-        self.boards().iter().map(|board| board.position().turn().sign()).collect()
+        self.positions().map(|position| position.turn().sign()).collect()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::board::Board;
 use crate::error::{Result, choose};
 use crate::game::{Color, Duel, Move, Position as _};
 use crate::gomoku::{ClassicScorer, Patterns, Position, RULES, Rules};
-use crate::search::moves_to_try;
+use crate::search::list_moves;
 use crate::{require, with_cpu};
 
 /// An empty Gomoku board of `size` 3 to 26, on which `connect` stones in a row win.
@@ -161,7 +161,9 @@ impl GomokuBoard {
     ) -> PyResult<Vec<Move>> {
         require!(width.is_none_or(|width| width > 0), "width must be at least 1");
         let position = position(&this)?;
-        Ok(with_cpu!(|cpu| moves_to_try(cpu, position, width.map(|width| width as usize))))
+        let mut moves = Vec::new();
+        with_cpu!(|cpu| list_moves(cpu, position, width.map(|width| width as usize), &mut moves));
+        Ok(moves)
     }
 }
 

@@ -1,14 +1,35 @@
 //! Many boards stepped together, for reinforcement learning.
 
-use crate::board::{Board, require_unfinished};
+use crate::board::{Board, chance, check, require_unfinished};
 use crate::error::{Error, Result};
-use crate::game::Position;
+use crate::game::{Move, Position};
 use crate::{require, with_cpu};
+
+/// Room for a game of Othello. Longer games grow their lists, and later ones reuse the room.
+const USUAL_MOVES: usize = 64;
+/// Rows are zeroed in groups that fit the nearest cache, and are written while they are there.
+const GROUP_FLOATS: usize = 4096;
+
+/// A game under way. A `Board` would also keep what undoes each move, which is many times larger.
+struct Slot<P> {
+    position: P,
+    number: u64,
+    seed: u64,
+    moves: Vec<Move>,
+}
+
+impl<P: Position> Slot<P> {
+    fn new(start: &Board<P>, run_seed: u64, number: u64, mut moves: Vec<Move>) -> Self {
+        let board = start.dealt(run_seed, number);
+        moves.clear();
+        Self { position: board.position().clone(), number, seed: board.seed(), moves }
+    }
+}
 
 pub struct VecEnv<P: Position> {
     start: Board<P>,
     seed: u64,
-    boards: Vec<Board<P>>,
+    slots: Vec<Slot<P>>,
     /// How many games have been started, which numbers the next deal.
     games: u64,
 }
@@ -16,12 +37,19 @@ pub struct VecEnv<P: Position> {
 impl<P: Position> VecEnv<P> {
     pub fn new(start: Board<P>, count: usize, seed: u64) -> Result<Self> {
         require_unfinished(start.position())?;
-        let boards = (0..count as u64).map(|game| start.dealt(seed, game)).collect();
-        Ok(Self { start, seed, boards, games: count as u64 })
+        let deal = |number| Slot::new(&start, seed, number, Vec::with_capacity(USUAL_MOVES));
+        let slots = (0..count as u64).map(deal).collect();
+        Ok(Self { start, seed, slots, games: count as u64 })
     }
 
-    pub fn boards(&self) -> &[Board<P>] {
-        &self.boards
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = &P> {
+        self.slots.iter().map(|slot| &slot.position)
+    }
+
+    /// One of the boards, with the moves of its present game.
+    pub fn board(&self, index: usize) -> Option<Board<P>> {
+        let slot = self.slots.get(index)?;
+        Some(self.start.dealt(self.seed, slot.number).after(&slot.moves))
     }
 
     pub fn start(&self) -> &Board<P> {
@@ -31,25 +59,30 @@ impl<P: Position> VecEnv<P> {
     /// Plays one move on every board, or none if any is illegal, and restarts finished games.
     /// Returns each mover's reward, and whether the game ended.
     pub fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<bool>)> {
-        let count = self.boards.len();
+        let count = self.slots.len();
         require!(actions.len() == count, "expected {count} actions, not {}", actions.len());
-        for (index, (board, &action)) in self.boards.iter().zip(actions).enumerate() {
-            board
-                .check(action)
+        for (index, (position, &action)) in self.positions().zip(actions).enumerate() {
+            check(position, action)
                 .map_err(|cause| Error::IllegalMove(format!("board {index}: {cause}")))?;
         }
         let (mut rewards, mut done) = (vec![0.0; count], vec![false; count]);
-        for (index, board) in self.boards.iter_mut().enumerate() {
-            let (mover, before) = (board.position().turn().sign(), board.position().payoff());
-            board.push_legal(actions[index] as _);
-            // Adding zero turns a negated zero into a plain one.
-            rewards[index] = f32::from(mover) * (board.position().payoff() - before) as f32 + 0.0;
-            done[index] = board.position().is_over();
-            if done[index] {
-                *board = self.start.dealt(self.seed, self.games);
-                self.games += 1;
+        with_cpu!(|cpu| {
+            for (index, slot) in self.slots.iter_mut().enumerate() {
+                let (position, action) = (&mut slot.position, actions[index] as Move);
+                let (mover, before) = (position.turn().sign(), position.payoff());
+                // Only a solitaire draws on chance, and its deal has no earlier moves.
+                position.step(cpu, action, &mut chance(slot.seed, slot.moves.len()));
+                slot.moves.push(action);
+                // Adding zero turns a negated zero into a plain one.
+                rewards[index] = f32::from(mover) * (position.payoff() - before) as f32 + 0.0;
+                done[index] = position.is_over();
+                if done[index] {
+                    let room = std::mem::take(&mut slot.moves);
+                    *slot = Slot::new(&self.start, self.seed, self.games, room);
+                    self.games += 1;
+                }
             }
-        }
+        });
         Ok((rewards, done))
     }
 
@@ -57,15 +90,32 @@ impl<P: Position> VecEnv<P> {
     pub fn observe(&self) -> (Vec<f32>, Vec<bool>) {
         let like = self.start.position();
         let (planes, actions) = (like.observation_len(), like.num_actions());
-        let mut observations = vec![0.0; self.boards.len() * planes];
-        let mut masks = vec![false; self.boards.len() * actions];
+        let mut observations = Vec::with_capacity(self.slots.len() * planes);
+        let mut masks = Vec::with_capacity(self.slots.len() * actions);
         with_cpu!(|_cpu| {
-            let rows = observations.chunks_exact_mut(planes).zip(masks.chunks_exact_mut(actions));
-            for (board, (observation, mask)) in self.boards.iter().zip(rows) {
-                board.position().write_observation(observation);
-                board.position().write_legal_mask(mask);
+            for group in self.slots.chunks(GROUP_FLOATS.div_ceil(planes)) {
+                let rows = append_rows(&mut observations, group.len(), planes).zip(append_rows(
+                    &mut masks,
+                    group.len(),
+                    actions,
+                ));
+                for (slot, (observation, mask)) in group.iter().zip(rows) {
+                    slot.position.write_observation(observation);
+                    slot.position.write_legal_mask(mask);
+                }
             }
         });
         (observations, masks)
     }
+}
+
+#[inline(always)]
+fn append_rows<T: Clone + Default>(
+    array: &mut Vec<T>,
+    rows: usize,
+    row_len: usize,
+) -> impl Iterator<Item = &mut [T]> {
+    let first = array.len();
+    array.resize(first + rows * row_len, T::default());
+    array[first..].chunks_exact_mut(row_len)
 }

@@ -65,6 +65,7 @@ impl Search {
         if depth > 1 { &mut self.table } else { &mut self.shallow_table }
     }
 
+    #[inline(always)]
     fn score<P: Duel, C: Cpu>(
         &mut self,
         walk: &mut Walk<P, C>,
@@ -72,15 +73,13 @@ impl Search {
         alpha: f64,
         beta: f64,
     ) -> Result<f64, Halt> {
-        // `inside!` only lets the compiler use this processor's vector instructions.
-        inside!(walk.cpu, {
-            walk.enter(depth, Some((alpha, beta)))?;
-            let score = match walk.leaf_score(depth)? {
-                Some(score) => score,
-                None => self.best_of_moves(walk, depth, alpha, beta)?,
-            };
-            Ok(walk.leave(score))
-        })
+        walk.enter(depth, Some((alpha, beta)))?;
+        let score = match walk.leaf_score(depth)? {
+            Some(score) => score,
+            // `inside!` only lets the compiler use this processor's vector instructions.
+            None => inside!(walk.cpu, self.best_of_moves(walk, depth, alpha, beta))?,
+        };
+        Ok(walk.leave(score))
     }
 
     #[inline(always)]
@@ -102,11 +101,11 @@ impl Search {
         let suggested = walk.previous_best().or(known.map(|entry| entry.best_move));
 
         // 2. The sooner a good move is tried, the more of the others are cut off.
-        let mut moves =
-            self.ordering.rank(walk.cpu, &walk.position, &walk.moves(), suggested, depth, ply);
+        walk.list_moves();
+        self.ordering.rank(walk.cpu, &walk.position, &walk.moves, suggested, depth, ply);
 
         let (mut best, mut best_move) = (f64::NEG_INFINITY, None);
-        while let Some(action) = moves.next() {
+        while let Some(action) = self.ordering.untried(ply).next() {
             // 3. Score the move. The opponent's window is ours, negated.
             let undo = walk.play(action);
             let probe = self.pvs && best_move.is_some() && depth > 1;
@@ -124,7 +123,7 @@ impl Search {
             // 4. The opponent will never allow this position, so the other moves do not matter.
             if score >= beta {
                 self.ordering.note_cutoff(action, depth, ply);
-                walk.trace.cut(Cutoff::Beta, moves);
+                walk.trace.cut(Cutoff::Beta, self.ordering.untried(ply));
                 break;
             }
             if score > alpha {

@@ -20,7 +20,8 @@ fn minimax<P: Duel, C: Cpu>(walk: &mut Walk<P, C>, depth: u32) -> Result<f64, Ha
             return Ok(walk.leave(score));
         }
         let mut best = f64::NEG_INFINITY;
-        for action in walk.moves() {
+        walk.list_moves();
+        for action in walk.moves.clone() {
             let undo = walk.play(action);
             let score = -minimax(walk, depth - 1)?;
             walk.undo(undo);

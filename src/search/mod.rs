@@ -21,6 +21,6 @@ pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, checked_weigh
 pub use expectimax::Expectimax;
 pub use limits::{Budget, Halt, Limits, MAX_DEPTH, Poll, UNINTERRUPTED};
 pub use minimax::Minimax;
-pub use ordering::moves_to_try;
+pub use ordering::list_moves;
 pub use trace::{Cutoff, MAX_TRACE_NODES, Trace, TraceNode};
 pub use walk::Settings;

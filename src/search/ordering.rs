@@ -4,21 +4,26 @@ use super::{MAX_DEPTH, Refinements};
 use crate::game::{Duel, Move};
 use crate::simd::Cpu;
 
-/// The candidates, ascending, cut down to the `width` most promising.
+/// Replaces `moves` with the candidates, ascending, cut down to the `width` most promising.
 #[inline(always)]
-pub fn moves_to_try(cpu: impl Cpu, position: &impl Duel, width: Option<usize>) -> Vec<Move> {
-    let mut moves = Vec::with_capacity(32);
-    position.candidates(&mut moves);
+pub fn list_moves(
+    cpu: impl Cpu,
+    position: &impl Duel,
+    width: Option<usize>,
+    moves: &mut Vec<Move>,
+) {
+    moves.clear();
+    position.candidates(moves);
     if let Some(width) = width.filter(|&width| width < moves.len()) {
         let mut ranked = Vec::with_capacity(moves.len());
-        for &action in &moves {
+        for &action in moves.iter() {
             ranked.push((-position.promise(cpu, action), action));
         }
         ranked.select_nth_unstable(width);
-        moves = ranked[..width].iter().map(|&(_, action)| action).collect();
+        moves.clear();
+        moves.extend(ranked[..width].iter().map(|&(_, action)| action));
         moves.sort_unstable();
     }
-    moves
 }
 
 /// A move's rank packs these, most important first, above the move itself.
@@ -34,29 +39,37 @@ pub struct Ordering {
     history: Vec<i64>,
     /// For each ply, the last two moves to cause a cutoff.
     killers: [[Option<Move>; 2]; MAX_DEPTH as usize],
+    /// For each ply, the moves of the position that is being searched there.
+    ranked: Vec<Ranked>,
 }
 
 impl Ordering {
     pub fn new(refinements: Refinements, num_actions: usize) -> Self {
         let killers = [[None; 2]; MAX_DEPTH as usize];
-        Self { refinements, history: vec![0; num_actions], killers }
+        Self { refinements, history: vec![0; num_actions], killers, ranked: Vec::new() }
     }
 
-    /// The moves, with the best guesses first. Equal moves stay ascending.
+    /// Lines the moves up for [`Self::untried`], best guesses first. Equal moves stay ascending.
     #[inline(always)]
     pub fn rank(
-        &self,
+        &mut self,
         cpu: impl Cpu,
         position: &impl Duel,
         moves: &[Move],
         suggested: Option<Move>,
         depth: u32,
         ply: usize,
-    ) -> Ranked {
+    ) {
         // Next to the leaves, guessing at a move costs as much as searching it.
         let guess = self.refinements.ordering && depth > 1;
         let [killer, older_killer] = self.killers[ply];
-        let mut ranks = Vec::with_capacity(moves.len());
+        if self.ranked.len() <= ply {
+            self.ranked.resize_with(ply + 1, Ranked::default);
+        }
+        let Ranked { ranks, given } = &mut self.ranked[ply];
+        *given = 0;
+        ranks.clear();
+        ranks.reserve(moves.len());
         for &action in moves {
             let promise = if guess { position.promise(cpu, action) } else { 0 };
             let merit = SUGGESTED * i64::from(suggested == Some(action))
@@ -65,7 +78,12 @@ impl Ordering {
                 + HISTORY_UNIT * self.history[usize::from(action)];
             ranks.push(i64::from(action) - merit);
         }
-        Ranked { ranks, given: 0 }
+    }
+
+    /// What is left of the moves last ranked at this ply.
+    #[inline(always)]
+    pub fn untried(&mut self, ply: usize) -> &mut Ranked {
+        &mut self.ranked[ply]
     }
 
     #[inline(always)]
@@ -84,6 +102,7 @@ impl Ordering {
 const MOVES_BEFORE_SORTING: usize = 2;
 
 /// Gives out moves in order of rank. It picks the first few out, and only then sorts the rest.
+#[derive(Default)]
 pub struct Ranked {
     ranks: Vec<i64>,
     given: usize,

@@ -2,7 +2,7 @@
 //! the trace. It is kept here so that minimax and alpha-beta show only their own ideas.
 
 use super::deepening::{Pass, deepen};
-use super::ordering::moves_to_try;
+use super::ordering::list_moves;
 use super::{Budget, Evaluator, Halt, Limits, Report, Request, Trace, TraceNode, WIN};
 use crate::board::Board;
 use crate::error::Result;
@@ -30,6 +30,8 @@ pub struct Walk<'a, P: Duel, C: Cpu> {
     pub position: P,
     /// The moves from the root to `position`.
     pub path: Vec<Move>,
+    /// The moves to try, as [`Self::list_moves`] last found them.
+    pub moves: Vec<Move>,
     pub trace: Trace,
     root: &'a Board<P>,
     settings: &'a Settings<P>,
@@ -53,6 +55,7 @@ impl<'a, P: Duel, C: Cpu> Walk<'a, P, C> {
             cpu,
             position: root.position().clone(),
             path: Vec::new(),
+            moves: Vec::with_capacity(32),
             trace: Trace::new(request.trace),
             root,
             settings,
@@ -82,10 +85,11 @@ impl<'a, P: Duel, C: Cpu> Walk<'a, P, C> {
     }
 
     /// The answer of a search that was stopped within its first ply.
-    fn guess(&self) -> Result<Report> {
+    fn guess(&mut self) -> Result<Report> {
         let root = self.root.position();
         let score = self.settings.evaluator.score(root, || self.root.clone())?;
-        Ok(Report { score: Some(score), ..Report::of(moves_to_try(self.cpu, root, Some(1))[0]) })
+        list_moves(self.cpu, root, Some(1), &mut self.moves);
+        Ok(Report { score: Some(score), ..Report::of(self.moves[0]) })
     }
 
     /// Counts and records a visit to the current position. [`Self::leave`] ends it.
@@ -117,8 +121,8 @@ impl<'a, P: Duel, C: Cpu> Walk<'a, P, C> {
     }
 
     #[inline(always)]
-    pub fn moves(&self) -> Vec<Move> {
-        moves_to_try(self.cpu, &self.position, self.settings.width)
+    pub fn list_moves(&mut self) {
+        list_moves(self.cpu, &self.position, self.settings.width, &mut self.moves);
     }
 
     #[inline(always)]
