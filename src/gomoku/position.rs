@@ -8,7 +8,7 @@ use super::shapes::{self, Counts};
 use super::stones::{Axis, MAX_SIZE, Point, REACH, Stones};
 use crate::error::Result;
 use crate::game::{self, Color, Duel, Move, Position as _};
-use crate::grid::{Bits, Symmetry, spread_bits};
+use crate::grid::{Bits, Symmetry, spread_rows};
 use crate::notation::Naming;
 use crate::random::{Rng, combine, mix};
 use crate::require;
@@ -136,6 +136,17 @@ impl Position {
         self.empties -= 1;
     }
 
+    /// The columns of a row on which the mover may play, among those `allowed`.
+    #[inline(always)]
+    fn legal_in_row(&self, row: usize, allowed: u32) -> u32 {
+        let open = allowed & self.stones.full_row() & !self.stones.occupied(row);
+        if !self.rules.has_fouls(self.turn) {
+            return open;
+        }
+        let is_foul = |&column: &usize| renju::foul(&self.stones, Point { row, column }).is_some();
+        open ^ Bits(open).filter(is_foul).map(|column| 1 << column).sum::<u32>()
+    }
+
     /// Appends the legal points among those that `allowed` gives for each row.
     #[inline(always)]
     fn collect(&self, moves: &mut Vec<Move>, allowed: impl Fn(usize) -> u32) {
@@ -143,14 +154,8 @@ impl Position {
             return;
         }
         for row in 0..self.size() {
-            let open = allowed(row) & self.stones.full_row() & !self.stones.occupied(row);
-            let mut legal = Bits(u64::from(open));
-            if self.rules.has_fouls(self.turn) {
-                let is_foul =
-                    |&column: &usize| renju::foul(&self.stones, Point { row, column }).is_some();
-                legal.0 ^= legal.filter(is_foul).map(|column| 1 << column).sum::<u64>();
-            }
-            legal.append_to(moves, row * self.size());
+            let legal = self.legal_in_row(row, allowed(row));
+            Bits(u64::from(legal)).append_to(moves, row * self.size());
         }
     }
 }
@@ -291,14 +296,18 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn write_observation(&self, planes: &mut [f32]) {
-        let (stones, turn_plane) = planes.split_at_mut(2 * self.num_actions());
-        let mut rows = stones.chunks_exact_mut(self.size());
-        for color in [self.turn, self.turn.other()] {
-            for (row, cells) in (0..self.size()).zip(&mut rows) {
-                spread_bits(self.stones.row(color, row), cells);
-            }
+        let (own, rest) = planes.split_at_mut(self.num_actions());
+        let (other, turn) = rest.split_at_mut(self.num_actions());
+        for (color, plane) in [(self.turn, own), (self.turn.other(), other)] {
+            spread_rows(plane, self.size(), |row| self.stones.row(color, row));
         }
-        turn_plane.fill(if self.turn == Color::Black { 1.0 } else { 0.0 });
+        turn.fill(if self.turn == Color::Black { 1.0 } else { 0.0 });
+    }
+
+    #[inline(always)]
+    fn write_legal_mask(&self, mask: &mut [bool]) {
+        let allowed = if self.is_over() { 0 } else { u32::MAX };
+        spread_rows(mask, self.size(), |row| self.legal_in_row(row, allowed));
     }
 
     fn transformed(&self, symmetry: Symmetry) -> Self {

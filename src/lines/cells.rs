@@ -31,7 +31,29 @@ pub const fn only(cell: usize) -> Cells {
 #[inline(always)]
 pub fn members(cells: Cells) -> impl Iterator<Item = usize> {
     let bits = Bits(cells as u64).chain(Bits((cells >> 64) as u64).map(|bit| bit + 64));
-    bits.map(|bit| bit - bit / STRIDE as usize)
+    bits.map(cell_of)
+}
+
+#[inline(always)]
+fn cell_of(bit: usize) -> usize {
+    bit - bit / STRIDE as usize
+}
+
+/// The member that has `rank` others before it. Halving the mask beats counting through it.
+#[inline(always)]
+pub fn nth_member(cells: Cells, rank: usize) -> Option<usize> {
+    let below = (cells as u64).count_ones() as usize;
+    let (mut word, mut rank, mut bit) = if rank < below {
+        (cells as u64, rank, 0)
+    } else {
+        ((cells >> 64) as u64, rank - below, 64)
+    };
+    for half in [32, 16, 8] {
+        let below = (word & ((1 << half) - 1)).count_ones() as usize;
+        let past = usize::from(rank >= below);
+        (word, rank, bit) = (word >> (past * half), rank - past * below, bit + past * half);
+    }
+    Bits(word).nth(rank).map(|last| cell_of(bit + last))
 }
 
 /// The cells one horizontal or vertical step from any of `cells`.
@@ -111,4 +133,21 @@ pub fn by_count(cells: Cells, step: u32) -> [Cells; 6] {
     let (twos, fours) = (carry ^ second_carry, carry & second_carry);
     let few = !(twos | fours);
     [few & !ones, few & ones, twos & !ones, twos & ones, fours & !ones, fours & ones]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Rng;
+
+    #[test]
+    fn nth_member_agrees_with_counting() {
+        let rng = &mut Rng::new(&[]);
+        for share in (0..=CELLS).cycle().take(500) {
+            let cells = (0..CELLS).filter(|_| rng.below(CELLS) < share).map(only).sum();
+            for rank in 0..=CELLS {
+                assert_eq!(nth_member(cells, rank), members(cells).nth(rank));
+            }
+        }
+    }
 }

@@ -69,7 +69,7 @@ fn split(action: Move) -> (usize, usize) {
 }
 
 fn random_cell(among: Cells, chance: &mut Rng) -> Option<usize> {
-    members(among).nth(chance.below(among.count_ones() as usize))
+    cells::nth_member(among, chance.below(among.count_ones() as usize))
 }
 
 fn random_color(chance: &mut Rng) -> u8 {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::kernels;
 use crate::error::{Error, Result};
 use crate::game::{self, Color, Duel, Move};
-use crate::grid::{Bits, Symmetry, spread_bits};
+use crate::grid::{Bits, Spread, Symmetry};
 use crate::notation::{Naming, PASS_WORDS};
 use crate::random::{Rng, combine};
 use crate::simd::Cpu;
@@ -39,6 +39,13 @@ pub struct Position {
 pub fn final_margin(own: u64, other: u64) -> i32 {
     let lead = own.count_ones() as i32 - other.count_ones() as i32;
     lead + lead.signum() * (own | other).count_zeros() as i32
+}
+
+#[inline(always)]
+fn spread_squares<T: Spread>(squares: u64, cells: &mut [T; 64]) {
+    for (row, cells) in squares.to_le_bytes().into_iter().zip(cells.as_chunks_mut().0) {
+        *cells = T::spread(row);
+    }
 }
 
 impl Position {
@@ -199,19 +206,14 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn write_observation(&self, planes: &mut [f32]) {
-        let halves = [self.own, self.own >> 32, self.other, self.other >> 32];
-        for (half, cells) in halves.into_iter().zip(planes.as_chunks_mut::<32>().0) {
-            spread_bits(half as u32, cells);
+        for (discs, plane) in [self.own, self.other].into_iter().zip(planes.as_chunks_mut().0) {
+            spread_squares(discs, plane);
         }
     }
 
     #[inline(always)]
     fn write_legal_mask(&self, mask: &mut [bool]) {
-        // Multiplying copies a row's byte into all eight, and each copy keeps a bit of its own.
-        for (row, cells) in self.moves.to_le_bytes().into_iter().zip(mask.as_chunks_mut::<8>().0) {
-            let spread = (u64::from(row) * 0x0101_0101_0101_0101) & 0x8040_2010_0804_0201;
-            *cells = spread.to_le_bytes().map(|bit| bit != 0);
-        }
+        spread_squares(self.moves, &mut mask.as_chunks_mut().0[0]);
         mask[64] = self.forced_pass().is_some();
     }
 

@@ -21,6 +21,21 @@ VARIANTS = [
 ]
 
 
+@pytest.mark.parametrize("size", range(3, 27))
+def test_the_arrays_hold_the_stones_and_the_legal_moves_at_every_size(size):
+    board = Board(size, "renju") if size >= 5 else Board(size, connect=3)
+    chance = random.Random(size)
+    while True:
+        black = np.full((size, size), board.turn == pg.BLACK)
+        planes = [board.cells == board.turn, board.cells == -board.turn, black]
+        dirty = np.full((3, size, size), 7, np.float32)
+        assert np.array_equal(board.observation(out=dirty), planes)
+        assert np.flatnonzero(board.legal_mask()).tolist() == board.legal_moves()
+        if board.is_over():
+            break
+        board.push(chance.choice(board.legal_moves()))
+
+
 @pytest.mark.parametrize(("size", "rule", "connect"), VARIANTS)
 @pytest.mark.parametrize("seed", range(4))
 def test_random_games_follow_the_plain_rules(size, rule, connect, seed):

@@ -26,6 +26,8 @@ def test_vec_env_agrees_with_single_boards(start):
     for _ in range(170):
         assert np.array_equal(observation, [board.observation() for board in boards])
         assert np.array_equal(legal, [board.legal_mask() for board in boards])
+        assert [env.board(index) for index in range(5)] == boards
+        assert env.board(4).moves == boards[4].moves
         assert env.turn.tolist() == [board.turn for board in boards]
         actions = random_actions(legal, chance)
         observation, legal, reward, done = env.step(actions)
