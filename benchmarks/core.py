@@ -16,6 +16,7 @@ from benchmarks.harness import (
     peer_module,
     peer_program,
     run_python,
+    two_threads,
 )
 from plyground import gomoku, othello
 
@@ -149,9 +150,9 @@ def match_threads():
         result = pg.match(a, b, othello.Board(), games, threads=threads, progress=False)
         outcomes.add(tuple(result.points))
 
-    two, one = best_times(lambda: play(2), lambda: play(1), repeats=3)
+    row = two_threads("A match on two threads", play, games, "games/s")
     assert len(outcomes) == 1
-    yield faster("A match on two threads", games / two, "one thread", games / one, 1.8, "games/s")
+    yield row
 
 
 @benchmark

@@ -20,6 +20,7 @@ T = TypeVar("T")
 ROOT = Path(__file__).parents[1]
 #: A timed game has a core to itself.
 GAMES_AT_ONCE = min(2, len(os.sched_getaffinity(0))) if hasattr(os, "sched_getaffinity") else 1
+SCALING_ROUNDS = 20
 
 
 @dataclass
@@ -81,14 +82,29 @@ def best_times(*works: Callable[[], Any], repeats: int = 5) -> list[float]:
     return best
 
 
+def two_threads(work: str, run: Callable[[int], Any], amount: int, unit: str) -> Row:
+    """Compares `run(2)` with `run(1)`, which each do `amount` of the same work, by mean times.
+
+    A virtual core has fast and slow spells. One thread often meets a fast one and two seldom both
+    do, so best times would understate the gain. The one thread takes each core in turn.
+    """
+    one = two = 0.0
+    for turn in range(SCALING_ROUNDS):
+        with one_core(turn):
+            one += timed(lambda: run(1))[0]
+        two += timed(lambda: run(2))[0]
+    total = amount * SCALING_ROUNDS
+    return faster(work, total / two, "one thread", total / one, 1.8, unit)
+
+
 @contextlib.contextmanager
-def one_core() -> Iterator[None]:
+def one_core(which: int = -1) -> Iterator[None]:
     """Pins this thread, and the threads and processes that it starts, where the system can."""
     if not hasattr(os, "sched_setaffinity"):
         yield
         return
     cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {max(cores)})
+    os.sched_setaffinity(0, {sorted(cores)[which % len(cores)]})
     try:
         yield
     finally:

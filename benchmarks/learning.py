@@ -1,5 +1,6 @@
 """MCTS, environments, self-play and datasets."""
 
+import functools
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from benchmarks.harness import (
     one_core,
     peer_module,
     run_python,
+    two_threads,
 )
 from plyground import gomoku, othello
 
@@ -162,9 +164,9 @@ def selfplay():
         own, peers = best_times(lambda: ours(50, 1), theirs, repeats=3)
     rates = positions[50] / own, "open-spiel", positions["peer"] / peers
     yield faster("Othello self-play, 100 simulations a move", *rates, 50, "positions/s")
-    two, one = best_times(lambda: ours(200, 2), lambda: ours(200, 1), repeats=3)
-    rates = positions[200] / two, "one thread", positions[200] / one
-    yield faster("Self-play on two threads", *rates, 1.8, "positions/s")
+    ours(200, 2)
+    run = functools.partial(ours, 200)
+    yield two_threads("Self-play on two threads", run, positions[200], "positions/s")
 
 
 def peak_megabytes(statement):

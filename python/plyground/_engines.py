@@ -50,7 +50,9 @@ class UntracedEngine(Agent):
         self, board: _core.Board, trace: bool, stop: threading.Event | None
     ) -> _core.Report:
         if trace:
-            raise ValueError(f"the engine keeps no trace: trace {self._TRACEABLE} with its evaluator")
+            raise ValueError(
+                f"the engine keeps no trace: trace {self._TRACEABLE} with its evaluator"
+            )
         return super()._search(board, trace, stop)
 
 
