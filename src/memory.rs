@@ -3,6 +3,8 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU64;
 
+use crate::error::{Error, Result};
+
 const CACHE_LINE: usize = 64;
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -31,7 +33,7 @@ impl<T: Zeroable> Pages<T> {
     }
 
     /// `None` if the system refuses the memory.
-    pub fn try_zeroed(len: usize) -> Option<Self> {
+    fn try_zeroed(len: usize) -> Option<Self> {
         let bytes = len.checked_mul(size_of::<T>())?;
         let alignment = if bytes >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE };
         let whole_bytes = bytes.checked_next_multiple_of(alignment)?;
@@ -62,6 +64,35 @@ impl<T> Deref for Pages<T> {
 impl<T> DerefMut for Pages<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.store[self.start..][..self.len]
+    }
+}
+
+/// The memory of a transposition table: buckets of `WORDS` words, which threads share.
+pub struct Buckets<const WORDS: usize> {
+    words: Pages<AtomicU64>,
+    count: u64,
+}
+
+impl<const WORDS: usize> Buckets<WORDS> {
+    const BYTES: usize = WORDS * size_of::<AtomicU64>();
+
+    pub fn new(bytes: usize) -> Result<Self> {
+        let count = (bytes / Self::BYTES).clamp(1, u32::MAX as usize);
+        let words = Pages::try_zeroed(count * WORDS).ok_or_else(|| {
+            Error::Value(format!("there is no memory for a table of {} MB", bytes >> 20))
+        })?;
+        Ok(Self { words, count: count as u64 })
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.count * Self::BYTES as u64
+    }
+
+    /// The bucket for a hash. Scaling it spares a division, whatever the number of buckets.
+    #[inline(always)]
+    pub fn get(&self, hash: u32) -> &[AtomicU64] {
+        let index = ((u64::from(hash) * self.count) >> 32) as usize;
+        &self.words[index * WORDS..][..WORDS]
     }
 }
 

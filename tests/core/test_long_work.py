@@ -131,8 +131,10 @@ def test_importing_loads_nothing_heavy():
     [
         lambda **how: pg.match(first_move, pg.Random(), gomoku.Board(), games=6, **how),
         lambda **how: pg.evaluate(pg.Random(), lines.Board(), games=6, **how),
+        lambda **how: othello.label([othello.Board()] * 6, othello.Engine(1), **how),
+        lambda **how: othello.analyze(othello.Board.from_moves("f5d6c3d3c4f4"), **how),
     ],
-    ids=["match", "evaluate"],
+    ids=["match", "evaluate", "label", "analyze"],
 )
 def test_progress_shows_only_where_someone_watches(
     run, place, progress, shown, monkeypatch, capsys

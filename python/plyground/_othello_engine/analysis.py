@@ -89,6 +89,7 @@ def analyze(
     *,
     threads: int | None = None,
     stop: threading.Event | None = None,
+    progress: bool = True,
 ) -> Analysis:
     """Finds the discs lost at each move of a game, or of the moves that led to a board.
 
@@ -98,13 +99,14 @@ def analyze(
             `Engine(depth=12)`, which is exact from 20 empty squares and takes a second or so.
         threads: By default, one for each core.
         stop: Setting this from another thread raises `Cancelled` here.
+        progress: False hides the progress bar.
     """
     board = othello_board(game.board if isinstance(game, Game) else game, "game")
     if not isinstance(engine, Engine | None):
         raise TypeError(f"engine must be an othello.Engine, not {type(engine).__name__}")
     native = (engine or _DEFAULT_ENGINE)._native(board)
-    with Progress(board.ply, "moves") as progress:
-        verdicts = native.review(board, _checks.threads(threads), watcher(stop, progress))
+    with Progress(board.ply, "moves", enabled=progress) as bar:
+        verdicts = native.review(board, _checks.threads(threads), watcher(stop, bar))
     reviews = [
         MoveReview(ply, board.rewound(ply).turn, ScoredMove(*played), ScoredMove(*best))
         for ply, (played, best) in enumerate(verdicts)

@@ -57,6 +57,7 @@ def label(
     threads: int | None = None,
     table_mb: int = _core.OTHELLO_TABLE_MB,
     stop: threading.Event | None = None,
+    progress: bool = True,
 ) -> Labels:
     """Solves or evaluates many positions, on all cores. No label depends on the thread count.
 
@@ -70,6 +71,7 @@ def label(
         threads: By default, one for each core.
         table_mb: The most memory for each of the solver's threads, in megabytes.
         stop: Setting this from another thread raises `Cancelled` here.
+        progress: False hides the progress bar.
     """
     native: _core.OthelloSolver | _core.OthelloEngine | _core.Heuristic
     native = native_solver(outcome_only, table_mb)
@@ -84,8 +86,8 @@ def label(
     if outcome_only and judge is not None:
         raise ValueError("outcome_only is for the solver: leave out the judge")
     threads, packed = _checks.threads(threads), _packed(positions)
-    with Progress(len(packed) // _PACKED.itemsize, "positions") as progress:
-        return Labels(*_core.othello_label(native, packed, threads, watcher(stop, progress)))
+    with Progress(len(packed) // _PACKED.itemsize, "positions", enabled=progress) as bar:
+        return Labels(*_core.othello_label(native, packed, threads, watcher(stop, bar)))
 
 
 def _packed(positions: Any) -> bytes:

@@ -71,7 +71,6 @@ class _Table:
         #: Held for all but waiting, since a network game also moves on another thread.
         self._lock = threading.RLock()
         self._shown: tuple[str, list[int], bool] | None = None
-        self._asked: str | None = None
 
     def run(self) -> None:
         session = self._session

@@ -103,7 +103,6 @@ class Cmaes(Optimizer):
     DEFAULT_STEP = 0.7
     MOST_WEIGHTS = 512
     POPULATION = 20
-    LEAST_POPULATION = 4
     MOST_ROUNDS = 25
 
     def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:

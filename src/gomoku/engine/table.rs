@@ -4,28 +4,28 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::line::Cell;
-use crate::error::{Error, Result};
-use crate::memory::{Pages, prefetch};
+use crate::error::Result;
+use crate::memory::{Buckets, prefetch};
 
 const BUCKET: usize = 4;
 
-/// A field of an entry's word: its lowest bit, and its width.
-type Bits = (u32, u32);
-const CELL: Bits = (0, 11);
-const SCORE: Bits = (11, 14);
-const DEPTH: Bits = (25, 10);
-const BOUND: Bits = (35, 2);
-const AGE: Bits = (37, 3);
-const CHECK: Bits = (40, 24);
+/// A part of an entry's word: its lowest bit, and its width.
+type Part = (u32, u32);
+const CELL: Part = (0, 11);
+const SCORE: Part = (11, 14);
+const DEPTH: Part = (25, 10);
+const BOUND: Part = (35, 2);
+const AGE: Part = (37, 3);
+const CHECK: Part = (40, 24);
 const SCORE_OFFSET: i32 = 1 << (SCORE.1 - 1);
 
 #[inline(always)]
-fn read(word: u64, (low, width): Bits) -> u64 {
+fn read(word: u64, (low, width): Part) -> u64 {
     word >> low & ((1 << width) - 1)
 }
 
 #[inline(always)]
-fn written(value: u64, (low, width): Bits) -> u64 {
+fn written(value: u64, (low, width): Part) -> u64 {
     (value & ((1 << width) - 1)) << low
 }
 
@@ -48,18 +48,13 @@ impl Entry {
 }
 
 pub struct Table {
-    words: Pages<AtomicU64>,
-    buckets: u64,
+    buckets: Buckets<BUCKET>,
     age: u64,
 }
 
 impl Table {
     pub fn new(bytes: usize) -> Result<Self> {
-        let buckets = (bytes / (8 * BUCKET)).clamp(1, u32::MAX as usize);
-        let words = Pages::try_zeroed(buckets * BUCKET).ok_or_else(|| {
-            Error::Value(format!("there is no memory for a table of {} MB", bytes >> 20))
-        })?;
-        Ok(Self { words, buckets: buckets as u64, age: 0 })
+        Ok(Self { buckets: Buckets::new(bytes)?, age: 0 })
     }
 
     /// Lets the entries so far give way to new ones.
@@ -69,8 +64,7 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, key: u64) -> &[AtomicU64] {
-        let index = (u64::from(key as u32) * self.buckets) >> 32;
-        &self.words[index as usize * BUCKET..][..BUCKET]
+        self.buckets.get(key as u32)
     }
 
     #[inline(always)]

@@ -4,12 +4,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::node::INFINITE;
-use crate::error::{Error, Result};
-use crate::memory::{Pages, prefetch};
+use crate::error::Result;
+use crate::memory::{Buckets, prefetch};
 
 /// An entry is two words: its data, and the data mixed with the key, so a torn one matches nothing.
 const BUCKET_WORDS: usize = 8;
-const BUCKET_BYTES: usize = 8 * BUCKET_WORDS;
 pub const NO_SQUARE: u8 = 64;
 
 /// Two independent hashes of a position: one finds its bucket and the other recognises it.
@@ -122,22 +121,17 @@ impl Entry {
 }
 
 pub struct Table {
-    words: Pages<AtomicU64>,
-    buckets: u64,
+    buckets: Buckets<BUCKET_WORDS>,
     age: u8,
 }
 
 impl Table {
     pub fn new(bytes: usize) -> Result<Self> {
-        let buckets = (bytes / BUCKET_BYTES).clamp(1, u32::MAX as usize);
-        let words = Pages::try_zeroed(buckets * BUCKET_WORDS).ok_or_else(|| {
-            Error::Value(format!("there is no memory for a table of {} MB", bytes >> 20))
-        })?;
-        Ok(Self { words, buckets: buckets as u64, age: 0 })
+        Ok(Self { buckets: Buckets::new(bytes)?, age: 0 })
     }
 
     pub fn bytes(&self) -> u64 {
-        self.buckets * BUCKET_BYTES as u64
+        self.buckets.bytes()
     }
 
     /// Lets the entries so far give way to new ones.
@@ -147,8 +141,7 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, key: Key) -> &[[AtomicU64; 2]] {
-        let index = ((u64::from(key.place) * self.buckets) >> 32) as usize;
-        self.words[index * BUCKET_WORDS..][..BUCKET_WORDS].as_chunks().0
+        self.buckets.get(key.place).as_chunks().0
     }
 
     #[inline(always)]
