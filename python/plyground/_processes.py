@@ -17,14 +17,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from plyground import _core
-from plyground._text import printable
+from plyground._text import shortened
 from plyground.agents._base import Cancelled
 
 MAX_LINE_BYTES = 1 << 16
 #: Past this many unread lines, the child blocks on its pipe.
 _MAX_UNREAD_LINES = 128
 _CHUNK_BYTES = 4096
-_QUOTED_CHARACTERS = 200
 #: Waiting in short spells lets Ctrl-C and other cancellations through on every platform.
 _SPELL_SECONDS = 0.02
 #: How long a child has to leave by itself, and its last words to arrive.
@@ -40,12 +39,6 @@ class ProcessError(Exception):
 
 class TimedOut(ProcessError):
     """A child's line did not come by the deadline."""
-
-
-def quoted(text: str) -> str:
-    """Another program's words, made short and safe for a one-line message."""
-    is_long = len(text) > _QUOTED_CHARACTERS
-    return printable(text[:_QUOTED_CHARACTERS]) + ("..." if is_long else "")
 
 
 def read_lines(stream: IO[bytes]) -> Iterator[str | None]:
@@ -226,7 +219,9 @@ class LineProcess:
         cause = f"exited with status {status}"
         if status < 0:
             cause = f"was ended by signal {-status} ({signal.strsignal(-status)})"
-        return ProcessError(f"{cause}: {quoted(self._last_words)}" if self._last_words else cause)
+        return ProcessError(
+            f"{cause}: {shortened(self._last_words)}" if self._last_words else cause
+        )
 
     def close(self) -> None:
         """Says farewell, closes the child's input, waits a moment for it to leave, and kills it."""

@@ -1,6 +1,9 @@
 """Other people's text, made safe for a message."""
 
 _QUOTED_LETTERS = 30
+_LINE_LETTERS = 200
+#: Room for the whole description of an agent, whose last option may be the one that differs.
+_SETTING_LETTERS = 800
 
 
 def printable(text: str) -> str:
@@ -12,3 +15,13 @@ def quoted(text: object) -> str:
     """The start of it, escaped and in quotes."""
     shown = str(text)
     return repr(shown[:_QUOTED_LETTERS]) + ("..." if len(shown) > _QUOTED_LETTERS else "")
+
+
+def shortened(text: str, letters: int = _LINE_LETTERS) -> str:
+    """The start of another program's words, escaped, for a one-line message."""
+    return printable(text[:letters]) + ("..." if len(text) > letters else "")
+
+
+def mismatch(stored: object, wanted: object) -> str:
+    """A setting as a file has it, and as the caller does."""
+    return ", not ".join(shortened(repr(value), _SETTING_LETTERS) for value in (stored, wanted))

@@ -107,6 +107,13 @@ def test_other_settings_are_refused_untouched(out, changes):
     assert contents(out) == before
 
 
+def test_a_huge_setting_is_named_and_cut_short(out):
+    path = out / "_manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"k" * 100_000: "z" * 100_000}))
+    with pytest.raises(ValueError, match=r"its k{200}\.\.\. is 'z{799}\.\.\., not None$"):
+        run(out)
+
+
 def test_other_weights_or_another_board_are_other_settings(tmp_path):
     run(tmp_path, pg.AlphaBeta(1, othello.FeatureEvaluator({"mobility": 1})))
     with pytest.raises(ValueError, match="its agent is"):

@@ -113,6 +113,14 @@ def test_another_run_is_refused_and_the_file_kept(options, name, tmp_path):
     assert path.read_bytes() == FIXTURE.read_bytes()
 
 
+def test_a_huge_setting_is_named_and_cut_short(tmp_path):
+    document = json.loads(FIXTURE.read_text())
+    document["settings"]["depth"] = "z" * 100_000
+    (path := tmp_path / "run.json").write_text(json.dumps(document))
+    with pytest.raises(ValueError, match=r"it has depth 'z{799}\.\.\., not \[?1\]?$"):
+        tuned(path)
+
+
 @pytest.mark.parametrize(
     "change",
     [

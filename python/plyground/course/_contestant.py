@@ -18,7 +18,8 @@ from typing import IO, Any
 import numpy as np
 
 from plyground._core import Board, Forfeit
-from plyground._processes import private_stdio, quoted, read_lines
+from plyground._processes import private_stdio, read_lines
+from plyground._text import shortened
 from plyground.agents import AgentLike
 from plyground.course._student_code import describe
 
@@ -43,15 +44,15 @@ def _reply(agent: AgentLike, board: Board) -> dict[str, Any]:
     try:
         answer = agent(board.copy())
     except Forfeit as resignation:
-        return {"fault": quoted(f"gave up: {resignation}")}
+        return {"fault": shortened(f"gave up: {resignation}")}
     except BaseException as error:
-        return {"fault": quoted(f"raised {describe(error)}")}
+        return {"fault": shortened(f"raised {describe(error)}")}
     try:
         board.push(answer)
     except TypeError:
-        return {"fault": quoted(f"returned {reprlib.repr(answer)}, which is not a move")}
+        return {"fault": shortened(f"returned {reprlib.repr(answer)}, which is not a move")}
     except ValueError as error:
-        return {"fault": quoted(f"played illegally: {error}")}
+        return {"fault": shortened(f"played illegally: {error}")}
     return {"move": board.pop()}
 
 
@@ -69,7 +70,7 @@ def _serve(path: Path, seed: int, requests: IO[bytes], replies: IO[bytes]) -> No
         agent = _load(path)
     except BaseException as error:
         cause = str(error) if isinstance(error, Forfeit) else describe(error)
-        say({"fault": quoted(cause)})
+        say({"fault": shortened(cause)})
         return
     say({})
     for request in read_lines(requests):

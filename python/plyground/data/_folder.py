@@ -8,6 +8,7 @@ from pathlib import Path
 
 from plyground import _core, _files
 from plyground._core import ParseError
+from plyground._text import mismatch, shortened
 from plyground.data import _manifest, _shard
 from plyground.data._manifest import Manifest
 from plyground.data._shard import Shard
@@ -62,7 +63,7 @@ def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:
     for key in stored.settings | wanted.settings:
         before, now = stored.settings.get(key), wanted.settings.get(key)
         if before != now:
-            difference = f"its {key} is {before!r}, not {now!r}"
+            difference = f"its {shortened(key)} is {mismatch(before, now)}"
             raise ValueError(f"{folder} holds a dataset with other settings: {difference}")
     return stored
 

@@ -4,7 +4,8 @@ import os
 
 from plyground import _checks, gomoku
 from plyground._core import Color
-from plyground._processes import ProcessError, quoted
+from plyground._processes import ProcessError
+from plyground._text import shortened
 from plyground.protocols import _gomocup
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone, point_name
 from plyground.protocols._outside import Command, Conversation, OutsideAgent, checked_time
@@ -30,7 +31,7 @@ class _Gomocup(Conversation):
         while not (answer := self._receive()).upper().startswith(_VERDICTS):
             pass
         if not answer.upper().startswith("OK"):
-            raise ProcessError(f'refused "{command}": {quoted(answer)}')
+            raise ProcessError(f'refused "{command}": {shortened(answer)}')
 
     def _restarts(self, board: gomoku.Board) -> bool:
         """Whether this process took RESTART. Without it, some keep the old game's stones."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from plyground import __version__, _core, gomoku
 from plyground._core import Color
-from plyground._processes import quoted
+from plyground._text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _gomocup, _swap2
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone
@@ -81,9 +81,9 @@ class GomocupServer(Server):
                 if (answer := self._handlers[command](rest)) is not None:
                     self._say(answer)
             elif command not in ("", "END"):
-                self._say(f"UNKNOWN command: {quoted(line)}")
+                self._say(f"UNKNOWN command: {shortened(line)}")
         except REFUSALS as error:
-            self._say(f"ERROR {quoted(str(error))}")
+            self._say(f"ERROR {shortened(str(error))}")
         except _Ended:
             return False
         return command != "END"
@@ -104,7 +104,7 @@ class GomocupServer(Server):
             return
         if not re.fullmatch("-?[0-9]{1,20}", value) or (int(value) < 0 and key != "time_left"):
             # INFO has no reply, so an ERROR would be taken for the next command's.
-            self._remark(f"ignored INFO {quoted(text)}: bad number")
+            self._remark(f"ignored INFO {shortened(text)}: bad number")
             return
         self._info[key] = int(value)
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from plyground import othello
 from plyground._core import Color
-from plyground._processes import ProcessError, quoted
+from plyground._processes import ProcessError
+from plyground._text import shortened
 from plyground.protocols import _othello
 from plyground.protocols._outside import Command, Conversation, OutsideAgent, checked_time
 
@@ -36,7 +37,7 @@ class _Gtp(Conversation):
             pass
         text = answer[1:].strip()
         if answer.startswith("?"):
-            raise _Refused(f'refused "{quoted(command)}": {quoted(text)}')
+            raise _Refused(f'refused "{shortened(command)}": {shortened(text)}')
         return text
 
     def _try(self, command: str) -> str | None:
@@ -60,7 +61,7 @@ class _Gtp(Conversation):
         name = self._try("name") or "this engine"
         if "edax" not in name.lower():
             raise ValueError(
-                f"{quoted(name)} cannot be given a set-up position over GTP: "
+                f"{shortened(name)} cannot be given a set-up position over GTP: "
                 "use a board whose moves lead from the standard start"
             )
         with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,7 @@ from typing import IO
 
 from plyground import __version__, formats, othello
 from plyground._core import Color
-from plyground._processes import quoted
+from plyground._text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server
@@ -110,7 +110,7 @@ class GtpServer(Server):
                 raise ValueError(_SYNTAX_ERROR)
             answer = handler(*arguments)
         except REFUSALS as error:
-            self._say(f"?{number} {quoted(str(error))}", "")
+            self._say(f"?{number} {shortened(str(error))}", "")
             return True
         self._say(f"={number} {'' if answer is None else answer}", "")
         return command.lower() != "quit"

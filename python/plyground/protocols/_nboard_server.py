@@ -9,7 +9,7 @@ from typing import IO
 
 from plyground import formats, othello
 from plyground._game import choose_move
-from plyground._processes import quoted
+from plyground._text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server, first_word
@@ -45,7 +45,7 @@ class NBoardServer(Server):
             "go": self._go,
             "hint": self._hint,
             "analyze": self._analyze,
-            "ping": lambda number: self._say(f"pong {quoted(number)}"),
+            "ping": lambda number: self._say(f"pong {shortened(number)}"),
             "learn": lambda _: self._say("learned"),
         }
 
@@ -64,7 +64,7 @@ class NBoardServer(Server):
             if command.lower() in self._handlers:
                 self._handlers[command.lower()](rest)
         except REFUSALS as error:
-            self._say(f"status error in {command.lower()}: {quoted(str(error))}")
+            self._say(f"status error in {command.lower()}: {shortened(str(error))}")
         return command.lower() != "quit"
 
     def _set_depth(self, text: str) -> None:

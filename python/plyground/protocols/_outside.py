@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
 
 from plyground import _checks, _core, othello
-from plyground._processes import LineProcess, ProcessError, TimedOut, quoted
+from plyground._processes import LineProcess, ProcessError, TimedOut
+from plyground._text import shortened
 from plyground.protocols._pool import Pool
 
 Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -62,7 +63,7 @@ class Conversation:
         try:
             line = self._process.receive(self._deadline, self._stop).strip()
         except TimedOut:
-            said = f', after saying "{quoted(self._last_line)}"' if self._last_line else ""
+            said = f', after saying "{shortened(self._last_line)}"' if self._last_line else ""
             raise TimedOut(f"did not answer within {self._allowed:g} s{said}") from None
         self._last_line = line or self._last_line
         return line
@@ -84,7 +85,7 @@ class Conversation:
         try:
             after.push(move := self._ask(board))
         except _core.IllegalMoveError as error:
-            raise ProcessError(f"played an illegal move: {quoted(str(error))}") from None
+            raise ProcessError(f"played an illegal move: {shortened(str(error))}") from None
         self._known = after
         return move
 
@@ -117,7 +118,7 @@ class OutsideAgent:
         self.command = _words(command)
         self.timeout = _checks.positive("timeout", timeout)
         self.cwd = None if cwd is None else os.fsdecode(cwd)
-        self.name = name or quoted(" ".join([Path(self.command[0]).name, *self.command[1:]]))
+        self.name = name or shortened(" ".join([Path(self.command[0]).name, *self.command[1:]]))
         self._pool: Pool[Conversation] = Pool()
 
     def __call__(self, board: _core.Board) -> int:

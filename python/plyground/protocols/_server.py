@@ -15,7 +15,8 @@ from typing import IO, ClassVar, TypeVar
 
 from plyground import _checks, _core
 from plyground._game import choose_move
-from plyground._processes import private_stdio, quoted, read_lines
+from plyground._processes import private_stdio, read_lines
+from plyground._text import shortened
 from plyground.agents import AgentLike, AlphaBeta, agent_name
 from plyground.agents._base import calls_python, is_built_in
 from plyground.protocols._thinking import AgentFailed, Limits, Thinker, limited
@@ -54,7 +55,7 @@ class Server:
             # An agent for another game is refused now, and its weights load before the clock runs.
             self._agent._player(self._EXAMPLE)
         self._is_default = agent is None
-        self._name = "plyground" if agent is None else quoted(agent_name(agent))
+        self._name = "plyground" if agent is None else shortened(agent_name(agent))
         self._last_limited: tuple[Limits, AgentLike] = (Limits(), self._agent)
         self._commands, self._replies = commands, replies
         #: Commands read ahead; None ends them.

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground import Board, Color, Game, _checks, formats, gomoku, lines, othello
+from plyground._text import shortened
 from plyground.tui import _levels, _link, _words
 from plyground.tui._guest import GUEST_SUFFIX, GuestSession
 from plyground.tui._network import HostSession
@@ -110,7 +111,8 @@ def _resumed(choices: Choices, store: Store) -> tuple[Game[Any], dict[Color, str
             if seat not in (PERSON, REMOTE) and _levels.find_level(seat, kind) is None:
                 flag = "level" if kind == "lines" else side.name.lower()
                 raise ValueError(
-                    f"{paths[0]} names the agent {seat!r}: give it as --{flag} if you trust it"
+                    f"{paths[0]} names the agent {shortened(repr(seat))}: "
+                    f"give it as --{flag} if you trust it"
                 )
     return game, seats, paths[0].stem if is_ours else None
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from plyground import _files
 from plyground._core import ParseError
+from plyground._text import mismatch
 from plyground.tune._subject import Vector
 
 #: A change in how an optimiser learns from outcomes needs a new version.
@@ -55,7 +56,7 @@ class Log:
             if stored.get(name) != value:
                 raise ValueError(
                     f"{path} is the checkpoint of another run: it has {name} "
-                    f"{stored.get(name)!r}, not {value!r}"
+                    + mismatch(stored.get(name), value)
                 )
         self.rounds = self._rows("rounds", document.get("rounds"))
         self.probes = self._rows("probes", document.get("probes"))

@@ -185,6 +185,8 @@ def _damaged_bytes(content, place, byte):
     return content[:place] + (b"" if byte is None else bytes([byte]) + content[place + 1 :])
 
 
+#: An error must not repeat all of it.
+_LONG_TEXT = "'z9' * 50_000"
 _BYTE_DAMAGE = st.tuples(st.integers(0, 2**24), st.none() | st.integers(0, 255))
 
 
@@ -269,9 +271,7 @@ def _stored_files():
 
 def files(judge, calls, effort):
     """Stored files with a byte changed, the end cut off, or one value in the JSON replaced."""
-    values = st.sampled_from(
-        ["...", "None", "[]", "{}", "[[]]", "True", "'z9' * 50_000", "10**400"]
-    )
+    values = st.sampled_from(["...", "None", "[]", "{}", "[[]]", "True", _LONG_TEXT, "10**400"])
     values |= st.integers().map(str) | st.floats().map("float('{}')".format) | st.text().map(repr)
     for path, read in sorted(_stored_files(), key=lambda pair: pair[0].name):
         good = path.read_bytes()
@@ -294,6 +294,8 @@ def files(judge, calls, effort):
         where = st.sampled_from(places) | st.none() if places else st.none()
         cases = st.tuples(where, values, _BYTE_DAMAGE)
         _for_examples(cases, 5 * effort.examples, path.suffix, effort, run)
+        for place in places[: 5 * effort.examples]:
+            run((place, _LONG_TEXT, None))
         path.write_bytes(good)
 
 
