@@ -27,7 +27,7 @@ def _search(agent, board):
     return found.score.hex(), found.pv, found.nodes
 
 
-def _uneven(kind):
+def uneven(kind):
     """An evaluator whose sums would round differently in another order."""
     return kind(1 / np.arange(3, 3 + len(kind().weights)))
 
@@ -40,16 +40,16 @@ def fingerprint():
     duel = pg.match(pg.Random(1), pg.Random(2), boards[0], seed=3, openings=[boards[0], discs])
     alone = pg.evaluate(pg.Random(1), boards[2], games=3, seed=3)
     searches = [
-        _search(pg.AlphaBeta(5, _uneven(othello.SquareEvaluator)), discs),
-        _search(pg.AlphaBeta(5, _uneven(othello.FeatureEvaluator)), discs),
+        _search(pg.AlphaBeta(5, uneven(othello.SquareEvaluator)), discs),
+        _search(pg.AlphaBeta(5, uneven(othello.FeatureEvaluator)), discs),
         _search(othello.StabilityPlayer(), discs),
         _search(othello.HistoryPlayer(), ends[0].rewound(52)),
-        _search(pg.AlphaBeta(3, _uneven(gomoku.PatternEvaluator), width=10), stones),
+        _search(pg.AlphaBeta(3, uneven(gomoku.PatternEvaluator), width=10), stones),
         _search(pg.MCTS(300, noise=0.25, temperature=1), discs),
-        _search(pg.MCTS(300, evaluator=_uneven(gomoku.PatternEvaluator), gumbel=True), stones),
+        _search(pg.MCTS(300, evaluator=uneven(gomoku.PatternEvaluator), gumbel=True), stones),
         _search(pg.MCTS(50), balls),
         [array.tobytes() for array in pg.selfplay(discs, pg.MCTS(20), games=3).arrays().values()],
-        _search(pg.Expectimax(2, _uneven(lines.WindowEvaluator)), balls),
+        _search(pg.Expectimax(2, uneven(lines.WindowEvaluator)), balls),
     ]
     return {
         **{board.game: digest(plies) for board, plies in zip(boards, shown, strict=True)},
