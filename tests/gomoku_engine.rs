@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use plyground::game::{Color, Duel, Move, Position as _};
-use plyground::gomoku::engine::{Engine, Network, Settings, Verdict, solve};
-use plyground::gomoku::{Position, RULES, Rule, Rules};
-use plyground::random::Rng;
-use plyground::search::{Limits, UNINTERRUPTED, WIN};
-use plyground::simd::{self, AnyCpu, Scalar};
+use plyground::games::gomoku::engine::{Engine, Network, Settings, Verdict, solve};
+use plyground::games::gomoku::{Position, RULES, Rule, Rules};
+use plyground::search::{Limits, WIN};
+use plyground::support::poll::UNINTERRUPTED;
+use plyground::support::random::Rng;
+use plyground::support::simd::{self, AnyCpu, Scalar};
 
 fn after(position: &Position, action: Move) -> Position {
     let mut next = position.clone();

@@ -1,12 +1,14 @@
 //! Othello's solver and engine against plain minimax, on every instruction set.
 
+use plyground::game::symmetry::Symmetry;
 use plyground::game::{Color, Move, Position as _};
-use plyground::grid::{Bits, Symmetry};
-use plyground::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
-use plyground::othello::{PASS, Position, final_margin, kernels};
-use plyground::random::Rng;
-use plyground::search::{Heuristic, Limits, UNINTERRUPTED};
-use plyground::simd::{self, Scalar};
+use plyground::games::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
+use plyground::games::othello::{PASS, Position, final_margin, kernels};
+use plyground::search::{Heuristic, Limits};
+use plyground::support::bits::Bits;
+use plyground::support::poll::UNINTERRUPTED;
+use plyground::support::random::Rng;
+use plyground::support::simd::{self, Scalar};
 
 fn moves(position: &Position) -> Vec<Move> {
     let mut moves = Vec::new();

@@ -1,9 +1,11 @@
 //! Othello's kernels and features against published counts and square-by-square versions.
 
-use plyground::grid::{Bits, Symmetry};
-use plyground::othello::{Position, features, kernels, perft, symmetry};
-use plyground::search::UNINTERRUPTED;
-use plyground::{simd, with_cpu};
+use plyground::game::symmetry::Symmetry;
+use plyground::games::othello::{Position, features, kernels, perft, symmetry};
+use plyground::support::bits::Bits;
+use plyground::support::poll::UNINTERRUPTED;
+use plyground::support::simd;
+use plyground::with_cpu;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -83,7 +85,7 @@ proptest! {
     #[test]
     fn stable_discs_survive_any_filling_of_the_board((other, own) in sides(), colours: u64) {
         let stable = features::stable_discs(own, other);
-        prop_assert_eq!(stable & plyground::othello::CORNERS, own & plyground::othello::CORNERS);
+        prop_assert_eq!(stable & plyground::games::othello::CORNERS, own & plyground::games::othello::CORNERS);
         let mut sides = [own, other];
         for square in Bits(!(own | other)) {
             let mover = (colours >> square & 1) as usize;

@@ -13,13 +13,13 @@ use super::evaluators::evaluator;
 use super::games::{Exposed, by_kind, each_game, wrong_game};
 use super::report::{PyReport, PyTrace};
 use super::watch::{self, Watch};
-use crate::board::{Board, require_unfinished};
+use crate::game::board::{Board, require_unfinished};
 use crate::game::{Duel, Position};
-use crate::random::Rng;
 use crate::search::{
     Agent, AlphaBeta, Expectimax, Limits, MAX_DEPTH, Minimax, Random, Refinements, Request,
     Settings,
 };
+use crate::support::random::Rng;
 
 /// Holds a `Box<dyn Agent<P>>` for some game.
 type AnyAgent = Box<dyn Any + Send + Sync>;

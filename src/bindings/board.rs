@@ -12,9 +12,9 @@ use super::errors::IllegalMoveError;
 use super::games::{AnyBoard, Exposed, Listed, each_game};
 use super::moves;
 use super::view::Mirror;
-use crate::board::{Board, in_range};
+use crate::game::board::{Board, in_range};
+use crate::game::symmetry::Symmetry;
 use crate::game::{Move, Position};
-use crate::grid::Symmetry;
 use crate::{require, with_cpu};
 
 /// A position with its history: the base class of every game's `Board`.

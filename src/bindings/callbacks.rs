@@ -9,10 +9,10 @@ use super::convert::type_error;
 use super::errors::{Forfeit, IllegalMoveError};
 use super::games::Exposed;
 use super::moves;
-use crate::board::Board;
-use crate::error::{Error, Result};
 use crate::game::Move;
+use crate::game::board::Board;
 use crate::search::{Agent, Evaluator, Report, Request};
+use crate::support::error::{Error, Result};
 
 pub fn evaluator<P: Exposed>(function: Py<PyAny>) -> Evaluator<P> {
     Evaluator::Callback(Arc::new(move |board| {

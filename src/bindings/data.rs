@@ -10,7 +10,7 @@ use super::convert::{self, elements};
 use super::games::{Exposed, each_game};
 use super::play::entrant;
 use super::watch::{self, Watch};
-use crate::board::Board;
+use crate::game::board::Board;
 use crate::game::{Move, Position};
 use crate::play::expand::{Compact, Wanted, expand};
 use crate::play::rows::{Rows, rows_of_game};

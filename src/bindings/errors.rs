@@ -6,7 +6,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyType};
 use pyo3::{PyTypeInfo, create_exception};
 
-use crate::error::Error;
+use crate::support::error::Error;
 
 create_exception!(plyground, IllegalMoveError, PyValueError, "A move that the rules do not allow.");
 create_exception!(plyground, ParseError, PyValueError, "Text or a file that cannot be read.");

@@ -12,9 +12,9 @@ use super::board::PyBoard;
 use super::convert::{any_array, type_error};
 use super::evaluators::evaluator;
 use super::games::each_game;
-use crate::error::Result;
 use crate::require;
 use crate::search::mcts::{Estimator, Mcts, Network, Settings};
+use crate::support::error::Result;
 
 /// Far more than any batch, so that a plain mistake is told by its shape.
 const MOST_ROWS: usize = 1 << 24;

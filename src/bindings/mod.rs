@@ -9,15 +9,9 @@ mod env;
 mod errors;
 mod evaluators;
 mod games;
-mod gomoku;
-mod gomoku_engine;
-mod lines;
-mod lines_engine;
 mod lock;
 mod mcts;
 mod moves;
-mod othello;
-mod othello_engine;
 mod play;
 mod report;
 mod view;
@@ -32,19 +26,19 @@ use pyo3::prelude::*;
 /// It is the best that the processor has, unless PLYGROUND_SIMD names a lower one at import.
 #[pyfunction]
 fn simd() -> &'static str {
-    crate::simd::chosen().level().name()
+    crate::support::simd::chosen().level().name()
 }
 
 #[pymodule]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
-    if let Err(cause) = crate::simd::ceiling() {
+    if let Err(cause) = crate::support::simd::ceiling() {
         let warn = module.py().import("warnings")?.getattr("warn")?;
         warn.call1((format!("{cause}; using scalar"), module.py().get_type::<PyRuntimeWarning>()))?;
     }
     // Setting these up can release the GIL, which must not happen while a board is borrowed.
     convert::color_member(module.py(), crate::game::Color::Black)?;
     convert::array(module.py(), vec![0i8], &[1])?.readonly();
-    crate::simd::chosen();
+    crate::support::simd::chosen();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("Color", convert::color_class(module.py())?)?;
     module.add_function(wrap_pyfunction!(simd, module)?)?;
@@ -58,9 +52,6 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<env::PyVecEnv>()?;
     module.add_class::<lock::FileLock>()?;
     games::register(module)?;
-    othello_engine::register(module)?;
-    gomoku_engine::register(module)?;
-    lines_engine::register(module)?;
     // The module is private, so it has no list of exports to keep in step with its stubs.
     module.delattr("__all__")
 }

@@ -7,9 +7,9 @@ use pyo3::types::{PyByteArray, PyBytes, PyFrozenSet, PyInt, PyList, PySet, PyStr
 use super::convert::{integer, type_error};
 use super::errors::IllegalMoveError;
 use super::games::Exposed;
-use crate::board::Board;
-use crate::error::Error;
 use crate::game::Position;
+use crate::game::board::Board;
+use crate::support::error::Error;
 
 /// The number of a move given as an integer, a name or a pair. It may be out of range.
 #[inline]

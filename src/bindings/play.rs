@@ -7,8 +7,8 @@ use super::agents::Player;
 use super::board::PyBoard;
 use super::games::{AnyBoard, Exposed, Listed, by_kind, each_game};
 use super::watch::{self, Watch};
-use crate::board::Board;
 use crate::game::Move;
+use crate::game::board::Board;
 use crate::play::{self, Entrant, Fixture, Jury, Record};
 
 #[pyfunction]
@@ -88,7 +88,7 @@ fn play_games(
 
 #[pyfunction]
 fn run_was_stopped() -> bool {
-    play::parallel::run_was_stopped()
+    crate::support::parallel::run_was_stopped()
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

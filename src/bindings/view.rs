@@ -3,7 +3,8 @@
 //! NumPy's read-only flag can be bypassed, so the rules never read this mirror: Rust only writes it,
 //! with the GIL held, through atomics that no exclusive reference covers.
 
-use std::sync::atomic::{AtomicI8, Ordering::Relaxed};
+use std::sync::atomic::AtomicI8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray2, PyArrayMethods};

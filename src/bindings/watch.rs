@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::PyRecursionError;
 use pyo3::prelude::*;
 
-use crate::error::Result;
-use crate::play::parallel::Workers;
-use crate::search::Poll;
+use crate::support::error::Result;
+use crate::support::parallel::Workers;
+use crate::support::poll::Poll;
 
 /// Taking the GIL from a busy Python thread costs milliseconds, so it is not done more often.
 const INTERVAL: Duration = Duration::from_millis(20);

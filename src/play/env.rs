@@ -1,8 +1,8 @@
 //! Many boards stepped together, for reinforcement learning.
 
-use crate::board::{Board, chance, check, require_unfinished};
-use crate::error::{Error, Result};
+use crate::game::board::{Board, chance, check, require_unfinished};
 use crate::game::{Move, Position};
+use crate::support::error::{Error, Result};
 use crate::{require, with_cpu};
 
 /// Room for a game of Othello. Longer games grow their lists, and later ones reuse the room.

@@ -1,9 +1,9 @@
 //! Turning the compact rows of a dataset into arrays for learning.
 
-use crate::board::in_range;
-use crate::error::Result;
+use crate::game::board::in_range;
+use crate::game::symmetry::Symmetry;
 use crate::game::{Move, Position};
-use crate::grid::Symmetry;
+use crate::support::error::Result;
 use crate::{require, with_cpu};
 
 /// The positions that lie packed one after another in `bytes`, under the rules of `like`.

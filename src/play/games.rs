@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use crate::board::{Board, require_unfinished};
-use crate::error::{Error, Result};
+use crate::game::board::{Board, require_unfinished};
 use crate::game::{Color, Move, Position};
-use crate::random::Rng;
-use crate::search::{Agent, Poll, Request};
+use crate::search::{Agent, Request};
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
 
 /// An agent and its own seed.
 pub struct Entrant<P: Position> {

@@ -3,9 +3,7 @@
 pub mod env;
 pub mod expand;
 mod games;
-pub mod labels;
 mod openings;
-pub mod parallel;
 pub mod rows;
 pub mod selfplay;
 

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::parallel::Workers;
-use crate::board::Board;
-use crate::error::{Error, Result};
+use crate::game::board::Board;
 use crate::game::{Duel, Move};
-use crate::random::Rng;
-use crate::search::{Agent, Poll, Request};
+use crate::search::{Agent, Request};
+use crate::support::error::{Error, Result};
+use crate::support::parallel::Workers;
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
 use crate::with_cpu;
 
 /// After this many repeats in a row, openings of the present length are taken to be used up.

@@ -1,9 +1,9 @@
 //! The rows of a dataset, in compact columns.
 
-use crate::board::Board;
-use crate::error::Result;
+use crate::game::board::Board;
 use crate::game::{Move, Position};
 use crate::search::Report;
+use crate::support::error::Result;
 
 /// A row for each move. docs/datasets.md defines the columns.
 #[derive(Default)]

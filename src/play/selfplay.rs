@@ -5,14 +5,15 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::Entrant;
-use super::parallel::Workers;
 use super::rows::{Recorder, Rows};
-use crate::board::{Board, require_unfinished};
-use crate::error::Result;
+use crate::game::board::{Board, require_unfinished};
 use crate::game::{Color, Move, Position};
-use crate::random::Rng;
 use crate::search::mcts::{Batch, Mcts, Network, Search};
-use crate::search::{Budget, Poll, Report, Request};
+use crate::search::{Budget, Report, Request};
+use crate::support::error::Result;
+use crate::support::parallel::Workers;
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
 
 const VARIETY_STREAM: u64 = u64::from_le_bytes(*b"variety ");
 

@@ -2,11 +2,12 @@
 
 use std::any::Any;
 
-use super::{Poll, TraceNode};
-use crate::board::Board;
-use crate::error::Result;
+use super::TraceNode;
+use crate::game::board::Board;
 use crate::game::{Move, Position};
-use crate::random::Rng;
+use crate::support::error::Result;
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
 use crate::with_cpu;
 
 pub trait Agent<P: Position>: Any + Send + Sync {

@@ -1,8 +1,8 @@
 //! Iterative deepening: search one ply deep, then two, and keep the last pass that finished.
 
 use super::{Halt, Limits, MAX_DEPTH, Report};
-use crate::error::Result;
 use crate::game::Move;
+use crate::support::error::Result;
 
 /// The outcome of searching to one depth.
 pub struct Pass {

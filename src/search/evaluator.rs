@@ -3,9 +3,9 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::board::Board;
-use crate::error::{Error, Result};
 use crate::game::Position;
+use crate::game::board::Board;
+use crate::support::error::{Error, Result};
 use crate::{require, with_cpu};
 
 /// The worth of a win at the root. Each ply until the win costs one.

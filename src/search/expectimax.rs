@@ -7,10 +7,10 @@ use super::deepening::{Pass, deepen};
 use super::{
     Agent, Budget, Cutoff, Evaluator, Halt, Limits, Report, Request, Trace, TraceNode, WIN,
 };
-use crate::board::Board;
-use crate::error::Result;
+use crate::game::board::Board;
 use crate::game::{Move, Solitaire};
-use crate::random::Rng;
+use crate::support::error::Result;
+use crate::support::random::Rng;
 
 #[derive(Clone)]
 pub struct Expectimax<P: Solitaire> {

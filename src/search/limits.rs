@@ -2,14 +2,10 @@
 
 use std::time::Instant;
 
-use crate::error::{Error, Result};
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
 
 pub const MAX_DEPTH: u32 = 255;
-
-/// Long work calls this every millisecond or so, and gives up with the error that it returns.
-pub type Poll<'a> = &'a dyn Fn() -> Result<()>;
-
-pub const UNINTERRUPTED: Poll<'static> = &|| Ok(());
 
 /// The first limit to be reached stops the search.
 #[derive(Clone, Copy, Debug, Default)]

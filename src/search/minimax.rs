@@ -3,10 +3,10 @@
 
 use super::walk::Walk;
 use super::{Agent, Halt, Report, Request, Settings};
-use crate::board::Board;
-use crate::error::Result;
 use crate::game::Duel;
-use crate::simd::Cpu;
+use crate::game::board::Board;
+use crate::support::error::Result;
+use crate::support::simd::Cpu;
 use crate::{inside, with_cpu};
 
 #[derive(Clone)]

@@ -19,7 +19,7 @@ pub use agent::{Agent, Random, Report, Request};
 pub use alphabeta::{AlphaBeta, Refinements};
 pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, checked_weights, final_score};
 pub use expectimax::Expectimax;
-pub use limits::{Budget, Halt, Limits, MAX_DEPTH, Poll, UNINTERRUPTED};
+pub use limits::{Budget, Halt, Limits, MAX_DEPTH};
 pub use minimax::Minimax;
 pub use ordering::list_moves;
 pub use trace::{Cutoff, MAX_TRACE_NODES, Trace, TraceNode};

@@ -2,7 +2,7 @@
 
 use super::{MAX_DEPTH, Refinements};
 use crate::game::{Duel, Move};
-use crate::simd::Cpu;
+use crate::support::simd::Cpu;
 
 /// Replaces `moves` with the candidates, ascending, cut down to the `width` most promising.
 #[inline(always)]

@@ -1,8 +1,8 @@
 //! A record of the nodes that a search visits, in order.
 
-use crate::error::Result;
 use crate::game::Move;
 use crate::require;
+use crate::support::error::Result;
 
 pub const MAX_TRACE_NODES: usize = 1_000_000;
 

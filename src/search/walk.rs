@@ -4,10 +4,10 @@
 use super::deepening::{Pass, deepen};
 use super::ordering::list_moves;
 use super::{Budget, Evaluator, Halt, Limits, Report, Request, Trace, TraceNode, WIN};
-use crate::board::Board;
-use crate::error::Result;
+use crate::game::board::Board;
 use crate::game::{Duel, Move, Position};
-use crate::simd::Cpu;
+use crate::support::error::Result;
+use crate::support::simd::Cpu;
 
 #[derive(Clone)]
 pub struct Settings<P: Position> {

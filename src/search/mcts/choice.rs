@@ -3,11 +3,11 @@
 use super::selection::worth_to_mover;
 use super::tree::{Node, ROOT};
 use super::{Search, gumbel};
-use crate::error::Result;
 use crate::game::{Move, Position};
-use crate::random::Rng;
 use crate::search::{Report, Trace, TraceNode};
-use crate::simd::Scalar;
+use crate::support::error::Result;
+use crate::support::random::Rng;
+use crate::support::simd::Scalar;
 
 /// Smaller probabilities are dropped, so that policies can be stored sparsely.
 const LEAST_PROBABILITY: f32 = 1e-6;

@@ -6,7 +6,7 @@
 
 use super::selection::{Range, softmax};
 use super::tree::{Node, ROOT, Tree};
-use crate::random::Rng;
+use crate::support::random::Rng;
 
 /// A value from 0 to 1 weighs as much as this many logits, plus one for each visit of the leader.
 const VALUE_LOGITS: f32 = 50.0;

@@ -19,12 +19,13 @@ pub use network::{Batch, Network};
 use self::gumbel::Halving;
 use self::selection::Range;
 use self::tree::{ROOT, Tree};
-use super::{Agent, Budget, Evaluator, Halt, Limits, Poll, Report, Request};
-use crate::board::Board;
-use crate::error::Result;
+use super::{Agent, Budget, Evaluator, Halt, Limits, Report, Request};
+use crate::game::board::Board;
 use crate::game::{Move, Position};
-use crate::random::Rng;
-use crate::simd::Cpu;
+use crate::support::error::Result;
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
+use crate::support::simd::Cpu;
 use crate::with_cpu;
 
 /// A chance node has at most this many sampled outcomes, and about the root of its visits.

@@ -1,7 +1,7 @@
 //! Asking a policy-value network about many positions at once.
 
-use crate::error::Result;
 use crate::game::Position;
+use crate::support::error::Result;
 use crate::{require, with_cpu};
 
 pub trait Network: Send + Sync {

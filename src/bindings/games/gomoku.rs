@@ -1,0 +1,199 @@
+//! Gomoku's board, evaluator and classic player.
+
+mod engine;
+
+use std::sync::Mutex;
+
+use numpy::PyArrayDyn;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+
+use crate::bindings::agents::Player;
+use crate::bindings::board::PyBoard;
+use crate::bindings::convert::{self, integer, optional_integer, square_cells};
+use crate::bindings::evaluators::PyHeuristic;
+use crate::bindings::games::{Exposed, Listed};
+use crate::bindings::moves;
+use crate::game::board::Board;
+use crate::game::{Color, Duel, Move, Position as _};
+use crate::games::gomoku::{ClassicScorer, Patterns, Position, RULES, Rules};
+use crate::search::list_moves;
+use crate::support::error::{Result, choose};
+use crate::{require, with_cpu};
+
+/// An empty Gomoku board of `size` 3 to 26, on which `connect` stones in a row win.
+///
+/// `rule` is "freestyle", "standard", "renju" or "caro". Points are named by a column letter, with
+/// i included, and a row number counted from the bottom.
+#[pyclass(extends = PyBoard, name = "Board", module = "plyground.gomoku")]
+#[derive(Default)]
+pub struct GomokuBoard {
+    /// The last legal moves given out, and a private Python list of them.
+    listed: Mutex<Option<(Vec<Move>, Py<PyList>)>>,
+}
+
+impl Exposed for Position {
+    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+        Ok(Bound::new(py, PyBoard::initializer(board, GomokuBoard::default()))?.into_any())
+    }
+
+    fn describe_rules(&self, rules: &Bound<PyDict>) -> PyResult<()> {
+        rules.set_item("size", self.size())?;
+        rules.set_item("rule", self.rules().rule().name())?;
+        rules.set_item("connect", self.rules().connect())
+    }
+}
+
+fn position<'a>(this: &'a PyRef<GomokuBoard>) -> PyResult<&'a Position> {
+    Ok(Position::board(this.as_super())?.position())
+}
+
+fn rules(size: i64, rule: &str, connect: i64) -> Result<Rules> {
+    Rules::new(size, choose("rule", rule, &RULES)?, connect)
+}
+
+fn empty_board(size: i64, rule: &str, connect: i64, first: i64) -> Result<Board<Position>> {
+    Ok(Board::new(Position::new(rules(size, rule, connect)?, Color::from_sign(first)?)?))
+}
+
+/// The index whose removal turns `old` into `new`.
+fn sole_removal(old: &[Move], new: &[Move]) -> Option<usize> {
+    let index = old.iter().zip(new).map(|(old, new)| u16::from(old == new)).sum::<u16>().into();
+    (old.len() == new.len() + 1 && old[..index] == new[..index] && old[index + 1..] == new[index..])
+        .then_some(index)
+}
+
+#[pymethods]
+impl GomokuBoard {
+    #[new]
+    #[pyo3(signature = (size = 15, rule = "freestyle", connect = 5, first = 1))]
+    fn new(
+        #[pyo3(from_py_with = integer)] size: i64,
+        rule: &str,
+        #[pyo3(from_py_with = integer)] connect: i64,
+        #[pyo3(from_py_with = integer)] first: i64,
+    ) -> PyResult<PyClassInitializer<Self>> {
+        Ok(PyBoard::initializer(empty_board(size, rule, connect, first)?, Self::default()))
+    }
+
+    /// The board after a move list such as "h8i9", or an iterable of moves.
+    #[staticmethod]
+    #[pyo3(signature = (moves, size = 15, rule = "freestyle", *, connect = 5, first = 1))]
+    fn from_moves<'py>(
+        moves: &Bound<'py, PyAny>,
+        #[pyo3(from_py_with = integer)] size: i64,
+        rule: &str,
+        #[pyo3(from_py_with = integer)] connect: i64,
+        #[pyo3(from_py_with = integer)] first: i64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let board = moves::extended(empty_board(size, rule, connect, first)?, moves)?;
+        Position::to_python(moves.py(), board)
+    }
+
+    /// A set-up position from a square array of 1 (Black), -1 (White) and 0.
+    ///
+    /// The stones need not balance. If one side has a winning line, the game is over.
+    #[staticmethod]
+    #[pyo3(signature = (cells, turn = 1, rule = "freestyle", *, connect = 5))]
+    fn from_array<'py>(
+        cells: &Bound<'py, PyAny>,
+        #[pyo3(from_py_with = integer)] turn: i64,
+        rule: &str,
+        #[pyo3(from_py_with = integer)] connect: i64,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (size, values) = square_cells(cells, -1..=1)?;
+        let rules = rules(size as i64, rule, connect)?;
+        let position = Position::from_cells(rules, &values, Color::from_sign(turn)?)?;
+        Position::to_python(cells.py(), Board::new(position))
+    }
+
+    /// The legal moves, ascending; none once the game is over.
+    fn legal_moves(this: PyRef<'_, Self>) -> PyResult<Bound<'_, PyList>> {
+        // A move usually takes just one point off the last list, and Python copies a list several
+        // times faster than it builds one.
+        let (py, moves) = (this.py(), position(&this)?.all_legal_moves());
+        let Ok(mut listed) = this.listed.try_lock() else { return PyList::new(py, moves) };
+        let list = match listed
+            .take()
+            .and_then(|(old, list)| Some((sole_removal(&old, &moves)?, list)))
+        {
+            Some((index, list)) => list.bind(py).del_item(index).map(|()| list.into_bound(py))?,
+            None => PyList::new(py, &moves)?,
+        };
+        let copy = list.get_slice(0, moves.len());
+        *listed = Some((moves, list.unbind()));
+        Ok(copy)
+    }
+
+    /// The rule's name.
+    #[getter]
+    fn rule(this: PyRef<Self>) -> PyResult<&'static str> {
+        Ok(position(&this)?.rules().rule().name())
+    }
+
+    /// How many stones in a row win.
+    #[getter]
+    fn connect(this: PyRef<Self>) -> PyResult<u32> {
+        Ok(position(&this)?.rules().connect())
+    }
+
+    /// None during play, then 1, 0 or -1 from Black's side.
+    fn result(this: PyRef<Self>) -> PyResult<Option<i8>> {
+        Ok(position(&this)?.result())
+    }
+
+    /// The points of the winning run, ascending; empty unless a side has won.
+    fn winning_line(this: PyRef<Self>) -> PyResult<Vec<Move>> {
+        Ok(position(&this)?.winning_line())
+    }
+
+    /// The points that Renju forbids to Black, ascending, whichever side is to move.
+    fn forbidden(this: PyRef<Self>) -> PyResult<Vec<Move>> {
+        Ok(position(&this)?.forbidden())
+    }
+
+    /// The moves that `Minimax` and `AlphaBeta` try, ascending; never empty during play.
+    ///
+    /// They are the legal points within two rows and columns of a stone, or the centre of an empty
+    /// board, or all legal points up to 7 by 7. `width` keeps only the most promising.
+    #[pyo3(signature = (*, width = None))]
+    fn candidates(
+        this: PyRef<Self>,
+        #[pyo3(from_py_with = optional_integer)] width: Option<i64>,
+    ) -> PyResult<Vec<Move>> {
+        require!(width.is_none_or(|width| width > 0), "width must be at least 1");
+        let position = position(&this)?;
+        let mut moves = Vec::new();
+        with_cpu!(|cpu| list_moves(cpu, position, width.map(|width| width as usize), &mut moves));
+        Ok(moves)
+    }
+}
+
+#[pyfunction]
+fn gomoku_patterns(weights: Option<Vec<f64>>) -> PyResult<PyHeuristic> {
+    PyHeuristic::weighted(Patterns, weights)
+}
+
+#[pyfunction]
+fn classic_scorer(as_printed: bool) -> Player {
+    Player::new(ClassicScorer { as_printed })
+}
+
+#[pyfunction]
+fn classic_marks(
+    board: PyRef<'_, PyBoard>,
+    as_printed: bool,
+) -> PyResult<Bound<'_, PyArrayDyn<i64>>> {
+    let position = Position::board(&board)?.position();
+    let marks = ClassicScorer { as_printed }.marks(position)?;
+    convert::array(board.py(), marks, &[position.size(); 2])
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    engine::register(module)?;
+    module.add("GomokuBoard", module.py().get_type::<GomokuBoard>())?;
+    module.add("GOMOKU_RULES", RULES.map(|(name, _)| name))?;
+    module.add_function(wrap_pyfunction!(gomoku_patterns, module)?)?;
+    module.add_function(wrap_pyfunction!(classic_scorer, module)?)?;
+    module.add_function(wrap_pyfunction!(classic_marks, module)?)
+}

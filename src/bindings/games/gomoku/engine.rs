@@ -1,0 +1,152 @@
+//! Gomoku's engine, network and prover. Python has already checked their settings.
+
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
+use crate::bindings::board::PyBoard;
+use crate::bindings::evaluators::PyHeuristic;
+use crate::bindings::games::Listed;
+use crate::bindings::report::PyVerdict;
+use crate::bindings::watch::{self, Watch};
+use crate::game::Move;
+use crate::games::gomoku::Position;
+use crate::games::gomoku::engine::{
+    DEFAULT_TABLE_BYTES, Engine, Learner, Network, Settings, Verdict, lessons, solve,
+};
+use crate::support::random::Rng;
+use crate::support::simd;
+
+#[pyclass(frozen, name = "GomokuNetwork", module = "plyground._core")]
+struct PyNetwork(Arc<Network>);
+
+#[pymethods]
+impl PyNetwork {
+    #[staticmethod]
+    fn trained() -> Self {
+        Self(Network::trained())
+    }
+
+    #[staticmethod]
+    fn from_bytes(content: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(Network::from_bytes(content)?)))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, self.0.bytes())
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        PyArray1::from_vec(py, self.0.weights())
+    }
+
+    fn with_weights(&self, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
+        Ok(Self(Arc::new(self.0.with_weights(weights.as_slice()?)?)))
+    }
+
+    fn heuristic(&self) -> PyHeuristic {
+        PyHeuristic::shared(self.0.clone(), Vec::new())
+    }
+}
+
+#[pyclass(frozen, name = "GomokuEngine", module = "plyground._core")]
+struct EngineSettings(Settings);
+
+#[pymethods]
+impl EngineSettings {
+    #[new]
+    fn new(
+        network: PyRef<PyNetwork>,
+        given_limits: PyLimits,
+        threads: usize,
+        table_mb: usize,
+    ) -> Self {
+        let defaults = Settings::new(network.0.clone(), limits(given_limits));
+        Self(Settings { threads, table_bytes: table_bytes(table_mb), ..defaults })
+    }
+
+    fn player(&self) -> Player {
+        Player::new(Engine::new(self.0.clone()))
+    }
+
+    fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
+        let position = Position::copied(board)?.position().clone();
+        let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
+            Engine::new(self.0.clone()).rank(&position, count, poll)
+        })?;
+        let convert = |Verdict { score, line, depth }| (score, line, depth, false);
+        Ok(verdicts.into_iter().map(convert).collect())
+    }
+}
+
+#[pyclass(name = "GomokuLearner", module = "plyground._core")]
+struct PyLearner {
+    learner: Learner,
+    seed: u64,
+    games_played: u64,
+}
+
+#[pymethods]
+impl PyLearner {
+    #[new]
+    fn new(start: Option<PyRef<PyNetwork>>, seed: u64) -> PyResult<Self> {
+        let learner = Learner::new(start.as_ref().map(|start| &*start.0), seed)?;
+        Ok(Self { learner, seed, games_played: 0 })
+    }
+
+    fn network(&self) -> PyResult<PyNetwork> {
+        Ok(PyNetwork(Arc::new(self.learner.network()?)))
+    }
+
+    /// Plays games with the network so far, and says how many positions they have to learn from.
+    fn play(
+        &mut self,
+        py: Python,
+        games: usize,
+        nodes: u64,
+        remembered: usize,
+        threads: usize,
+        watch: Watch,
+    ) -> PyResult<usize> {
+        let (network, seed, first) = (self.network()?.0, self.seed, self.games_played);
+        let played = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
+            workers.map(games, |game, poll| {
+                lessons::play(&network, nodes, &mut Rng::new(&[seed, first + game as u64]), poll)
+            })
+        })?;
+        let positions = played.iter().map(|game| game.lessons.len()).sum();
+        self.games_played += games as u64;
+        self.learner.remember(played, remembered);
+        Ok(positions)
+    }
+
+    fn fit(&mut self, py: Python, positions: usize) -> PyResult<(f64, f64)> {
+        Ok(watch::detached(py, None, |poll| self.learner.fit(positions, poll))?.into())
+    }
+}
+
+/// The main line and the nodes, if a win is proved.
+#[pyfunction]
+fn gomoku_solve(
+    board: &Bound<PyBoard>,
+    threes: bool,
+    given_limits: PyLimits,
+    watch: Watch,
+) -> PyResult<Option<(Vec<Move>, u64)>> {
+    let position = Position::copied(board)?.position().clone();
+    let proof = watch::detached(board.py(), watch.as_ref(), |poll| {
+        solve(&Network::trained(), &position, threes, limits(given_limits), simd::chosen(), poll)
+    })?;
+    Ok(proof.map(|proof| (proof.line, proof.nodes)))
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("GOMOKU_TABLE_MB", DEFAULT_TABLE_BYTES >> 20)?;
+    module.add_class::<PyNetwork>()?;
+    module.add_class::<EngineSettings>()?;
+    module.add_class::<PyLearner>()?;
+    module.add_function(wrap_pyfunction!(gomoku_solve, module)?)
+}

@@ -1,0 +1,251 @@
+//! Othello's engine and solver. Python has already checked their settings.
+
+use std::sync::Arc;
+
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
+use crate::bindings::board::PyBoard;
+use crate::bindings::evaluators::PyHeuristic;
+use crate::bindings::games::Listed;
+use crate::bindings::report::PyVerdict;
+use crate::bindings::watch::{self, Watch};
+use crate::game::{Move, Position as _};
+use crate::games::othello::Position;
+use crate::games::othello::engine::labels::{self, Judge};
+use crate::games::othello::engine::{
+    DEFAULT_TABLE_BYTES, Engine, Example, Losses, PatternEvaluator, Settings, Solver, Verdict,
+    add_examples, fit,
+};
+use crate::require;
+use crate::support::error::{Error, Result};
+use crate::support::poll::{Poll, UNINTERRUPTED};
+use crate::support::random::Rng;
+
+const PACKED_BYTES: usize = 17;
+
+/// Scores, moves (-1 for none), whether each is exact, and nodes.
+type PyLabels<'py> = (
+    Bound<'py, PyArray1<f64>>,
+    Bound<'py, PyArray1<i64>>,
+    Bound<'py, PyArray1<bool>>,
+    Bound<'py, PyArray1<i64>>,
+);
+
+fn verdict(Verdict { score, line, depth, exact }: Verdict) -> PyVerdict {
+    (score, line, depth, exact)
+}
+
+fn unpacked(packed: &[u8], poll: Poll) -> Result<Vec<Position>> {
+    let start = Position::default();
+    let unpack = |(row, bytes)| {
+        poll()?;
+        start.unpacked(bytes).map_err(|cause| Error::Value(format!("position {row}: {cause}")))
+    };
+    packed.chunks(PACKED_BYTES).enumerate().map(unpack).collect()
+}
+
+#[pyclass(frozen, name = "OthelloPatterns", module = "plyground._core")]
+struct Patterns(Arc<PatternEvaluator>);
+
+#[pymethods]
+impl Patterns {
+    #[staticmethod]
+    fn trained() -> Self {
+        Self(PatternEvaluator::trained())
+    }
+
+    #[staticmethod]
+    fn untrained() -> Self {
+        Self(Arc::new(PatternEvaluator::untrained()))
+    }
+
+    #[staticmethod]
+    fn from_bytes(content: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(PatternEvaluator::from_bytes(content)?)))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.0.to_bytes())
+    }
+
+    fn weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
+        PyArray1::from_vec(py, self.0.weights())
+    }
+
+    fn with_weights(&self, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
+        Ok(Self(Arc::new(self.0.with_weights(weights.as_slice()?)?)))
+    }
+
+    fn heuristic(&self) -> PyHeuristic {
+        PyHeuristic::shared(self.0.clone(), Vec::new())
+    }
+
+    fn fit(
+        &self,
+        py: Python,
+        mut training: PyRefMut<Examples>,
+        validation: PyRef<Examples>,
+        regularization: f32,
+        seed: u64,
+        watch: Watch,
+    ) -> PyResult<(Self, Vec<Losses>)> {
+        let (training, validation) = (&mut training.0, &validation.0);
+        let (fitted, history) = watch::in_parallel(py, 1, watch.as_ref(), |workers| {
+            fit(
+                &self.0,
+                training,
+                validation,
+                regularization,
+                &mut Rng::new(&[seed]),
+                workers.watch,
+            )
+        })?;
+        Ok((Self(Arc::new(fitted)), history))
+    }
+}
+
+/// Positions to fit the patterns to.
+#[pyclass(name = "OthelloExamples", module = "plyground._core")]
+struct Examples(Vec<Example>);
+
+#[pymethods]
+impl Examples {
+    #[new]
+    fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Adds packed positions, each with a score or NaN. A run of them with the same number in
+    /// `games` is a game's moves in order, whose scores are blended.
+    fn add(
+        &mut self,
+        packed: &[u8],
+        scores: PyReadonlyArray1<f32>,
+        games: PyReadonlyArray1<i64>,
+    ) -> PyResult<()> {
+        let (positions, scores, games) =
+            (unpacked(packed, UNINTERRUPTED)?, scores.as_slice()?, games.as_slice()?);
+        require!(
+            [scores.len(), games.len()] == [positions.len(); 2],
+            "the columns differ in length"
+        );
+        let known = scores.iter().map(|&score| Some(score).filter(|score| !score.is_nan()));
+        let mut steps = positions.into_iter().zip(known);
+        for game in games.chunk_by(i64::eq) {
+            add_examples(&steps.by_ref().take(game.len()).collect::<Vec<_>>(), &mut self.0);
+        }
+        Ok(())
+    }
+}
+
+#[pyclass(frozen, name = "OthelloEngine", module = "plyground._core")]
+struct EngineSettings(Settings);
+
+#[pymethods]
+impl EngineSettings {
+    #[new]
+    fn new(
+        patterns: PyRef<Patterns>,
+        given_limits: PyLimits,
+        game_seconds: Option<f64>,
+        endgame: Option<u32>,
+        selective: bool,
+        table_mb: usize,
+    ) -> Self {
+        let defaults = Settings::new(patterns.0.clone(), limits(given_limits));
+        let table_bytes = table_bytes(table_mb);
+        Self(Settings { game_seconds, endgame, selective, table_bytes, ..defaults })
+    }
+
+    fn player(&self) -> Player {
+        Player::new(Engine::new(self.0.clone()))
+    }
+
+    fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
+        let position = *Position::copied(board)?.position();
+        let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
+            Engine::new(self.0.clone()).rank(&position, count, poll)
+        })?;
+        Ok(verdicts.into_iter().map(verdict).collect())
+    }
+
+    /// The move played and the best one, at each ply that led to the board.
+    fn review(
+        &self,
+        board: &Bound<PyBoard>,
+        threads: usize,
+        watch: Watch,
+    ) -> PyResult<Vec<(PyVerdict, PyVerdict)>> {
+        let game = Position::copied(board)?;
+        let reviews = watch::in_parallel(board.py(), threads, watch.as_ref(), |workers| {
+            labels::review_game(&self.0, &game, workers)
+        })?;
+        Ok(reviews
+            .into_iter()
+            .map(|review| (verdict(review.played), verdict(review.best)))
+            .collect())
+    }
+}
+
+#[pyclass(frozen, name = "OthelloSolver", module = "plyground._core")]
+struct SolverSettings(Solver);
+
+#[pymethods]
+impl SolverSettings {
+    #[new]
+    fn new(outcome_only: bool, table_mb: usize) -> Self {
+        Self(Solver { outcome_only, table_bytes: table_bytes(table_mb), ..Solver::default() })
+    }
+
+    /// The score, the line and the nodes.
+    fn solve(
+        &self,
+        board: &Bound<PyBoard>,
+        threads: usize,
+        watch: Watch,
+    ) -> PyResult<(i32, Vec<Move>, u64)> {
+        let position = *Position::copied(board)?.position();
+        let found = watch::detached(board.py(), watch.as_ref(), |poll| {
+            Solver { threads, ..self.0 }.solve(&PatternEvaluator::trained(), &position, poll)
+        })?;
+        Ok((found.score, found.line, found.nodes))
+    }
+}
+
+#[pyfunction]
+fn othello_label<'py>(
+    judge: &Bound<'py, PyAny>,
+    packed: &[u8],
+    threads: usize,
+    watch: Watch,
+) -> PyResult<PyLabels<'py>> {
+    let py = judge.py();
+    let judge = if let Ok(solver) = judge.cast::<SolverSettings>() {
+        Judge::Solver(Solver { whole_line: false, ..solver.get().0 }, PatternEvaluator::trained())
+    } else if let Ok(engine) = judge.cast::<EngineSettings>() {
+        Judge::Engine(engine.get().0.clone())
+    } else {
+        Judge::Evaluator(judge.cast::<PyHeuristic>()?.get().get()?.clone())
+    };
+    let found = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
+        labels::label(&judge, &unpacked(packed, &|| (workers.watch)(0))?, workers)
+    })?;
+    Ok((
+        PyArray1::from_iter(py, found.iter().map(|label| label.score)),
+        PyArray1::from_iter(py, found.iter().map(|label| label.action.map_or(-1, i64::from))),
+        PyArray1::from_iter(py, found.iter().map(|label| label.exact)),
+        PyArray1::from_iter(py, found.iter().map(|label| label.nodes as i64)),
+    ))
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("OTHELLO_TABLE_MB", DEFAULT_TABLE_BYTES >> 20)?;
+    module.add_class::<Patterns>()?;
+    module.add_class::<Examples>()?;
+    module.add_class::<EngineSettings>()?;
+    module.add_class::<SolverSettings>()?;
+    module.add_function(wrap_pyfunction!(othello_label, module)?)
+}

@@ -1,0 +1,51 @@
+//! The symmetries of a board.
+
+use crate::support::error::{Error, Result};
+
+/// One of a square's eight symmetries: mirror left to right if 4 or more, then turn
+/// anticlockwise by that many quarters. 0 is the identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symmetry(u8);
+
+impl Symmetry {
+    pub const IDENTITY: Self = Self(0);
+    /// Left to right: the only other one that suits a board that is not square.
+    pub const MIRROR: Self = Self(4);
+    pub const ALL: [Self; 8] =
+        [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    /// The one with this number, if it is among a game's `symmetries`.
+    pub fn among(symmetries: &[Self], index: i64) -> Result<Self> {
+        symmetries.iter().copied().find(|symmetry| i64::from(symmetry.0) == index).ok_or_else(
+            || {
+                let numbers: Vec<_> = symmetries.iter().map(|each| each.0.to_string()).collect();
+                let numbers =
+                    if symmetries == Self::ALL { "0 to 7".into() } else { numbers.join(" or ") };
+                Error::Value(format!("a symmetry is {numbers}, not {index}"))
+            },
+        )
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter()
+    }
+
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    /// Where `cell` goes on a board of `size` columns.
+    #[inline]
+    pub fn apply(self, cell: usize, size: usize) -> usize {
+        let last = size - 1;
+        let (row, column) = (cell / size, cell % size);
+        let column = if self.0 >= Self::MIRROR.0 { last - column } else { column };
+        let (row, column) = match self.0 % 4 {
+            0 => (row, column),
+            1 => (last - column, row),
+            2 => (last - row, last - column),
+            _ => (column, last - row),
+        };
+        row * size + column
+    }
+}

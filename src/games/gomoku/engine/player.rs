@@ -1,0 +1,179 @@
+//! The engine as a player: its settings, its table and its threads.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Instant;
+
+use super::field::Field;
+use super::network::Network;
+use super::root::RootMove;
+use super::searcher::{FIVE, Searcher, is_decided};
+use super::table::Table;
+use crate::game::Move;
+use crate::game::board::{Board, require_unfinished};
+use crate::games::gomoku::Position;
+use crate::search::{Agent, Budget, Limits, Report, Request, WIN};
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
+use crate::support::simd::{self, AnyCpu};
+use crate::with_cpu;
+
+pub const DEFAULT_TABLE_BYTES: usize = 256 << 20;
+const LEAST_TABLE_BYTES: usize = 1 << 12;
+// A table is sized for the nodes that a few searches are expected to visit.
+const TABLE_BYTES_PER_NODE: f64 = 16.0;
+const NODES_PER_SECOND: f64 = 2e6;
+const NODES_AT_DEPTH_0: f64 = 200.0;
+const GROWTH_PER_PLY: f64 = 1.7;
+
+/// Few, because a node that is the first to touch a page of a large table takes milliseconds.
+const NODES_BETWEEN_CHECKS: u64 = 16;
+/// A search stops this share of its time, and these seconds, early, to hand its answer over.
+const RESERVE_SHARE: f64 = 0.02;
+const RESERVE_SECONDS: f64 = 0.0005;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub network: Arc<Network>,
+    pub limits: Limits,
+    pub threads: usize,
+    pub table_bytes: usize,
+    pub cpu: AnyCpu,
+}
+
+impl Settings {
+    pub fn new(network: Arc<Network>, limits: Limits) -> Self {
+        Self { network, limits, threads: 1, table_bytes: DEFAULT_TABLE_BYTES, cpu: simd::chosen() }
+    }
+
+    fn new_table(&self) -> Result<Table> {
+        let Limits { depth, seconds, nodes } = self.limits;
+        let expected = [
+            depth.map(|depth| NODES_AT_DEPTH_0 * libm::pow(GROWTH_PER_PLY, depth.into())),
+            seconds.map(|seconds| seconds * NODES_PER_SECOND * self.threads as f64),
+            nodes.map(|nodes| nodes as f64),
+        ];
+        let nodes = expected.into_iter().flatten().fold(f64::INFINITY, f64::min);
+        let wanted = (nodes * TABLE_BYTES_PER_NODE) as usize;
+        Table::new(wanted.max(LEAST_TABLE_BYTES).min(self.table_bytes))
+    }
+}
+
+/// What the engine makes of a move.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// For the mover: hundredths of the log-odds of winning, or `WIN` less the plies to a five.
+    pub score: f64,
+    /// The expected play, starting with the move.
+    pub line: Vec<Move>,
+    pub depth: u32,
+}
+
+pub struct Engine {
+    settings: Settings,
+    /// Made by the first search.
+    table: Option<Table>,
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, table: None }
+    }
+
+    /// The best `count` moves, best first, and the nodes that it took.
+    pub fn rank(
+        &mut self,
+        position: &Position,
+        count: usize,
+        poll: Poll,
+    ) -> Result<(Vec<Verdict>, u64)> {
+        let started = Instant::now();
+        require_unfinished(position)?;
+        position.rules().require_five("the engine")?;
+        let field = Field::new(position);
+        let Settings { network, limits, threads, cpu, .. } = &self.settings;
+        let table = match &mut self.table {
+            Some(table) => table,
+            unmade => unmade.insert(self.settings.new_table()?),
+        };
+        table.grow_older();
+        let table = &*table;
+
+        let search = |thread: usize, poll: Poll| -> Result<_> {
+            let spent = started.elapsed().as_secs_f64() + RESERVE_SECONDS;
+            let limits = Limits {
+                seconds: limits.seconds.map(|seconds| seconds * (1.0 - RESERVE_SHARE) - spent),
+                nodes: limits.nodes.map(|nodes| nodes.div_ceil(*threads as u64)),
+                ..*limits
+            };
+            let budget = Budget::new(limits, poll, NODES_BETWEEN_CHECKS);
+            with_cpu!(*cpu, |cpu| {
+                let mut searcher = Box::new(Searcher::new(cpu, network, table, &field, budget));
+                let mut moves = searcher.root_moves(count);
+                let count = count.min(moves.len());
+                // Threads that start at different depths drift apart, and fill the table for each other.
+                searcher.deepen(&mut moves, count, 1 + thread as u32 % 3)?;
+                let verdict = |found: &RootMove| Verdict {
+                    score: public_score(found.score),
+                    line: searcher.expected_line(found).iter().map(|&c| field.action(c)).collect(),
+                    depth: found.depth,
+                };
+                let verdicts = moves[..count].iter().map(verdict).collect();
+                Ok((verdicts, searcher.budget.nodes()))
+            })
+        };
+        with_helpers(*threads, poll, search)
+    }
+}
+
+/// The answer of thread 0, which alone polls, with the nodes of all.
+fn with_helpers<T>(
+    threads: usize,
+    poll: Poll,
+    search: impl Fn(usize, Poll) -> Result<(T, u64)> + Sync,
+) -> Result<(T, u64)> {
+    let is_over = AtomicBool::new(false);
+    let help = |thread| {
+        let polls = std::cell::Cell::new(0);
+        let poll = || {
+            if is_over.load(Relaxed) {
+                return Err(Error::Cancelled);
+            }
+            polls.set(polls.get() + 1);
+            Ok(())
+        };
+        search(thread, &poll)
+            .map_or_else(|_| polls.get() * NODES_BETWEEN_CHECKS, |(_, nodes)| nodes)
+    };
+    std::thread::scope(|scope| {
+        // If the system refuses a thread, the search goes on without it.
+        let spawn = |thread| std::thread::Builder::new().spawn_scoped(scope, move || help(thread));
+        let helpers: Vec<_> = (1..threads).filter_map(|thread| spawn(thread).ok()).collect();
+        let answer = search(0, poll);
+        is_over.store(true, Relaxed);
+        let joined = helpers.into_iter().map(|helper| helper.join());
+        let helped: u64 =
+            joined.map(|nodes| nodes.unwrap_or_else(|p| std::panic::resume_unwind(p))).sum();
+        answer.map(|(answer, nodes)| (answer, nodes + helped))
+    })
+}
+
+fn public_score(score: i32) -> f64 {
+    match is_decided(score) {
+        true => f64::from(score.signum()) * (WIN - f64::from(FIVE - score.abs())),
+        false => score.into(),
+    }
+}
+
+impl Agent<Position> for Engine {
+    fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
+        let (mut verdicts, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let Verdict { score, line, depth } = verdicts.swap_remove(0);
+        Ok(Report { score: Some(score), depth, nodes, pv: line.clone(), ..Report::of(line[0]) })
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<Position>> {
+        Box::new(Self::new(self.settings.clone()))
+    }
+}

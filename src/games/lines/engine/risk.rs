@@ -1,0 +1,34 @@
+//! What the engine minimises.
+//!
+//! A position's *risk*, from 0 to 1, is the average crowding of the board at the landings to come,
+//! with later ones counting for less. A finished game is fully crowded for ever. Crowding rises so
+//! steeply with the balls that near the end risk is the chance of losing soon, and yet it still
+//! tells good moves from bad on a board that is nowhere near losing.
+
+use crate::games::lines::Position;
+use crate::games::lines::cells::CELLS;
+
+pub const LOST: f32 = 1.0;
+/// This many fewer empty cells make a board e times as crowded.
+const CROWDING_CELLS: f32 = 12.0;
+/// What each landing counts for, beside the one before.
+const DISCOUNT: f32 = 0.94;
+/// Log-odds are held within this, so that no risk is 0.
+const MOST_LOG_ODDS: f32 = 30.0;
+
+/// The risk of a position where balls are about to land, from the risk once they have.
+#[inline(always)]
+pub fn before_landing(position: &Position, afterwards: f32) -> f32 {
+    let crowding = libm::expf(-(position.masks().1.count_ones() as f32) / CROWDING_CELLS);
+    (1.0 - DISCOUNT) * crowding + DISCOUNT * afterwards
+}
+
+#[inline(always)]
+pub fn from_log_odds(log_odds: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-log_odds.clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS)))
+}
+
+/// A risk as users see it: the empty cells of a board that is as crowded. A lost game has 0.
+pub fn room(risk: f64) -> f64 {
+    (f64::from(CROWDING_CELLS) * libm::log(1.0 / risk)).min(CELLS as f64)
+}

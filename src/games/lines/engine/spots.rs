@@ -1,0 +1,29 @@
+//! Cells numbered by their bit in a mask, which spares the hot loops a division.
+
+use crate::game::Move;
+use crate::games::lines::cells::{CELLS, SIZE, STRIDE};
+
+pub const ROW: usize = STRIDE as usize;
+pub const SPOTS: usize = SIZE * ROW;
+
+#[inline(always)]
+pub const fn spot_of(cell: usize) -> usize {
+    cell + cell / SIZE
+}
+
+#[inline(always)]
+pub const fn move_between(source: usize, target: usize) -> Move {
+    ((source - source / ROW) * CELLS + target - target / ROW) as Move
+}
+
+/// A move's source and target.
+#[inline(always)]
+pub const fn ends_of(action: Move) -> (usize, usize) {
+    (spot_of(action as usize / CELLS), spot_of(action as usize % CELLS))
+}
+
+/// Nine bits: the square of three by three cells whose top left corner is bit 0 of `cells`.
+#[inline(always)]
+pub fn square(cells: u32) -> usize {
+    (cells & 7 | cells >> (ROW - 3) & 7 << 3 | cells >> (2 * ROW - 6) & 7 << 6) as usize
+}

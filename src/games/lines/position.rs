@@ -1,0 +1,473 @@
+//! The rules of Color Lines.
+
+use std::fmt;
+
+use super::cells::{self, ALL, CELLS, Cells, SIZE, members, only};
+use crate::game::notation::{Naming, words};
+use crate::game::symmetry::Symmetry;
+use crate::game::{self, Color, Move, Position as _, Solitaire};
+use crate::require;
+use crate::support::error::{Error, Result, quoted};
+use crate::support::random::{Rng, mix};
+use crate::support::simd::Cpu;
+
+pub const COLORS: usize = 7;
+/// How many balls land at a time.
+pub const PREVIEW: usize = 3;
+const STARTING_BALLS: usize = 5;
+/// Names the stream of the first deal, apart from those of the plies.
+const DEAL_STREAM: u64 = u64::MAX;
+const PACKED_LEN: usize = CELLS.div_ceil(2) + 2 * PREVIEW + 4 + 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scoring {
+    Balls,
+    Klines,
+    Quadratic,
+}
+
+pub const SCORINGS: [(&str, Scoring); 3] =
+    [("balls", Scoring::Balls), ("klines", Scoring::Klines), ("quadratic", Scoring::Quadratic)];
+
+impl Scoring {
+    pub fn name(self) -> &'static str {
+        SCORINGS[self as usize].0
+    }
+
+    /// The points for removing five or more balls at once.
+    fn points(self, balls: u32) -> u32 {
+        match self {
+            Self::Balls => balls,
+            Self::Klines => 2 * balls * balls + 60 - 20 * balls,
+            Self::Quadratic => balls * (balls - 4),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub scoring: Scoring,
+    /// Whether the preview also tells where its balls will land.
+    pub show_cells: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    options: Options,
+    balls: [Cells; COLORS],
+    empty: Cells,
+    /// The next colours, from 1 to 7.
+    preview: [u8; PREVIEW],
+    /// Where they will land, if that is shown and there was room to say.
+    landing: [Option<u8>; PREVIEW],
+    score: u32,
+    over: bool,
+}
+
+fn split(action: Move) -> (usize, usize) {
+    (usize::from(action) / CELLS, usize::from(action) % CELLS)
+}
+
+fn random_cell(among: Cells, chance: &mut Rng) -> Option<usize> {
+    cells::nth_member(among, chance.below(among.count_ones() as usize))
+}
+
+fn random_color(chance: &mut Rng) -> u8 {
+    1 + chance.below(COLORS) as u8
+}
+
+impl Position {
+    fn blank(options: Options) -> Self {
+        let (balls, preview, landing) = ([0; COLORS], [1; PREVIEW], [None; PREVIEW]);
+        Self { options, balls, empty: ALL, preview, landing, score: 0, over: false }
+    }
+
+    pub fn deal(options: Options, seed: u64) -> Self {
+        let (mut position, chance) = (Self::blank(options), &mut Rng::new(&[seed, DEAL_STREAM]));
+        for _ in 0..STARTING_BALLS {
+            let cell = random_cell(position.empty, chance).expect("a new board has room");
+            position.toggle(random_color(chance), only(cell));
+        }
+        position.draw_preview(chance);
+        position
+    }
+
+    /// A set-up position. Landing cells that are shown but not given are drawn from `seed`.
+    pub fn from_cells(
+        options: Options,
+        cells: &[i8],
+        preview: [i64; PREVIEW],
+        landing: Option<[Option<u8>; PREVIEW]>,
+        score: u32,
+        seed: u64,
+    ) -> Result<Self> {
+        require!(cells.len() == CELLS, "a Color Lines board has 9 by 9 cells");
+        let color = |value: i64| -> Result<u8> {
+            require!((1..=COLORS as i64).contains(&value), "a ball is 1 to {COLORS}, not {value}");
+            Ok(value as u8)
+        };
+        let mut position = Self { score, ..Self::blank(options) };
+        for (cell, &value) in cells.iter().enumerate().filter(|&(_, &value)| value != 0) {
+            position.toggle(color(value.into())?, only(cell));
+        }
+        for (slot, value) in position.preview.iter_mut().zip(preview) {
+            *slot = color(value)?;
+        }
+        position.over = position.empty == 0;
+        match landing {
+            None => position.draw_landing(&mut Rng::new(&[seed, DEAL_STREAM])),
+            Some(landing) => position.set_landing(landing)?,
+        }
+        Ok(position)
+    }
+
+    fn set_landing(&mut self, landing: [Option<u8>; PREVIEW]) -> Result<()> {
+        let mut named = 0;
+        for cell in landing.into_iter().flatten().map(usize::from) {
+            require!(self.options.show_cells, "preview cells need show_cells=True");
+            require!(
+                cell < CELLS && named & only(cell) == 0,
+                "preview cells must be distinct cells"
+            );
+            named |= only(cell);
+        }
+        self.landing = landing;
+        Ok(())
+    }
+
+    pub fn options(&self) -> Options {
+        self.options
+    }
+
+    pub fn score(&self) -> u32 {
+        self.score
+    }
+
+    pub fn preview(&self) -> [u8; PREVIEW] {
+        self.preview
+    }
+
+    pub fn landing(&self) -> [Option<u8>; PREVIEW] {
+        self.landing
+    }
+
+    pub fn has_balls(&self) -> bool {
+        self.empty != ALL
+    }
+
+    /// The cells of each colour, and the empty ones.
+    #[inline(always)]
+    pub(super) fn masks(&self) -> (&[Cells; COLORS], Cells) {
+        (&self.balls, self.empty)
+    }
+
+    /// Lets a search choose the chance: says where the preview will land, shown or not.
+    #[inline(always)]
+    pub(super) fn aim(&mut self, landing: [Option<u8>; PREVIEW]) {
+        self.landing = landing;
+    }
+
+    /// A shortest route for a legal move, from its source to its target.
+    pub fn path(&self, action: Move) -> Vec<usize> {
+        let (source, target) = split(action);
+        cells::shortest_path(source, target, self.empty).unwrap_or_default()
+    }
+
+    #[inline(always)]
+    fn toggle(&mut self, color: u8, cells: Cells) {
+        self.balls[usize::from(color) - 1] ^= cells;
+        self.empty ^= cells;
+    }
+
+    /// Removes and scores the runs through the ball on `cell`, and says whether there were any.
+    #[inline(always)]
+    fn clear_runs(&mut self, color: u8, cell: usize) -> bool {
+        let runs = cells::runs_through(cell, self.balls[usize::from(color) - 1]);
+        if runs != 0 {
+            self.toggle(color, runs);
+            self.score = self.score.saturating_add(self.options.scoring.points(runs.count_ones()));
+        }
+        runs != 0
+    }
+
+    fn draw_preview(&mut self, chance: &mut Rng) {
+        self.preview = std::array::from_fn(|_| random_color(chance));
+        self.draw_landing(chance);
+    }
+
+    fn draw_landing(&mut self, chance: &mut Rng) {
+        if self.options.show_cells {
+            self.landing = self.assign_cells([None; PREVIEW], chance);
+        }
+    }
+
+    /// Gives each ball that has no cell a random empty one, while there are any.
+    fn assign_cells(&self, kept: [Option<u8>; PREVIEW], chance: &mut Rng) -> [Option<u8>; PREVIEW] {
+        let mut free = kept.iter().flatten().fold(self.empty, |free, &at| free & !only(at.into()));
+        kept.map(|cell| {
+            cell.or_else(|| {
+                let cell = random_cell(free, chance)?;
+                free ^= only(cell);
+                Some(cell as u8)
+            })
+        })
+    }
+
+    fn land(&mut self, chance: &mut Rng) {
+        let still_free = self.landing.map(|at| at.filter(|&at| self.empty & only(at.into()) != 0));
+        let cells = self.assign_cells(still_free, chance).into_iter().flatten().map(usize::from);
+        let arrivals = self.preview.into_iter().zip(cells);
+        arrivals.clone().for_each(|(color, cell)| self.toggle(color, only(cell)));
+        for (color, cell) in arrivals {
+            if self.empty & only(cell) == 0 {
+                self.clear_runs(color, cell);
+            }
+        }
+        self.draw_preview(chance);
+    }
+
+    /// Calls `visit` with each ball, ascending, and the cells that it can reach.
+    #[inline(always)]
+    fn for_each_ball(&self, mut visit: impl FnMut(usize, Cells)) {
+        if self.over {
+            return;
+        }
+        // Flood each region of empty cells once, and lend it to the balls around it.
+        let mut targets = [0; CELLS];
+        for region in cells::regions(self.empty) {
+            members(cells::adjacent(region) & !region).for_each(|ball| targets[ball] |= region);
+        }
+        members(ALL ^ self.empty).for_each(|ball| visit(ball, targets[ball]));
+    }
+}
+
+impl Solitaire for Position {
+    #[inline(always)]
+    fn commit(&mut self, action: Move) -> bool {
+        let (source, target) = split(action);
+        let color = self.cell(source) as u8;
+        self.toggle(color, only(source) | only(target));
+        let removed = self.clear_runs(color, target);
+        self.over = (self.empty.count_ones() as usize) < PREVIEW;
+        !self.over && (!removed || !self.has_balls())
+    }
+
+    fn resolve(&mut self, chance: &mut Rng) {
+        self.land(chance);
+        while !self.has_balls() {
+            self.land(chance);
+        }
+        self.over = self.empty == 0;
+    }
+}
+
+impl game::Position for Position {
+    const NAME: &'static str = "lines";
+    const SOLITAIRE: bool = true;
+    type Undo = Self;
+
+    #[inline(always)]
+    fn turn(&self) -> Color {
+        Color::Black
+    }
+
+    #[inline(always)]
+    fn is_over(&self) -> bool {
+        self.over
+    }
+
+    #[inline(always)]
+    fn is_between_turns(&self) -> bool {
+        !self.has_balls()
+    }
+
+    #[inline(always)]
+    fn payoff(&self) -> f64 {
+        self.score.into()
+    }
+
+    #[inline(always)]
+    fn num_actions(&self) -> usize {
+        CELLS * CELLS
+    }
+
+    fn legal_moves(&self, moves: &mut Vec<Move>) {
+        self.for_each_ball(|source, targets| {
+            members(targets).for_each(|target| moves.push((source * CELLS + target) as Move));
+        });
+    }
+
+    fn write_legal_mask(&self, mask: &mut [bool]) {
+        mask.fill(false);
+        // Most balls reach the same cells as the one before.
+        let (mut last, mut row) = (0, [false; CELLS]);
+        self.for_each_ball(|source, targets| {
+            members(targets ^ last).for_each(|cell| row[cell] ^= true);
+            mask[source * CELLS..][..CELLS].copy_from_slice(&row);
+            last = targets;
+        });
+    }
+
+    fn objection(&self, action: Move) -> Option<&'static str> {
+        let (source, target) = split(action);
+        if self.empty & only(source) != 0 {
+            Some("there is no ball to move")
+        } else if self.empty & only(target) == 0 {
+            Some("the target is taken")
+        } else if cells::reachable(only(source), self.empty) & only(target) == 0 {
+            Some("no free path leads there")
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, _: impl Cpu, action: Move, chance: &mut Rng) -> Self {
+        let before = *self;
+        if self.commit(action) {
+            self.resolve(chance);
+        }
+        before
+    }
+
+    fn undo(&mut self, before: Self) {
+        *self = before;
+    }
+
+    fn before_chance(&self, action: Move) -> Self {
+        let mut after = *self;
+        after.commit(action);
+        after
+    }
+
+    fn dealt(&self, seed: u64) -> Self {
+        Self::deal(self.options, seed)
+    }
+
+    /// Leaves out the score, which has no bearing on what follows.
+    fn key(&self) -> u64 {
+        let halves = self.balls.iter().flat_map(|&balls| [balls as u64, (balls >> 64) as u64]);
+        let landing = self.landing.map(|cell| cell.unwrap_or(u8::MAX));
+        let flags = [self.options.scoring as u8, self.options.show_cells.into(), self.over.into()];
+        let bytes = [self.preview, landing, flags].into_iter().flatten().map(u64::from);
+        halves.chain(bytes).fold(0, |hash, part| mix(hash ^ part))
+    }
+
+    #[inline(always)]
+    fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Move {
+        let (mut reach, mut total) = ([0; CELLS], 0);
+        self.for_each_ball(|source, targets| {
+            reach[source] = targets;
+            total += targets.count_ones() as usize;
+        });
+        let mut rank = rng.below(total);
+        for (source, targets) in reach.into_iter().enumerate() {
+            match rank.checked_sub(targets.count_ones() as usize) {
+                Some(later) => rank = later,
+                None => return (source * CELLS + members(targets).nth(rank).unwrap_or(0)) as Move,
+            }
+        }
+        unreachable!("an unfinished game has a legal move")
+    }
+
+    #[inline(always)]
+    fn naming(&self) -> Naming {
+        Naming::square(SIZE, false)
+    }
+
+    #[inline(always)]
+    fn cell(&self, cell: usize) -> i8 {
+        self.balls.iter().position(|balls| balls & only(cell) != 0).map_or(0, |at| at as i8 + 1)
+    }
+
+    #[inline(always)]
+    fn planes(&self) -> usize {
+        2 * COLORS
+    }
+
+    /// A plane of balls for each colour, then a plane of the preview for each colour: ones on the
+    /// landing cells where those are shown, and otherwise that colour's share of the preview.
+    fn write_observation(&self, planes: &mut [f32]) {
+        planes.fill(0.0);
+        let planes = planes.as_chunks_mut::<CELLS>().0;
+        for (plane, &balls) in planes.iter_mut().zip(&self.balls) {
+            members(balls).for_each(|cell| plane[cell] = 1.0);
+        }
+        for (color, landing) in self.preview.into_iter().zip(self.landing) {
+            let plane = &mut planes[COLORS + usize::from(color) - 1];
+            if let Some(cell) = landing {
+                plane[usize::from(cell)] = 1.0;
+            } else if !self.options.show_cells {
+                plane.iter_mut().for_each(|share| *share += 1.0 / PREVIEW as f32);
+            }
+        }
+    }
+
+    fn transformed(&self, symmetry: Symmetry) -> Self {
+        let turn = |cells| members(cells).map(|cell| only(symmetry.apply(cell, SIZE))).sum();
+        let landing = self.landing.map(|at| at.map(|at| symmetry.apply(at.into(), SIZE) as u8));
+        Self { balls: self.balls.map(turn), empty: turn(self.empty), landing, ..*self }
+    }
+
+    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
+        let (source, target) = split(action);
+        (symmetry.apply(source, SIZE) * CELLS + symmetry.apply(target, SIZE)) as Move
+    }
+
+    /// Two cells a byte, the preview, its cells (255 for none), the score and whether it is over.
+    fn pack(&self, bytes: &mut Vec<u8>) {
+        let nibble = |cell| if cell < CELLS { self.cell(cell) as u8 } else { 0 };
+        bytes.extend((0..CELLS).step_by(2).map(|cell| nibble(cell) | nibble(cell + 1) << 4));
+        bytes.extend(self.preview);
+        bytes.extend(self.landing.map(|cell| cell.unwrap_or(u8::MAX)));
+        bytes.extend(self.score.to_le_bytes());
+        bytes.push(self.over.into());
+    }
+
+    fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
+        require!(bytes.len() == PACKED_LEN, "a packed Color Lines position has {PACKED_LEN} bytes");
+        let cells: Vec<_> =
+            (0..CELLS).map(|at| (bytes[at / 2] >> (at % 2 * 4) & 15) as i8).collect();
+        let rest = &bytes[CELLS.div_ceil(2)..];
+        let preview = std::array::from_fn(|at| rest[at].into());
+        let landing = std::array::from_fn(|at| Some(rest[PREVIEW + at]).filter(|&c| c != u8::MAX));
+        let score = u32::from_le_bytes(std::array::from_fn(|at| rest[2 * PREVIEW + at]));
+        let position = Self::from_cells(self.options, &cells, preview, Some(landing), score, 0)?;
+        Ok(Self { over: position.over || bytes[PACKED_LEN - 1] != 0, ..position })
+    }
+
+    fn move_name(&self, action: Move) -> String {
+        let (source, target) = split(action);
+        format!("{}-{}", self.naming().name(source), self.naming().name(target))
+    }
+
+    fn parse_move(&self, text: &str) -> Result<Move> {
+        let [source, target] = words(text).take(3).collect::<Vec<_>>()[..] else {
+            let text = quoted(text);
+            return Err(Error::MoveText(format!("{text} is not two cells, such as a1-e5")));
+        };
+        Ok((self.naming().parse(source)? * CELLS + self.naming().parse(target)?) as Move)
+    }
+
+    fn split_moves(text: &str) -> impl Iterator<Item = impl AsRef<str>> {
+        let mut cells = words(text);
+        std::iter::from_fn(move || {
+            Some(format!("{}-{}", cells.next()?, cells.next().unwrap_or("")))
+        })
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.naming().diagram(out, |cell| b".1234567"[self.cell(cell) as usize].into())?;
+        write!(out, "Score {}, ", self.score)?;
+        if self.over {
+            return write!(out, "game over");
+        }
+        write!(out, "next")?;
+        self.preview.into_iter().zip(self.landing).try_for_each(|(color, cell)| match cell {
+            Some(cell) => write!(out, " {color}@{}", self.naming().name(cell.into())),
+            None => write!(out, " {color}"),
+        })
+    }
+}

@@ -1,0 +1,64 @@
+//! A position as the engine's searches carry it.
+
+use super::patterns::Codes;
+use crate::games::othello::features::neighbours;
+use crate::games::othello::{CORNERS, Position, final_margin, kernels};
+use crate::support::simd::Cpu;
+
+/// Estimated scores count in parts of a disc, this many to one.
+pub const DISC: i32 = 8;
+/// The margin of a wipe-out, in discs.
+pub const MAX_MARGIN: i32 = 64;
+/// Beyond any score.
+pub const INFINITE: i32 = (MAX_MARGIN + 1) * DISC;
+
+/// The squares that tend to give a corner away.
+pub const BESIDE_CORNERS: u64 = neighbours(CORNERS);
+
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub codes: Codes,
+    pub own: u64,
+    pub other: u64,
+    /// The mover's legal squares.
+    pub moves: u64,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn new(position: &Position) -> Self {
+        let (own, other) = position.sides();
+        Self { codes: Codes::new(own, other), own, other, moves: position.mobility() }
+    }
+
+    #[inline(always)]
+    pub fn from_sides(cpu: impl Cpu, own: u64, other: u64) -> Self {
+        Self { codes: Codes::new(own, other), own, other, moves: kernels::moves(cpu, own, other) }
+    }
+
+    #[inline(always)]
+    pub fn empties(&self) -> u32 {
+        (self.own | self.other).count_zeros()
+    }
+
+    /// The node after a move on the legal `square`.
+    #[inline(always)]
+    pub fn after(&self, cpu: impl Cpu, square: usize) -> Self {
+        let flipped = kernels::flips(cpu, self.own, self.other, square);
+        let (own, other) = (self.other ^ flipped, self.own | flipped | 1 << (square % 64));
+        let moves = kernels::moves(cpu, own, other);
+        Self { codes: self.codes.after(square, flipped), own, other, moves }
+    }
+
+    #[inline(always)]
+    pub fn passed(&self, cpu: impl Cpu) -> Self {
+        let (own, other) = (self.other, self.own);
+        Self { codes: self.codes.passed(), own, other, moves: kernels::moves(cpu, own, other) }
+    }
+
+    /// The mover's margin in discs, if the game ends here.
+    #[inline(always)]
+    pub fn margin(&self) -> i32 {
+        final_margin(self.own, self.other)
+    }
+}

@@ -1,0 +1,286 @@
+//! The engine as a player: its limits, its clock and its memory between moves.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::endgame::Confidence;
+use super::evaluator::PatternEvaluator;
+use super::node::{DISC, Node};
+use super::root::{Choice, Goal, Pass, root_with_moves, solving_passes};
+use super::searcher::Searcher;
+use super::shallow::Cache;
+use super::solver::{DEFAULT_TABLE_BYTES, useful_table_bytes};
+use super::table::Table;
+use crate::game::Move;
+use crate::game::board::{Board, require_unfinished};
+use crate::games::othello::{PASS, Position};
+use crate::search::{Agent, Limits, Report, Request};
+use crate::support::error::Result;
+use crate::support::poll::Poll;
+use crate::support::simd::{self, AnyCpu, Cpu};
+use crate::with_cpu;
+
+/// A search to a depth solves the game from this many squares further off, for a like effort.
+const SOLVING_REACH: u32 = 8;
+/// Unless the depth itself reaches the end, it solves no more than this many empty squares.
+const MOST_SOLVED_BY_DEPTH: u32 = 24;
+
+/// The least selective search to the end costs about as much as one that stops this far short.
+const SELECTIVE_REACH: u32 = 11;
+
+/// For sizing the table: about how fast the engine runs, and what it stores for each node.
+const NODES_A_SECOND: f64 = 2e7;
+const TABLE_BYTES_A_NODE: f64 = 4.0;
+const LEAST_TABLE_BYTES: usize = 1 << 12;
+
+/// The last moves of a game take no time, so the clock is shared among those before.
+const INSTANT_EMPTIES: u32 = 16;
+/// The moves' worth of time that is always kept in hand.
+const SPARE_MOVES: f64 = 1.5;
+/// On a game clock, no pass starts after this part of a move's share, and none runs past this one.
+const LAST_START: f64 = 0.6;
+const LAST_FINISH: f64 = 2.0;
+const MOST_OF_CLOCK: f64 = 0.5;
+/// A forced move is searched only for its score.
+const FORCED_SHARE: f64 = 0.05;
+
+#[derive(Clone)]
+pub struct Settings {
+    pub evaluator: Arc<PatternEvaluator>,
+    /// For each move.
+    pub limits: Limits,
+    /// Seconds for all of a game's moves.
+    pub game_seconds: Option<f64>,
+    /// With a depth limit, the most empty squares from which to search to the end.
+    pub endgame: Option<u32>,
+    /// Whether to prune with ProbCut before the end.
+    pub selective: bool,
+    /// The most that the table may take. Short searches take less.
+    pub table_bytes: usize,
+    pub cpu: AnyCpu,
+}
+
+impl Settings {
+    pub fn new(evaluator: Arc<PatternEvaluator>, limits: Limits) -> Self {
+        Self {
+            evaluator,
+            limits,
+            game_seconds: None,
+            endgame: None,
+            selective: true,
+            table_bytes: DEFAULT_TABLE_BYTES,
+            cpu: simd::chosen(),
+        }
+    }
+
+    fn solved_empties(&self, depth: u32) -> u32 {
+        depth.max(self.endgame.unwrap_or(MOST_SOLVED_BY_DEPTH.min(depth + SOLVING_REACH)))
+    }
+
+    fn passes(&self, empties: u32, may_run_out: bool) -> Vec<Pass> {
+        match self.limits.depth {
+            Some(depth) if empties > self.solved_empties(depth) => {
+                (2..=depth).map(Pass::Depth).collect()
+            }
+            _ if !may_run_out => solving_passes(empties).collect(),
+            _ => {
+                let depths = (2..=empties.saturating_sub(SELECTIVE_REACH)).map(Pass::Depth);
+                depths.chain((0..=Confidence::EXACT.0).map(Confidence).map(Pass::End)).collect()
+            }
+        }
+    }
+
+    /// The table that the first of the limits leaves a use for.
+    fn useful_table_bytes(&self) -> usize {
+        let Limits { depth, seconds, nodes } = self.limits;
+        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_A_NODE) as usize;
+        let sizes = [
+            // Three plies of a selective search add about as much as two empty squares.
+            depth.map(|depth| {
+                useful_table_bytes(self.solved_empties(depth).max(2 * depth / 3 + SELECTIVE_REACH))
+            }),
+            nodes.map(|nodes| for_nodes(nodes as f64)),
+            seconds.map(|seconds| for_nodes(seconds * NODES_A_SECOND)),
+            self.game_seconds.map(|seconds| for_nodes(seconds * NODES_A_SECOND / 10.0)),
+        ];
+        let useful = sizes.into_iter().flatten().min().unwrap_or(usize::MAX);
+        useful.max(LEAST_TABLE_BYTES).min(self.table_bytes)
+    }
+}
+
+/// A move and what the engine makes of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// The mover's expected final margin, in discs.
+    pub score: f64,
+    /// The move, and the play expected after it.
+    pub line: Vec<Move>,
+    /// In plies, not counting passes.
+    pub depth: u32,
+    /// Whether the score is the margin under perfect play.
+    pub exact: bool,
+}
+
+pub struct Engine {
+    settings: Settings,
+    /// Made by the first search.
+    table: Option<Table>,
+    cache: Cache,
+    seconds_used: f64,
+    last_empties: u32,
+}
+
+impl Engine {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            table: None,
+            cache: Cache::default(),
+            seconds_used: 0.0,
+            last_empties: u32::MAX,
+        }
+    }
+
+    /// The best `count` moves, best first, and the nodes that it took.
+    pub fn rank(
+        &mut self,
+        position: &Position,
+        count: usize,
+        poll: Poll,
+    ) -> Result<(Vec<Verdict>, u64)> {
+        self.rank_among(position, u64::MAX, count, poll)
+    }
+
+    /// As `rank`, among `squares`, of which one must be legal unless the mover has to pass.
+    pub(super) fn rank_among(
+        &mut self,
+        position: &Position,
+        squares: u64,
+        count: usize,
+        poll: Poll,
+    ) -> Result<(Vec<Verdict>, u64)> {
+        require_unfinished(position)?;
+        let started = Instant::now();
+        let (last_start, deadline) = self.allot_time(position, started);
+        let settings = &self.settings;
+        let table = match &mut self.table {
+            Some(table) => table,
+            none => none.insert(Table::new(settings.useful_table_bytes())?),
+        };
+        table.grow_older();
+        let ranking = with_cpu!(settings.cpu, |cpu| {
+            let mut searcher = Searcher::new(cpu, &settings.evaluator, table, poll);
+            searcher.node_limit = settings.limits.nodes.unwrap_or(u64::MAX);
+            searcher.deadline = deadline;
+            searcher.cache = std::mem::take(&mut self.cache);
+            searcher.deviations = searcher.deviations.filter(|_| settings.selective);
+            let may_run_out = deadline.is_some() || settings.limits.nodes.is_some();
+            let passes = settings.passes(position.empties(), may_run_out);
+            let verdicts =
+                rank(&mut searcher, position, squares, count.max(1), &passes, last_start);
+            self.cache = std::mem::take(&mut searcher.cache);
+            searcher.finish().map(|()| (verdicts, searcher.nodes))
+        });
+        self.seconds_used += started.elapsed().as_secs_f64();
+        ranking
+    }
+
+    /// When the last pass may start, and when the search must stop.
+    fn allot_time(
+        &mut self,
+        position: &Position,
+        started: Instant,
+    ) -> (Option<Instant>, Option<Instant>) {
+        let empties = position.empties();
+        // Squares never empty again, so this is a new game, with a new clock.
+        if empties > self.last_empties {
+            self.seconds_used = 0.0;
+        }
+        self.last_empties = empties;
+        let after = |seconds: f64| started.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
+        let for_move = self.settings.limits.seconds.and_then(after);
+        let Some(game_seconds) = self.settings.game_seconds else { return (None, for_move) };
+        let left = (game_seconds - self.seconds_used).max(0.0);
+        let share = left / (f64::from(empties.saturating_sub(INSTANT_EMPTIES)) / 2.0 + SPARE_MOVES);
+        let share = if position.mobility().count_ones() > 1 { share } else { share * FORCED_SHARE };
+        let on_clock = after((share * LAST_FINISH).min(left * MOST_OF_CLOCK));
+        (after(share * LAST_START), for_move.into_iter().chain(on_clock).min())
+    }
+}
+
+fn rank(
+    searcher: &mut Searcher<impl Cpu>,
+    position: &Position,
+    squares: u64,
+    count: usize,
+    passes: &[Pass],
+    last_start: Option<Instant>,
+) -> Vec<Verdict> {
+    let (mut root, passed) = root_with_moves(searcher.cpu, position);
+    if !passed {
+        root.moves &= squares;
+    }
+    let count = if passed { 1 } else { count.min(root.moves.count_ones() as usize) };
+    let without = |taken: &[Choice]| {
+        let moves = taken.iter().fold(root.moves, |moves, choice| moves & !(1 << choice.square));
+        Node { moves, ..root }
+    };
+    let mut choices = Vec::with_capacity(count);
+    while choices.len() < count {
+        choices.push(searcher.first_choice(&without(&choices)));
+    }
+    'passes: for &pass in passes {
+        if last_start.is_some_and(|time| Instant::now() >= time) {
+            break;
+        }
+        // Each place goes to the best of the moves that have none yet.
+        let mut refined: Vec<Choice> = Vec::with_capacity(count);
+        while refined.len() < count {
+            let rest = without(&refined);
+            let earlier = choices.iter().find(|choice| rest.moves >> choice.square & 1 != 0);
+            let mut choice = *earlier.unwrap_or(&choices[0]);
+            if searcher.refine(&rest, pass, Goal::MARGIN, &mut choice).is_err() {
+                // Half a pass can better a lone move, but would mix depths in a ranking.
+                if count == 1 {
+                    choices[0] = choice;
+                }
+                break 'passes;
+            }
+            refined.push(choice);
+        }
+        choices = refined;
+    }
+    choices.sort_by_key(|choice| -choice.score);
+    let verdict = |choice: &Choice| {
+        let mut line = searcher.expected_line(&root, choice);
+        if passed {
+            line.insert(0, PASS);
+        }
+        Verdict {
+            score: f64::from(if passed { -choice.score } else { choice.score }) / f64::from(DISC),
+            line,
+            depth: if let Pass::Depth(depth) = choice.pass { depth } else { root.empties() },
+            exact: choice.pass == Pass::EXACT,
+        }
+    };
+    choices.iter().map(verdict).collect()
+}
+
+impl Agent<Position> for Engine {
+    fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
+        let (mut verdicts, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let Verdict { score, line, depth, .. } = verdicts.swap_remove(0);
+        Ok(Report {
+            action: line[0],
+            score: Some(score),
+            pv: line,
+            depth,
+            nodes,
+            ..Report::default()
+        })
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<Position>> {
+        Box::new(Self::new(self.settings.clone()))
+    }
+}

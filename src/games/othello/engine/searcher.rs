@@ -1,0 +1,107 @@
+//! One thread's search: what it reads, what it counts, and when it stops.
+
+use std::time::Instant;
+
+use super::evaluator::PatternEvaluator;
+use super::midgame::MIDGAME_DEVIATIONS;
+use super::shallow::Cache;
+use super::table::{Draft, Key, Table};
+use super::team::Team;
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
+use crate::support::simd::Cpu;
+
+const NODES_BETWEEN_CHECKS: u64 = 4096;
+/// The first touch of a huge page takes milliseconds. So checks come this often until there has
+/// been a node for every `BYTES_PER_COLD_NODE` of the table, by when all its pages have been met.
+const COLD_NODES_BETWEEN_CHECKS: u64 = 16;
+const BYTES_PER_COLD_NODE: u64 = 8 << 10;
+
+/// Why a search is unwinding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// A limit was reached, or the poll failed.
+    Halted,
+    /// Another thread has settled a node that this one is inside.
+    Overtaken,
+}
+
+pub type Outcome<T = i32> = Result<T, Stop>;
+
+/// A question that a thread is working on: is the position's score above `alpha`?
+#[derive(Clone, Copy)]
+pub struct Question {
+    pub key: Key,
+    pub draft: Draft,
+    pub alpha: i32,
+}
+
+pub struct Searcher<'a, C> {
+    pub cpu: C,
+    pub evaluator: &'a PatternEvaluator,
+    pub table: &'a Table,
+    pub cache: Cache,
+    /// Every move made, whether to search it or only to order it.
+    pub nodes: u64,
+    pub node_limit: u64,
+    pub deadline: Option<Instant>,
+    /// How many deviations of error the midgame's ProbCut allows for; `None` switches it off.
+    pub deviations: Option<f32>,
+    pub team: Option<&'a Team>,
+    /// The shared nodes from the root down to here, when there is a team.
+    pub path: Vec<Question>,
+    pub poll: Poll<'a>,
+    next_check: u64,
+    pub failure: Option<Error>,
+}
+
+impl<'a, C: Cpu> Searcher<'a, C> {
+    pub fn new(cpu: C, evaluator: &'a PatternEvaluator, table: &'a Table, poll: Poll<'a>) -> Self {
+        Self {
+            cpu,
+            evaluator,
+            table,
+            cache: Cache::default(),
+            nodes: 0,
+            node_limit: u64::MAX,
+            deadline: None,
+            deviations: Some(MIDGAME_DEVIATIONS),
+            team: None,
+            path: Vec::new(),
+            poll,
+            next_check: 0,
+            failure: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn check_limits(&mut self) -> Outcome<()> {
+        if self.nodes >= self.next_check { self.check_now() } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn check_now(&mut self) -> Outcome<()> {
+        if let Err(error) = (self.poll)() {
+            self.failure = Some(error);
+            return Err(Stop::Halted);
+        }
+        if self.team.is_some_and(Team::has_answered)
+            || self.nodes >= self.node_limit
+            || self.deadline.is_some_and(|end| Instant::now() >= end)
+        {
+            return Err(Stop::Halted);
+        }
+        let is_cold = self.nodes < self.table.bytes() / BYTES_PER_COLD_NODE;
+        let gap = if is_cold { COLD_NODES_BETWEEN_CHECKS } else { NODES_BETWEEN_CHECKS };
+        self.next_check = self.node_limit.min(self.nodes + gap);
+        let is_settled = |&Question { key, draft, alpha }| {
+            self.table.probe(key).settles(draft, alpha, alpha + 1).is_some()
+        };
+        if self.path.iter().any(is_settled) { Err(Stop::Overtaken) } else { Ok(()) }
+    }
+
+    /// The poll's error, if that is what halted the search.
+    pub fn finish(&mut self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+}

@@ -1,0 +1,11 @@
+//! What any game or search may use, and which knows of none.
+
+pub mod bits;
+pub mod error;
+pub mod header;
+pub mod memory;
+pub mod parallel;
+pub mod poll;
+pub mod random;
+pub mod simd;
+pub mod vector;

@@ -1,0 +1,183 @@
+//! Running independent jobs on several threads while the calling thread stays interruptible.
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::mpsc::RecvTimeoutError::Timeout;
+use std::sync::mpsc::{self};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(10);
+/// Workers pause when this many results wait for a slow sink or a slow job.
+const MOST_UNDELIVERED: usize = 4096;
+const BACKLOG_PAUSE: Duration = Duration::from_millis(1);
+/// Room for the deepest search, and for Python code called from it.
+const STACK_BYTES: usize = 16 << 20;
+
+thread_local! {
+    static STOPPED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
+}
+
+/// Whether this thread is a worker whose run has been stopped, for a job that waits and cannot poll.
+pub fn run_was_stopped() -> bool {
+    STOPPED.with(|flag| flag.get().is_some_and(|stopped| stopped.load(Relaxed)))
+}
+
+/// How to run a batch of jobs.
+#[derive(Clone, Copy)]
+pub struct Workers<'a> {
+    /// With one, jobs run on the calling thread.
+    pub threads: usize,
+    /// Called often on the calling thread with the number of finished jobs. An error stops them.
+    pub watch: &'a dyn Fn(usize) -> Result<()>,
+}
+
+impl Workers<'_> {
+    /// The results of `job(0)` to `job(count - 1)` in order, or the first error to occur.
+    pub fn map<T: Send>(
+        self,
+        count: usize,
+        job: impl Fn(usize, Poll) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        self.run(count, count, job, &mut |result| {
+            results.push(result);
+            Ok(())
+        })?;
+        Ok(results)
+    }
+
+    /// As `map`, but hands the results to `sink` on the calling thread while later jobs still run.
+    pub fn stream<T: Send>(
+        self,
+        count: usize,
+        job: impl Fn(usize, Poll) -> Result<T> + Sync,
+        sink: &mut dyn FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        self.run(count, MOST_UNDELIVERED.max(self.threads), job, sink)
+    }
+
+    /// No job starts more than `lead` places ahead of the results delivered.
+    fn run<T: Send>(
+        self,
+        count: usize,
+        lead: usize,
+        job: impl Fn(usize, Poll) -> Result<T> + Sync,
+        sink: &mut dyn FnMut(T) -> Result<()>,
+    ) -> Result<()> {
+        let threads = self.threads.min(count);
+        if threads <= 1 {
+            return (0..count).try_for_each(|index| {
+                (self.watch)(index)?;
+                sink(job(index, &|| (self.watch)(index))?)
+            });
+        }
+        // A pool that lives for one call leaves no threads behind, so a forked child can make its own.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        let no_threads = |cause| Error::Value(format!("cannot start {threads} threads: {cause}"));
+        let pool = pool.build().map_err(no_threads)?;
+
+        let shared = Shared::default();
+        let (running, ended) = mpsc::channel::<()>();
+        pool.in_place_scope(|scope| {
+            for hangs_up_when_done in vec![running; threads] {
+                scope.spawn(|_| {
+                    let _alive = Alive { _sender: hangs_up_when_done, stopped: &shared.stopped };
+                    STOPPED.with(|flag| _ = flag.set(shared.stopped.clone()));
+                    shared.attempt(|| shared.work(count, lead, &job));
+                });
+            }
+            shared.attempt(|| {
+                loop {
+                    let running = ended.recv_timeout(WATCH_INTERVAL) == Err(Timeout);
+                    (self.watch)(shared.finished.load(Relaxed))?;
+                    while let Some(result) = shared.next_result() {
+                        sink(result)?;
+                        (self.watch)(shared.finished.load(Relaxed))?;
+                    }
+                    if !running {
+                        return Ok(());
+                    }
+                }
+            });
+        });
+        locked(&shared.failure).take().map_or(Ok(()), Err)
+    }
+}
+
+/// Held by a worker. If it panics, the others must not wait for its result.
+struct Alive<'a> {
+    _sender: mpsc::Sender<()>,
+    stopped: &'a AtomicBool,
+}
+
+impl Drop for Alive<'_> {
+    fn drop(&mut self) {
+        self.stopped.fetch_or(std::thread::panicking(), Relaxed);
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What the workers and the calling thread have in common.
+struct Shared<T> {
+    started: AtomicUsize,
+    finished: AtomicUsize,
+    delivered: AtomicUsize,
+    undelivered: Mutex<BTreeMap<usize, T>>,
+    stopped: Arc<AtomicBool>,
+    failure: Mutex<Option<Error>>,
+}
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        let (started, finished, delivered, undelivered, stopped, failure) = Default::default();
+        Self { started, finished, delivered, undelivered, stopped, failure }
+    }
+}
+
+impl<T> Shared<T> {
+    /// Keeps the first error, and tells everyone to stop.
+    fn attempt(&self, work: impl FnOnce() -> Result<()>) {
+        if let Err(error) = work() {
+            locked(&self.failure).get_or_insert(error);
+            self.stopped.store(true, Relaxed);
+        }
+    }
+
+    fn work(
+        &self,
+        count: usize,
+        lead: usize,
+        job: impl Fn(usize, Poll) -> Result<T>,
+    ) -> Result<()> {
+        let poll = || if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) };
+        loop {
+            let index = self.started.fetch_add(1, Relaxed);
+            if index >= count {
+                return Ok(());
+            }
+            poll()?;
+            while index >= self.delivered.load(Relaxed) + lead {
+                std::thread::sleep(BACKLOG_PAUSE);
+                poll()?;
+            }
+            let result = job(index, &poll)?;
+            locked(&self.undelivered).insert(index, result);
+            self.finished.fetch_add(1, Relaxed);
+        }
+    }
+
+    fn next_result(&self) -> Option<T> {
+        let result = locked(&self.undelivered).remove(&self.delivered.load(Relaxed))?;
+        self.delivered.fetch_add(1, Relaxed);
+        Some(result)
+    }
+}
