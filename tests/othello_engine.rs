@@ -170,13 +170,14 @@ fn without_probcut_each_move_has_its_minimax_score() {
         }
         let defaults = Settings::new(evaluator.clone(), Limits::depth(depth));
         let mut engine = Engine::new(Settings { selective: false, endgame: Some(0), ..defaults });
-        let (verdicts, _) = engine.rank(&position, 64, UNINTERRUPTED).unwrap();
-        assert_eq!(verdicts.len(), moves(&position).len());
-        assert!(verdicts.is_sorted_by(|a, b| a.score >= b.score));
-        for verdict in verdicts {
-            let (action, child) = (verdict.line[0], position.after(Scalar, verdict.line[0]));
+        let (scored_moves, _) = engine.rank(&position, 64, UNINTERRUPTED).unwrap();
+        assert_eq!(scored_moves.len(), moves(&position).len());
+        assert!(scored_moves.is_sorted_by(|a, b| a.score >= b.score));
+        for scored_move in scored_moves {
+            let (action, child) =
+                (scored_move.line[0], position.after(Scalar, scored_move.line[0]));
             assert_eq!(
-                verdict.score,
+                scored_move.score,
                 -minimax(&evaluator, &child, depth - u32::from(action != PASS))
             );
         }

@@ -9,6 +9,7 @@ mod perft;
 mod position;
 mod setup;
 pub mod symmetry;
+pub mod train;
 
 pub use classic::{HistoryPlayer, textbook_squares};
 pub use evaluators::{Squares, Stability, Strategy};

@@ -26,7 +26,7 @@ pub fn perft(cpu: AnyCpu, position: &Position, depth: u32, poll: Poll) -> Result
     })
 }
 
-/// Positions one ply from the leaves wait here, to have their moves counted a vector at a time.
+/// Bulk counting: positions one ply from the leaves wait here, to be counted a vector at a time.
 struct Count<'a> {
     leaves: u64,
     own: [u64; BATCH],

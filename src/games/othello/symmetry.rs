@@ -2,9 +2,9 @@
 
 use crate::game::symmetry::Symmetry;
 
-/// Exchanges the bits in `mask` with those `distance` places higher.
+/// A delta swap: exchanges the bits in `mask` with those `distance` places higher.
 #[inline(always)]
-fn exchange(bits: u64, mask: u64, distance: u32) -> u64 {
+fn delta_swap(bits: u64, mask: u64, distance: u32) -> u64 {
     let differing = (bits ^ (bits >> distance)) & mask;
     bits ^ differing ^ (differing << distance)
 }
@@ -12,9 +12,9 @@ fn exchange(bits: u64, mask: u64, distance: u32) -> u64 {
 /// Turns rows into columns, by transposing blocks of 2, 4 and 8 squares a side.
 #[inline(always)]
 pub fn transposed(bits: u64) -> u64 {
-    let bits = exchange(bits, 0x00aa_00aa_00aa_00aa, 7);
-    let bits = exchange(bits, 0x0000_cccc_0000_cccc, 14);
-    exchange(bits, 0x0000_0000_f0f0_f0f0, 28)
+    let bits = delta_swap(bits, 0x00aa_00aa_00aa_00aa, 7);
+    let bits = delta_swap(bits, 0x0000_cccc_0000_cccc, 14);
+    delta_swap(bits, 0x0000_0000_f0f0_f0f0, 28)
 }
 
 #[inline(always)]

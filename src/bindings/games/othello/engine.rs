@@ -14,11 +14,11 @@ use crate::bindings::report::PyVerdict;
 use crate::bindings::watch::{self, Watch};
 use crate::game::{Move, Position as _};
 use crate::games::othello::Position;
-use crate::games::othello::engine::labels::{self, Judge};
+use crate::games::othello::engine::labels::{self, Labeler};
 use crate::games::othello::engine::{
-    DEFAULT_TABLE_BYTES, Engine, Example, Losses, PatternEvaluator, Settings, Solver, Verdict,
-    add_examples, fit,
+    DEFAULT_TABLE_BYTES, Engine, PatternEvaluator, ScoredMove, Settings, Solver,
 };
+use crate::games::othello::train::{Example, Losses, add_examples, fit};
 use crate::require;
 use crate::support::error::{Error, Result};
 use crate::support::poll::{Poll, UNINTERRUPTED};
@@ -34,7 +34,7 @@ type PyLabels<'py> = (
     Bound<'py, PyArray1<i64>>,
 );
 
-fn verdict(Verdict { score, line, depth, exact }: Verdict) -> PyVerdict {
+fn to_tuple(ScoredMove { score, line, depth, exact }: ScoredMove) -> PyVerdict {
     (score, line, depth, exact)
 }
 
@@ -166,10 +166,10 @@ impl EngineSettings {
 
     fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
         let position = *Position::copied(board)?.position();
-        let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
+        let (scored_moves, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)
         })?;
-        Ok(verdicts.into_iter().map(verdict).collect())
+        Ok(scored_moves.into_iter().map(to_tuple).collect())
     }
 
     /// The move played and the best one, at each ply that led to the board.
@@ -185,7 +185,7 @@ impl EngineSettings {
         })?;
         Ok(reviews
             .into_iter()
-            .map(|review| (verdict(review.played), verdict(review.best)))
+            .map(|review| (to_tuple(review.played), to_tuple(review.best)))
             .collect())
     }
 }
@@ -217,21 +217,21 @@ impl SolverSettings {
 
 #[pyfunction]
 fn othello_label<'py>(
-    judge: &Bound<'py, PyAny>,
+    labeler: &Bound<'py, PyAny>,
     packed: &[u8],
     threads: usize,
     watch: Watch,
 ) -> PyResult<PyLabels<'py>> {
-    let py = judge.py();
-    let judge = if let Ok(solver) = judge.cast::<SolverSettings>() {
-        Judge::Solver(Solver { whole_line: false, ..solver.get().0 }, PatternEvaluator::trained())
-    } else if let Ok(engine) = judge.cast::<EngineSettings>() {
-        Judge::Engine(engine.get().0.clone())
+    let py = labeler.py();
+    let labeler = if let Ok(solver) = labeler.cast::<SolverSettings>() {
+        Labeler::Solver(Solver { whole_line: false, ..solver.get().0 }, PatternEvaluator::trained())
+    } else if let Ok(engine) = labeler.cast::<EngineSettings>() {
+        Labeler::Engine(engine.get().0.clone())
     } else {
-        Judge::Evaluator(judge.cast::<PyHeuristic>()?.get().get()?.clone())
+        Labeler::Evaluator(labeler.cast::<PyHeuristic>()?.get().get()?.clone())
     };
     let found = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-        labels::label(&judge, &unpacked(packed, &|| (workers.watch)(0))?, workers)
+        labels::label(&labeler, &unpacked(packed, &|| (workers.watch)(0))?, workers)
     })?;
     Ok((
         PyArray1::from_iter(py, found.iter().map(|label| label.score)),

@@ -1,15 +1,15 @@
 //! How a move that was played compares with the best.
 
-use super::player::{Engine, Settings, Verdict};
+use super::player::{Engine, ScoredMove, Settings};
 use crate::game::Move;
 use crate::games::othello::Position;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 
 pub struct Review {
-    pub played: Verdict,
+    pub played: ScoredMove,
     /// The move played, if none scores higher.
-    pub best: Verdict,
+    pub best: ScoredMove,
 }
 
 /// Searches the best move and then, within the same limits, the legal `action`.

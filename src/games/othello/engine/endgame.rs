@@ -3,53 +3,53 @@
 //! Every search has a null window: it asks whether the mover's margin is above `alpha`, and
 //! returns a bound that says so. Margins are even, so `alpha` is odd.
 
-use super::last_moves::NO_MOVE;
+use super::last_moves::NO_SCORE;
 use super::move_list::MoveList;
 use super::node::{DISC, INFINITE, Node};
-use super::searcher::{Outcome, Question, Searcher, Stop};
-use super::shallow::{MOST_SHALLOW, freedom, stability_bound};
+use super::searcher::{Abort, Abortable, Searcher, SharedNode};
+use super::shallow::{MAX_SHALLOW_EMPTIES, stability_cutoff, weighted_mobility};
 use super::table::{Draft, Entry, Key, NO_SQUARE};
 use crate::games::othello::kernels;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
 
-/// How many deviations of error ProbCut allows for at each confidence.
+/// How many standard deviations of error ProbCut allows for at each selectivity.
 const DEVIATIONS: [f32; 4] = [0.7, 1.1, 1.6, 2.3];
 /// Nearer the end than this, a selective search saves nothing.
-const LEAST_SELECTIVE: u32 = 12;
-/// From this many empty squares, the table is asked about every move before any is searched.
-const LEAST_CHILD_LOOKUP: u32 = 11;
+const MIN_SELECTIVE_EMPTIES: u32 = 12;
+/// The enhanced transposition cutoff pays from this many empty squares.
+const MIN_ETC_EMPTIES: u32 = 11;
 /// Threads share out positions with at least this many empty squares.
-const LEAST_SHARED: u32 = 13;
+const MIN_SHARED_EMPTIES: u32 = 13;
 
 /// From this many empty squares moves are ordered by a search, a ply deeper for each so many more.
-const LEAST_LOOKAHEAD_EMPTIES: u32 = 17;
-const EMPTIES_A_LOOKAHEAD: u32 = 3;
-/// In a position this far below alpha every move will have to be searched, in whatever order.
-const HOPELESS: i32 = 12 * DISC;
+const MIN_ORDERING_SEARCH_EMPTIES: u32 = 17;
+const EMPTIES_PER_ORDERING_PLY: u32 = 3;
+/// A position this far below alpha is an expected all-node, where the order of moves is no help.
+const FAIL_LOW_MARGIN: i32 = 12 * DISC;
 /// Estimates further from alpha than this need not be told apart.
 const ORDERING_WINDOW: i32 = 18 * DISC;
 /// A move this far above alpha will very likely do, so a greater lead counts only a quarter.
 const SAFE_LEAD: i32 = 6 * DISC;
 
-/// The cost of a proof grows ever more slowly with the opponent's freedom: as its square root.
+/// The cost of a proof grows ever more slowly with the opponent's mobility: as its square root.
 /// This is what it takes off a move's estimate, in 64ths of a part for each empty square.
 static PROOF_COST: [i32; 64] = {
     const SCALE: i32 = 216;
-    let (mut costs, mut freedom) = ([0; 64], 0);
-    while freedom < 64 {
-        costs[freedom] = ((freedom as i32 + 1) * SCALE * SCALE).isqrt();
-        freedom += 1;
+    let (mut costs, mut mobility) = ([0; 64], 0);
+    while mobility < 64 {
+        costs[mobility] = ((mobility as i32 + 1) * SCALE * SCALE).isqrt();
+        mobility += 1;
     }
     costs
 };
 
-/// How sure a search to the end is: an index into `DEVIATIONS`, or past them, exact.
+/// How much ProbCut prunes in a search to the end: an index into `DEVIATIONS`, or past them, exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Confidence(pub u8);
+pub struct Selectivity(pub u8);
 
-impl Confidence {
+impl Selectivity {
     pub const EXACT: Self = Self(DEVIATIONS.len() as u8);
 
     /// Above any depth in plies.
@@ -59,83 +59,94 @@ impl Confidence {
 }
 
 /// The depth whose result ProbCut takes to predict the margin. It has the parity of the end.
-fn predicting_depth(empties: u32) -> u32 {
+fn probcut_depth(empties: u32) -> u32 {
     2 * (empties.saturating_sub(8) / 4) + empties % 2
 }
 
 impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
-    fn prove(&mut self, node: &Node, alpha: i32, confidence: Confidence) -> Outcome {
+    fn solve(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
         match node.empties() {
-            ..=MOST_SHALLOW => Ok(self.prove_shallow(node.own, node.other, node.moves, alpha)),
-            LEAST_SHARED.. if self.team.is_some() => self.prove_shared(node, alpha, confidence),
-            _ => self.prove_deep(node, alpha, confidence),
+            ..=MAX_SHALLOW_EMPTIES => {
+                Ok(self.solve_shallow(node.own, node.other, node.moves, alpha))
+            }
+            MIN_SHARED_EMPTIES.. if self.abdada.is_some() => {
+                self.solve_shared(node, alpha, selectivity)
+            }
+            _ => self.solve_deep(node, alpha, selectivity),
         }
     }
 
-    /// Gives up on the node as soon as another thread has settled it.
-    fn prove_shared(&mut self, node: &Node, alpha: i32, confidence: Confidence) -> Outcome {
-        let (key, draft) = (Key::new(node.own, node.other), confidence.draft());
+    /// Gives up on the node as soon as another thread has solved it.
+    fn solve_shared(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
+        let (key, draft) = (Key::new(node.own, node.other), selectivity.draft());
         loop {
-            self.path.push(Question { key, draft, alpha: alpha * DISC });
-            let outcome = self.prove_deep(node, alpha, confidence);
+            self.path.push(SharedNode { key, draft, alpha: alpha * DISC });
+            let outcome = self.solve_deep(node, alpha, selectivity);
             self.path.pop();
-            if outcome != Err(Stop::Overtaken) {
+            if outcome != Err(Abort::SolvedElsewhere) {
                 return outcome;
             }
-            // If no node above is settled then this one is, and now the table will answer.
+            // If no node above is solved then this one is, and now the table will answer.
             self.check_now()?;
         }
     }
 
-    fn prove_deep(&mut self, node: &Node, alpha: i32, confidence: Confidence) -> Outcome {
+    fn solve_deep(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
                 return match passed.moves {
                     0 => Ok(node.margin()),
-                    _ => Ok(-self.prove(&passed, -alpha, confidence)?),
+                    _ => Ok(-self.solve(&passed, -alpha, selectivity)?),
                 };
             }
             let empties = node.empties();
-            if let Some(bound) = stability_bound(node.own, node.other, alpha, empties) {
+            if let Some(bound) = stability_cutoff(node.own, node.other, alpha, empties) {
                 return Ok(bound);
             }
-            let confidence = if empties < LEAST_SELECTIVE { Confidence::EXACT } else { confidence };
-            let (key, draft) = (Key::new(node.own, node.other), confidence.draft());
+            let selectivity =
+                if empties < MIN_SELECTIVE_EMPTIES { Selectivity::EXACT } else { selectivity };
+            let (key, draft) = (Key::new(node.own, node.other), selectivity.draft());
             let window = (alpha * DISC, alpha * DISC + 1);
             let known = self.table.probe(key);
-            if let Some(score) = known.settles(draft, window.0, window.1) {
+            if let Some(score) = known.cutoff(draft, window.0, window.1) {
                 return Ok(score / DISC);
             }
             self.check_limits()?;
-            if let Some(&deviations) = DEVIATIONS.get(usize::from(confidence.0)) {
-                let shallow = predicting_depth(empties);
+            if let Some(&deviations) = DEVIATIONS.get(usize::from(selectivity.0)) {
+                let shallow = probcut_depth(empties);
                 if let Some(is_above) =
-                    self.predict(node, shallow, empties, window.0, deviations)?
+                    self.probcut(node, shallow, empties, window.0, deviations)?
                 {
                     return Ok(if is_above { alpha + 1 } else { alpha - 1 });
                 }
             }
             let nodes_before = self.nodes;
-            let (score, square) = match self.settled_by_child(node, alpha, draft) {
+            let (score, square) = match self.enhanced_transposition_cutoff(node, alpha, draft) {
                 Some(found) => found,
-                None => self.prove_moves(node, alpha, confidence, known.square)?,
+                None => self.solve_moves(node, alpha, selectivity, known.square)?,
             };
-            let effort = self.nodes - nodes_before;
-            self.table.store(key, Entry::new(draft, window, score * DISC, square, effort));
+            let nodes = self.nodes - nodes_before;
+            self.table.store(key, Entry::new(draft, window, score * DISC, square, nodes));
             Ok(score)
         })
     }
 
-    /// A move that the table already knows to score above `alpha`, with that score.
+    /// Enhanced transposition cutoff (ETC): a move whose position the table already knows to score
+    /// above `alpha`, with that score.
     #[inline(always)]
-    fn settled_by_child(&mut self, node: &Node, alpha: i32, draft: Draft) -> Option<(i32, u8)> {
-        if node.empties() < LEAST_CHILD_LOOKUP {
+    fn enhanced_transposition_cutoff(
+        &mut self,
+        node: &Node,
+        alpha: i32,
+        draft: Draft,
+    ) -> Option<(i32, u8)> {
+        if node.empties() < MIN_ETC_EMPTIES {
             return None;
         }
         // All the buckets are asked for first, so that the waits for memory overlap.
-        let mut keys = [Key { place: 0, check: 0 }; 16];
+        let mut keys = [Key { index: 0, check: 0 }; 16];
         for (key, square) in keys.iter_mut().zip(Bits(node.moves)) {
             let (next, waiting) = kernels::play(self.cpu, node.own, node.other, square);
             *key = Key::new(next, waiting);
@@ -152,37 +163,37 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// A bound on the best move's margin, and its square if that is above `alpha`.
-    pub fn prove_moves(
+    pub fn solve_moves(
         &mut self,
         node: &Node,
         alpha: i32,
-        confidence: Confidence,
-        hint: u8,
-    ) -> Outcome<(i32, u8)> {
+        selectivity: Selectivity,
+        hash_move: u8,
+    ) -> Abortable<(i32, u8)> {
         inside!(self.cpu, {
-            let team = self.team.filter(|_| node.empties() > LEAST_SHARED);
-            let hinted = node.moves & 1u64.unbounded_shl(hint.into());
-            let (mut best, mut put_off) = (NO_MOVE, 0);
-            // First the hint, then the other moves, then those that other threads were inside.
+            let abdada = self.abdada.filter(|_| node.empties() > MIN_SHARED_EMPTIES);
+            let hash_bit = node.moves & 1u64.unbounded_shl(hash_move.into());
+            let (mut best, mut deferred) = (NO_SCORE, 0);
+            // First the hash move, then the other moves, then those deferred to other threads.
             for round in 0..3 {
                 let mut list = MoveList::new();
                 self.order_by_cost(
                     node,
-                    [hinted, node.moves ^ hinted, put_off][round],
+                    [hash_bit, node.moves ^ hash_bit, deferred][round],
                     alpha,
                     &mut list,
                 )?;
                 for square in list.by_ref() {
                     let child = node.after(self.cpu, square);
-                    let claim = team.map(|team| (team, Key::new(child.own, child.other)));
-                    let is_taken = claim.is_some_and(|(team, key)| !team.claim(key));
-                    if is_taken && best != NO_MOVE && round < 2 {
-                        put_off |= 1 << square;
+                    let claim = abdada.map(|abdada| (abdada, Key::new(child.own, child.other)));
+                    let is_busy = claim.is_some_and(|(abdada, key)| !abdada.claim(key));
+                    if is_busy && best != NO_SCORE && round < 2 {
+                        deferred |= 1 << square;
                         continue;
                     }
-                    let reply = self.prove(&child, -alpha, confidence);
-                    if let Some((team, key)) = claim {
-                        team.release(key);
+                    let reply = self.solve(&child, -alpha, selectivity);
+                    if let Some((abdada, key)) = claim {
+                        abdada.release(key);
                     }
                     best = best.max(-reply?);
                     if best > alpha {
@@ -194,7 +205,8 @@ impl<C: Cpu> Searcher<'_, C> {
         })
     }
 
-    /// Puts first the moves that are likely to score above `alpha` and cheap to prove.
+    /// Puts first the moves that a shallow search expects above `alpha`, and that leave few replies
+    /// (fastest-first).
     #[inline(always)]
     fn order_by_cost(
         &mut self,
@@ -202,25 +214,30 @@ impl<C: Cpu> Searcher<'_, C> {
         squares: u64,
         alpha: i32,
         list: &mut MoveList,
-    ) -> Outcome<()> {
+    ) -> Abortable<()> {
         self.nodes += u64::from(squares.count_ones());
         if squares.count_ones() <= 1 {
             Bits(squares).for_each(|square| list.push(square, 0));
             return Ok(());
         }
-        let (empties, bar) = (node.empties(), alpha * DISC);
-        let mut lookahead = (empties + EMPTIES_A_LOOKAHEAD).saturating_sub(LEAST_LOOKAHEAD_EMPTIES)
-            / EMPTIES_A_LOOKAHEAD;
-        if lookahead > 0 && self.evaluator.score(self.cpu, node) < bar - HOPELESS {
-            lookahead = 0;
+        let (empties, threshold) = (node.empties(), alpha * DISC);
+        let mut ordering_depth = (empties + EMPTIES_PER_ORDERING_PLY)
+            .saturating_sub(MIN_ORDERING_SEARCH_EMPTIES)
+            / EMPTIES_PER_ORDERING_PLY;
+        if ordering_depth > 0 && self.evaluator.score(self.cpu, node) < threshold - FAIL_LOW_MARGIN
+        {
+            ordering_depth = 0;
         }
-        let (floor, ceiling) =
-            ((bar - ORDERING_WINDOW).max(-INFINITE), (bar + ORDERING_WINDOW).min(INFINITE));
+        let (floor, ceiling) = (
+            (threshold - ORDERING_WINDOW).max(-INFINITE),
+            (threshold + ORDERING_WINDOW).min(INFINITE),
+        );
         for square in Bits(squares) {
             let child = node.after(self.cpu, square);
-            let estimate = -self.search(&child, lookahead, -ceiling, -floor)?;
-            let surplus = (estimate - bar - SAFE_LEAD).max(0);
-            let cost = empties as i32 * PROOF_COST[freedom(child.moves) as usize % 64] / 64;
+            let estimate = -self.search(&child, ordering_depth, -ceiling, -floor)?;
+            let surplus = (estimate - threshold - SAFE_LEAD).max(0);
+            let cost =
+                empties as i32 * PROOF_COST[weighted_mobility(child.moves) as usize % 64] / 64;
             list.push(square, estimate - 3 * surplus / 4 - cost);
         }
         Ok(())

@@ -26,7 +26,7 @@ const COUNT_STARTS: [usize; 3] =
 const TABLE_LEN: usize = STARTS[PATTERNS] + 3 * COUNTS;
 /// How many entries a position adds up.
 pub const TERMS: usize = PATTERNS + COUNT_STARTS.len();
-/// A table seen with this length holds any 16-bit code, so looking one up needs no check.
+/// A table seen with this length holds any 16-bit index, so looking one up needs no check.
 const TABLE_VIEW: usize = STARTS[PATTERNS] + (1 << 16);
 
 /// Estimates stay short of a wipe-out, so that a real one is preferred.
@@ -52,12 +52,17 @@ pub fn phase(empties: u32) -> usize {
 
 /// Calls `visit` with each table entry of a position in which the sides have these legal squares.
 #[inline(always)]
-pub fn for_each_entry(codes: &Lanes, moves: [u64; 2], empties: u32, mut visit: impl FnMut(usize)) {
+pub fn for_each_entry(
+    indices: &Lanes,
+    moves: [u64; 2],
+    empties: u32,
+    mut visit: impl FnMut(usize),
+) {
     // The compiler will not unroll so long a loop, and unrolled, each start is a constant.
     macro_rules! unrolled {
         ($($first:literal)*) => {$(
             for pattern in $first..PATTERNS.min($first + 8) {
-                visit(STARTS[pattern] + usize::from(codes.0[pattern]));
+                visit(STARTS[pattern] + usize::from(indices.0[pattern]));
             }
         )*};
     }
@@ -72,8 +77,8 @@ pub fn for_each_entry(codes: &Lanes, moves: [u64; 2], empties: u32, mut visit: i
 pub struct PatternEvaluator {
     /// One table after another, in parts of a disc.
     tables: Pages<i8>,
-    /// How far searches with these weights stray from deeper ones.
-    pub(super) errors: ErrorModel,
+    /// How far searches with these weights differ from deeper ones.
+    pub(in crate::games::othello) errors: ErrorModel,
 }
 
 impl PatternEvaluator {
@@ -154,28 +159,28 @@ impl PatternEvaluator {
 
     /// The mover's score in parts of a disc; exact if the game is over.
     #[inline(always)]
-    pub(super) fn score(&self, cpu: impl Cpu, node: &Node) -> i32 {
+    pub(in crate::games::othello) fn score(&self, cpu: impl Cpu, node: &Node) -> i32 {
         let replies = kernels::moves(cpu, node.other, node.own);
         if node.moves == 0 {
             return self.score_without_move(node, replies);
         }
-        self.sum(&node.codes.mover, [node.moves, replies], node.empties())
+        self.sum(&node.indices.mover, [node.moves, replies], node.empties())
     }
 
     #[cold]
     fn score_without_move(&self, node: &Node, replies: u64) -> i32 {
         match replies {
             0 => node.margin() * DISC,
-            _ => -self.sum(&node.codes.passed().mover, [replies, 0], node.empties()),
+            _ => -self.sum(&node.indices.passed().mover, [replies, 0], node.empties()),
         }
     }
 
     #[inline(always)]
-    fn sum(&self, codes: &Lanes, moves: [u64; 2], empties: u32) -> i32 {
+    fn sum(&self, indices: &Lanes, moves: [u64; 2], empties: u32) -> i32 {
         let table = &self.tables[phase(empties) * TABLE_LEN..][..TABLE_VIEW];
         let mut sum = 0;
         for_each_entry(
-            codes,
+            indices,
             moves,
             empties,
             #[inline(always)]

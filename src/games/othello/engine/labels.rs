@@ -12,7 +12,7 @@ use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
 
 /// What gives positions their labels.
-pub enum Judge {
+pub enum Labeler {
     Solver(Solver, Arc<PatternEvaluator>),
     Engine(Settings),
     Evaluator(Arc<dyn Heuristic<Position>>),
@@ -27,7 +27,7 @@ pub struct Label {
     pub nodes: u64,
 }
 
-impl Judge {
+impl Labeler {
     fn label(&self, position: &Position, poll: Poll) -> Result<Label> {
         Ok(match self {
             Self::Solver(solver, evaluator) => {
@@ -45,8 +45,9 @@ impl Judge {
                 }
             }
             Self::Engine(settings) => {
-                let (verdicts, nodes) = Engine::new(settings.clone()).rank(position, 1, poll)?;
-                let best = &verdicts[0];
+                let (scored_moves, nodes) =
+                    Engine::new(settings.clone()).rank(position, 1, poll)?;
+                let best = &scored_moves[0];
                 Label { score: best.score, action: Some(best.line[0]), exact: best.exact, nodes }
             }
             Self::Evaluator(evaluator) => {
@@ -57,8 +58,8 @@ impl Judge {
 }
 
 /// Each position is searched with empty tables, so its label depends on no other.
-pub fn label(judge: &Judge, positions: &[Position], workers: Workers) -> Result<Vec<Label>> {
-    workers.map(positions.len(), |index, poll| judge.label(&positions[index], poll))
+pub fn label(labeler: &Labeler, positions: &[Position], workers: Workers) -> Result<Vec<Label>> {
+    workers.map(positions.len(), |index, poll| labeler.label(&positions[index], poll))
 }
 
 /// A review of each move that led to the board.

@@ -8,11 +8,11 @@ use crate::inside;
 use crate::support::simd::Cpu;
 
 /// Below any margin: no move has been found.
-pub const NO_MOVE: i32 = -66;
+pub const NO_SCORE: i32 = -66;
 
 pub const QUADRANTS: [u64; 4] = [0x0f0f_0f0f, 0xf0f0_f0f0, 0x0f0f_0f0f << 32, 0xf0f0_f0f0 << 32];
 
-/// The quadrants that hold an odd number of `empty` squares. Moving there tends to get the last word.
+/// The quadrants that hold an odd number of `empty` squares. Moving there tends to win their parity.
 #[inline(always)]
 pub fn odd_quadrants(empty: u64) -> u64 {
     // Fold each quadrant's parity into its first square, then spread it again.
@@ -23,7 +23,7 @@ pub fn odd_quadrants(empty: u64) -> u64 {
 }
 
 /// The squares around each square: a move needs an opposing disc on one of them.
-static AROUND: [u64; 64] = {
+static NEIGHBOURS: [u64; 64] = {
     let mut around = [0; 64];
     let mut square = 0;
     while square < 64 {
@@ -46,7 +46,7 @@ fn last_one(own: u64, square: usize) -> i32 {
 impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn flips_if_any(&self, own: u64, other: u64, square: usize) -> u64 {
-        if AROUND[square % 64] & other == 0 {
+        if NEIGHBOURS[square % 64] & other == 0 {
             0
         } else {
             kernels::flips(self.cpu, own, other, square)
@@ -55,7 +55,7 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     fn best_of_two(&mut self, own: u64, other: u64, alpha: i32, [a, b]: [usize; 2]) -> i32 {
-        let mut best = NO_MOVE;
+        let mut best = NO_SCORE;
         let flipped = kernels::flips(self.cpu, own, other, a);
         let second = kernels::flips(self.cpu, own, other, b);
         if flipped != 0 {
@@ -75,8 +75,8 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn last_two(&mut self, own: u64, other: u64, alpha: i32, squares: [usize; 2]) -> i32 {
         match self.best_of_two(own, other, alpha, squares) {
-            NO_MOVE => match self.best_of_two(other, own, -alpha, squares) {
-                NO_MOVE => final_margin(own, other),
+            NO_SCORE => match self.best_of_two(other, own, -alpha, squares) {
+                NO_SCORE => final_margin(own, other),
                 reply => -reply,
             },
             best => best,
@@ -92,7 +92,7 @@ impl<C: Cpu> Searcher<'_, C> {
         [a, b, c]: [usize; 3],
     ) -> i32 {
         for sign in [1, -1] {
-            let mut best = NO_MOVE;
+            let mut best = NO_SCORE;
             for (square, rest) in [(a, [b, c]), (b, [a, c]), (c, [a, b])] {
                 let flipped = self.flips_if_any(own, other, square);
                 if flipped != 0 {
@@ -104,7 +104,7 @@ impl<C: Cpu> Searcher<'_, C> {
                     }
                 }
             }
-            if best != NO_MOVE {
+            if best != NO_SCORE {
                 return sign * best;
             }
             (own, other, alpha) = (other, own, -alpha);

@@ -1,36 +1,36 @@
-//! Principal-variation search to a fixed depth, short of the game's end. Passes cost no depth.
+//! Principal variation search (PVS) to a fixed depth, short of the game's end. Passes cost no depth.
 
 use super::move_list::MoveList;
-use super::node::{BESIDE_CORNERS, DISC, INFINITE, MAX_MARGIN, Node};
-use super::searcher::{Outcome, Searcher};
+use super::node::{DISC, INFINITE, MAX_MARGIN, Node, X_AND_C_SQUARES};
+use super::searcher::{Abortable, Searcher};
 use super::table::{Entry, Key, NO_SQUARE};
 use crate::games::othello::CORNERS;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
 
-/// How many deviations of error ProbCut allows for.
+/// How many standard deviations of error ProbCut allows for.
 pub const MIDGAME_DEVIATIONS: f32 = 1.0;
 /// ProbCut searches only if the static estimate has come this part of the way to its bound.
-const LEANING: i32 = 4;
+const PROBCUT_GATE_DIVISOR: i32 = 4;
 
 /// From this depth moves are ordered by a search, a ply deeper for each so many plies more.
-const LEAST_LOOKAHEAD_DEPTH: u32 = 11;
-const DEPTH_A_LOOKAHEAD: u32 = 3;
+const MIN_ORDERING_SEARCH_DEPTH: u32 = 11;
+const DEPTH_PER_ORDERING_PLY: u32 = 3;
 /// Moves this far below alpha need not be told apart.
-const HOPELESS: i32 = 8 * DISC;
+const FAIL_LOW_MARGIN: i32 = 8 * DISC;
 /// What each reply that a move allows takes off its estimate, for ordering.
 const REPLY_COST: i32 = DISC / 2;
 
 /// The depth whose result ProbCut takes to predict a deeper one. It has the same parity.
-pub fn predicting_depth(depth: u32) -> u32 {
+pub fn probcut_depth(depth: u32) -> u32 {
     2 * (depth / 4) + depth % 2
 }
 
 impl<C: Cpu> Searcher<'_, C> {
     /// The node's score if it lies within the window, and otherwise a bound on it.
     #[inline(always)]
-    pub fn search(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Outcome {
+    pub fn search(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Abortable {
         match depth {
             0 => Ok(self.evaluator.score(self.cpu, node)),
             1 if node.moves != 0 => Ok(self.search_one_ply(node, beta)),
@@ -41,7 +41,7 @@ impl<C: Cpu> Searcher<'_, C> {
     fn search_one_ply(&mut self, node: &Node, beta: i32) -> i32 {
         inside!(self.cpu, {
             let mut best = -INFINITE;
-            for group in [CORNERS, !(CORNERS | BESIDE_CORNERS), BESIDE_CORNERS] {
+            for group in [CORNERS, !(CORNERS | X_AND_C_SQUARES), X_AND_C_SQUARES] {
                 for square in Bits(node.moves & group) {
                     self.nodes += 1;
                     best = best.max(-self.evaluator.score(self.cpu, &node.after(self.cpu, square)));
@@ -54,7 +54,7 @@ impl<C: Cpu> Searcher<'_, C> {
         })
     }
 
-    fn search_deeper(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Outcome {
+    fn search_deeper(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
@@ -66,47 +66,47 @@ impl<C: Cpu> Searcher<'_, C> {
             self.check_limits()?;
             let key = Key::new(node.own, node.other);
             let known = self.table.probe(key);
-            if let Some(score) = known.settles(depth as u8, alpha, beta) {
+            if let Some(score) = known.cutoff(depth as u8, alpha, beta) {
                 return Ok(score);
             }
             if let Some(deviations) = self.deviations.filter(|_| beta == alpha + 1) {
-                let shallow = predicting_depth(depth);
-                if let Some(is_above) = self.predict(node, shallow, depth, alpha, deviations)? {
+                let shallow = probcut_depth(depth);
+                if let Some(is_above) = self.probcut(node, shallow, depth, alpha, deviations)? {
                     return Ok(if is_above { beta } else { alpha });
                 }
             }
             let nodes_before = self.nodes;
             let (score, square) =
                 self.search_moves(node, depth, (alpha, beta), known.square, |_, _| {})?;
-            let effort = self.nodes - nodes_before;
-            self.table.store(key, Entry::new(depth as u8, (alpha, beta), score, square, effort));
+            let nodes = self.nodes - nodes_before;
+            self.table.store(key, Entry::new(depth as u8, (alpha, beta), score, square, nodes));
             Ok(score)
         })
     }
 
-    /// The best score and its square, trying `hint` first. `improved` hears of each new best move.
+    /// The best score and its square, trying `hash_move` first. `improved` hears of each new best move.
     #[inline(always)]
     pub fn search_moves(
         &mut self,
         node: &Node,
         depth: u32,
         (alpha, beta): (i32, i32),
-        hint: u8,
+        hash_move: u8,
         mut improved: impl FnMut(i32, u8),
-    ) -> Outcome<(i32, u8)> {
+    ) -> Abortable<(i32, u8)> {
         let (mut best, mut best_square) = (-INFINITE, NO_SQUARE);
-        // The table's move often settles the node, so the others are ordered only after it.
-        let hinted = node.moves & 1u64.unbounded_shl(hint.into());
-        for group in [hinted, node.moves ^ hinted] {
+        // The hash move often cuts off, so the others are ordered only after it.
+        let hash_bit = node.moves & 1u64.unbounded_shl(hash_move.into());
+        for group in [hash_bit, node.moves ^ hash_bit] {
             let mut list = MoveList::new();
             self.order_by_estimate(node, group, depth, alpha, &mut list)?;
             for square in list.by_ref() {
                 let child = node.after(self.cpu, square);
                 let floor = alpha.max(best);
-                let probes = best_square != NO_SQUARE && beta > floor + 1;
-                let ceiling = if probes { floor + 1 } else { beta };
+                let is_scout = best_square != NO_SQUARE && beta > floor + 1;
+                let ceiling = if is_scout { floor + 1 } else { beta };
                 let mut score = -self.search(&child, depth - 1, -ceiling, -floor)?;
-                if probes && floor < score && score < beta {
+                if is_scout && floor < score && score < beta {
                     score = -self.search(&child, depth - 1, -beta, -floor)?;
                 }
                 if score > best {
@@ -131,21 +131,22 @@ impl<C: Cpu> Searcher<'_, C> {
         depth: u32,
         alpha: i32,
         list: &mut MoveList,
-    ) -> Outcome<()> {
+    ) -> Abortable<()> {
         self.nodes += u64::from(squares.count_ones());
         if squares.is_power_of_two() {
             list.push(squares.trailing_zeros() as usize, 0);
             return Ok(());
         }
-        let lookahead =
-            (depth + DEPTH_A_LOOKAHEAD).saturating_sub(LEAST_LOOKAHEAD_DEPTH) / DEPTH_A_LOOKAHEAD;
+        let ordering_depth = (depth + DEPTH_PER_ORDERING_PLY)
+            .saturating_sub(MIN_ORDERING_SEARCH_DEPTH)
+            / DEPTH_PER_ORDERING_PLY;
         for square in Bits(squares) {
             let child = node.after(self.cpu, square);
             if depth > 2 {
                 self.table.prefetch(Key::new(child.own, child.other));
             }
-            let beta = INFINITE.min(HOPELESS - alpha);
-            let estimate = -self.search(&child, lookahead, -INFINITE, beta)?;
+            let beta = INFINITE.min(FAIL_LOW_MARGIN - alpha);
+            let estimate = -self.search(&child, ordering_depth, -INFINITE, beta)?;
             list.push(square, estimate - REPLY_COST * child.moves.count_ones() as i32);
         }
         Ok(())
@@ -154,24 +155,24 @@ impl<C: Cpu> Searcher<'_, C> {
     /// ProbCut: whether a search to `deep` would score above `alpha`, if one to `shallow` is so
     /// far from `alpha` as to leave little doubt.
     #[inline(always)]
-    pub fn predict(
+    pub fn probcut(
         &mut self,
         node: &Node,
         shallow: u32,
         deep: u32,
         alpha: i32,
         deviations: f32,
-    ) -> Outcome<Option<bool>> {
+    ) -> Abortable<Option<bool>> {
         let margin = self.evaluator.errors.margin(node.empties(), shallow, deep, deviations);
         let (high, low) = (alpha + 1 + margin, alpha - margin);
         let estimate = self.evaluator.score(self.cpu, node);
         if shallow == 0 {
             return Ok((estimate >= high || estimate <= low).then_some(estimate >= high));
         }
-        if estimate > alpha + margin / LEANING && high < MAX_MARGIN * DISC {
+        if estimate > alpha + margin / PROBCUT_GATE_DIVISOR && high < MAX_MARGIN * DISC {
             return Ok((self.search(node, shallow, high - 1, high)? >= high).then_some(true));
         }
-        if estimate <= alpha - margin / LEANING && low > -MAX_MARGIN * DISC {
+        if estimate <= alpha - margin / PROBCUT_GATE_DIVISOR && low > -MAX_MARGIN * DISC {
             return Ok((self.search(node, shallow, low, low + 1)? <= low).then_some(false));
         }
         Ok(None)

@@ -1,32 +1,28 @@
 //! The tournament engine and the exact solver.
 //!
-//! `solver` and `player` run passes (`root`) of two searches: `midgame`, to a depth, and `endgame`,
-//! to the end, which hands its last squares to `shallow` and `last_moves`. Both judge and order
-//! moves by the `evaluator`, whose weights come from `training`.
+//! `solver` and `player` run iterative deepening (`root`) over two searches: `midgame`, to a depth,
+//! and `endgame`, to the end, which hands its last squares to `shallow` and `last_moves`. Both
+//! score and order moves by the `evaluator`, whose weights come from [`train`](super::train).
 
+mod abdada;
 mod analysis;
-mod calibration;
-mod endgame;
-mod evaluator;
+pub(super) mod endgame;
+pub(super) mod evaluator;
 pub mod labels;
 mod last_moves;
-mod midgame;
+pub(super) mod midgame;
 mod move_list;
-mod node;
+pub(super) mod node;
 mod patterns;
 mod player;
-mod probcut;
-mod root;
-mod searcher;
+pub(super) mod probcut;
+pub(super) mod root;
+pub(super) mod searcher;
 mod shallow;
 mod solver;
-mod table;
-mod team;
-mod training;
+pub(super) mod table;
 
 pub use analysis::{Review, review};
-pub use calibration::calibrate;
 pub use evaluator::PatternEvaluator;
-pub use player::{Engine, Settings, Verdict};
+pub use player::{Engine, ScoredMove, Settings};
 pub use solver::{DEFAULT_TABLE_BYTES, Solution, Solver};
-pub use training::{Example, Losses, Step, add_examples, fit};

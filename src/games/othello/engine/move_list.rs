@@ -1,11 +1,11 @@
-//! Moves in order of merit.
+//! Moves by their ordering scores.
 
 /// Any set of squares fits.
 const CAPACITY: usize = 64;
 
-/// Yields its squares best first, sorting only as far as it is asked.
+/// Yields its squares best first, by a selection sort that goes only as far as it is asked.
 pub struct MoveList<const N: usize = CAPACITY> {
-    /// Each is a merit above a square's six bits.
+    /// Each is an ordering score above a square's six bits.
     entries: [i32; N],
     len: usize,
 }
@@ -17,8 +17,8 @@ impl<const N: usize> MoveList<N> {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, square: usize, merit: i32) {
-        self.entries[self.len % N] = merit << 6 | square as i32;
+    pub fn push(&mut self, square: usize, ordering_score: i32) {
+        self.entries[self.len % N] = ordering_score << 6 | square as i32;
         self.len += 1;
     }
 }

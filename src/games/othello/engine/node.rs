@@ -1,6 +1,6 @@
 //! A position as the engine's searches carry it.
 
-use super::patterns::Codes;
+use super::patterns::PatternIndices;
 use crate::games::othello::features::neighbours;
 use crate::games::othello::{CORNERS, Position, final_margin, kernels};
 use crate::support::simd::Cpu;
@@ -13,11 +13,11 @@ pub const MAX_MARGIN: i32 = 64;
 pub const INFINITE: i32 = (MAX_MARGIN + 1) * DISC;
 
 /// The squares that tend to give a corner away.
-pub const BESIDE_CORNERS: u64 = neighbours(CORNERS);
+pub const X_AND_C_SQUARES: u64 = neighbours(CORNERS);
 
 #[derive(Clone, Copy)]
 pub struct Node {
-    pub codes: Codes,
+    pub indices: PatternIndices,
     pub own: u64,
     pub other: u64,
     /// The mover's legal squares.
@@ -28,12 +28,17 @@ impl Node {
     #[inline(always)]
     pub fn new(position: &Position) -> Self {
         let (own, other) = position.sides();
-        Self { codes: Codes::new(own, other), own, other, moves: position.mobility() }
+        Self { indices: PatternIndices::new(own, other), own, other, moves: position.mobility() }
     }
 
     #[inline(always)]
     pub fn from_sides(cpu: impl Cpu, own: u64, other: u64) -> Self {
-        Self { codes: Codes::new(own, other), own, other, moves: kernels::moves(cpu, own, other) }
+        Self {
+            indices: PatternIndices::new(own, other),
+            own,
+            other,
+            moves: kernels::moves(cpu, own, other),
+        }
     }
 
     #[inline(always)]
@@ -47,13 +52,13 @@ impl Node {
         let flipped = kernels::flips(cpu, self.own, self.other, square);
         let (own, other) = (self.other ^ flipped, self.own | flipped | 1 << (square % 64));
         let moves = kernels::moves(cpu, own, other);
-        Self { codes: self.codes.after(square, flipped), own, other, moves }
+        Self { indices: self.indices.after(square, flipped), own, other, moves }
     }
 
     #[inline(always)]
     pub fn passed(&self, cpu: impl Cpu) -> Self {
         let (own, other) = (self.other, self.own);
-        Self { codes: self.codes.passed(), own, other, moves: kernels::moves(cpu, own, other) }
+        Self { indices: self.indices.passed(), own, other, moves: kernels::moves(cpu, own, other) }
     }
 
     /// The mover's margin in discs, if the game ends here.

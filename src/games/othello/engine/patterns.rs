@@ -1,4 +1,4 @@
-//! The groups of squares that the evaluation looks up, and their base-3 codes.
+//! The groups of squares that the evaluation looks up, and their base-3 indices.
 
 use std::sync::LazyLock;
 
@@ -26,11 +26,11 @@ pub const PATTERNS: usize = 46;
 /// The patterns, padded to fill whole vector registers.
 const LANES: usize = 48;
 
-const fn codes_of(shape: usize) -> usize {
+const fn index_count(shape: usize) -> usize {
     3usize.pow(SHAPES[shape].len() as u32)
 }
 
-/// Where in a table the codes of each pattern start, and then where they end.
+/// Where in a table the indices of each pattern start, and then where they end.
 pub const STARTS: [usize; PATTERNS + 1] = {
     let mut starts = [0; PATTERNS + 1];
     let (mut shape, mut pattern, mut start) = (0, 0, 0);
@@ -40,7 +40,7 @@ pub const STARTS: [usize; PATTERNS + 1] = {
             starts[pattern] = start;
             pattern += 1;
         }
-        start += codes_of(shape);
+        start += index_count(shape);
         shape += 1;
     }
     starts[PATTERNS] = start;
@@ -97,27 +97,27 @@ fn add_places(mut sum: Lanes, squares: u64) -> Lanes {
     sum
 }
 
-/// Each pattern's code, in which an empty square is 0, the viewer's disc 1 and the other's 2.
+/// Each pattern's index, in which an empty square is 0, the viewer's disc 1 and the other's 2.
 #[derive(Clone, Copy)]
-pub struct Codes {
+pub struct PatternIndices {
     pub mover: Lanes,
-    waiter: Lanes,
+    opponent: Lanes,
 }
 
-impl Codes {
+impl PatternIndices {
     #[inline(always)]
     pub fn new(own: u64, other: u64) -> Self {
         let zero = Lanes([0; LANES]);
         let (own, other) = (add_places(zero, own), add_places(zero, other));
-        let mut codes = Self { mover: zero, waiter: zero };
+        let mut indices = Self { mover: zero, opponent: zero };
         for lane in 0..LANES {
-            codes.mover.0[lane] = own.0[lane] + 2 * other.0[lane];
-            codes.waiter.0[lane] = other.0[lane] + 2 * own.0[lane];
+            indices.mover.0[lane] = own.0[lane] + 2 * other.0[lane];
+            indices.opponent.0[lane] = other.0[lane] + 2 * own.0[lane];
         }
-        codes
+        indices
     }
 
-    /// The codes after the mover plays on `square` and turns the `flipped` discs.
+    /// The incremental update, for a move on `square` that turns the `flipped` discs.
     #[inline(always)]
     pub fn after(&self, square: usize, flipped: u64) -> Self {
         let placed = &PLACE_VALUES[square % 64];
@@ -125,27 +125,27 @@ impl Codes {
         let turned = add_places(first, flipped & flipped.wrapping_sub(1));
         let mut next = *self;
         for lane in 0..LANES {
-            next.mover.0[lane] = self.waiter.0[lane] + turned.0[lane] + 2 * placed.0[lane];
-            next.waiter.0[lane] = self.mover.0[lane] - turned.0[lane] + placed.0[lane];
+            next.mover.0[lane] = self.opponent.0[lane] + turned.0[lane] + 2 * placed.0[lane];
+            next.opponent.0[lane] = self.mover.0[lane] - turned.0[lane] + placed.0[lane];
         }
         next
     }
 
     #[inline(always)]
     pub fn passed(&self) -> Self {
-        Self { mover: self.waiter, waiter: self.mover }
+        Self { mover: self.opponent, opponent: self.mover }
     }
 }
 
-/// For each code of each shape, a number that it shares with its mirror image and no other.
+/// For each index of each shape, a number that it shares with its mirror image and no other.
 /// The numbers count up from 0 in order of first use.
 pub static CLASSES: LazyLock<Vec<u32>> = LazyLock::new(|| {
     let mut classes: Vec<u32> = Vec::with_capacity(STARTS[PATTERNS]);
     let mut count = 0;
     for squares in SHAPES {
         let start = classes.len();
-        for (code, mirrored) in mirrored_codes(squares).into_iter().enumerate() {
-            let is_new = mirrored >= code;
+        for (index, mirrored) in mirrored_indices(squares).into_iter().enumerate() {
+            let is_new = mirrored >= index;
             classes.push(if is_new { count } else { classes[start + mirrored] });
             count += u32::from(is_new);
         }
@@ -153,16 +153,16 @@ pub static CLASSES: LazyLock<Vec<u32>> = LazyLock::new(|| {
     classes
 });
 
-/// What each code becomes under the symmetry, if any, that maps the shape onto itself.
-fn mirrored_codes(squares: &[u8]) -> Vec<usize> {
+/// What each index becomes under the symmetry, if any, that maps the shape onto itself.
+fn mirrored_indices(squares: &[u8]) -> Vec<usize> {
     let digits_under = |symmetry: Symmetry| -> Option<Vec<usize>> {
         let digit_of = |square| squares.iter().position(|&known| usize::from(known) == square);
         squares.iter().map(|&square| digit_of(symmetry.apply(square.into(), 8))).collect()
     };
     // The identity gives the least of these lists.
     let digits = Symmetry::all().filter_map(digits_under).max().unwrap_or_default();
-    digits.into_iter().fold(vec![0], |codes, digit| {
+    digits.into_iter().fold(vec![0], |indices, digit| {
         let place = 3usize.pow(digit as u32);
-        (0..3).flat_map(|state| codes.iter().map(move |code| code + state * place)).collect()
+        (0..3).flat_map(|state| indices.iter().map(move |index| index + state * place)).collect()
     })
 }

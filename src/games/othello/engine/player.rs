@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::endgame::Confidence;
+use super::endgame::Selectivity;
 use super::evaluator::PatternEvaluator;
 use super::node::{DISC, Node};
-use super::root::{Choice, Goal, Pass, root_with_moves, solving_passes};
+use super::root::{Iteration, RootMove, SolveOptions, root_with_moves, solving_iterations};
 use super::searcher::Searcher;
 use super::shallow::Cache;
 use super::solver::{DEFAULT_TABLE_BYTES, useful_table_bytes};
@@ -21,26 +21,27 @@ use crate::support::simd::{self, AnyCpu, Cpu};
 use crate::with_cpu;
 
 /// A search to a depth solves the game from this many squares further off, for a like effort.
-const SOLVING_REACH: u32 = 8;
+const EXACT_EXTRA_EMPTIES: u32 = 8;
 /// Unless the depth itself reaches the end, it solves no more than this many empty squares.
-const MOST_SOLVED_BY_DEPTH: u32 = 24;
+const MAX_SOLVED_BY_DEPTH: u32 = 24;
 
 /// The least selective search to the end costs about as much as one that stops this far short.
-const SELECTIVE_REACH: u32 = 11;
+const SELECTIVE_EXTRA_EMPTIES: u32 = 11;
 
 /// For sizing the table: about how fast the engine runs, and what it stores for each node.
-const NODES_A_SECOND: f64 = 2e7;
-const TABLE_BYTES_A_NODE: f64 = 4.0;
-const LEAST_TABLE_BYTES: usize = 1 << 12;
+const NODES_PER_SECOND: f64 = 2e7;
+const TABLE_BYTES_PER_NODE: f64 = 4.0;
+const MIN_TABLE_BYTES: usize = 1 << 12;
 
 /// The last moves of a game take no time, so the clock is shared among those before.
 const INSTANT_EMPTIES: u32 = 16;
 /// The moves' worth of time that is always kept in hand.
 const SPARE_MOVES: f64 = 1.5;
-/// On a game clock, no pass starts after this part of a move's share, and none runs past this one.
-const LAST_START: f64 = 0.6;
-const LAST_FINISH: f64 = 2.0;
-const MOST_OF_CLOCK: f64 = 0.5;
+/// On a game clock, no iteration starts after the soft part of a move's share, and none runs past
+/// the hard one.
+const SOFT_LIMIT: f64 = 0.6;
+const HARD_LIMIT: f64 = 2.0;
+const MAX_CLOCK_SHARE: f64 = 0.5;
 /// A forced move is searched only for its score.
 const FORCED_SHARE: f64 = 0.05;
 
@@ -74,18 +75,21 @@ impl Settings {
     }
 
     fn solved_empties(&self, depth: u32) -> u32 {
-        depth.max(self.endgame.unwrap_or(MOST_SOLVED_BY_DEPTH.min(depth + SOLVING_REACH)))
+        depth.max(self.endgame.unwrap_or(MAX_SOLVED_BY_DEPTH.min(depth + EXACT_EXTRA_EMPTIES)))
     }
 
-    fn passes(&self, empties: u32, may_run_out: bool) -> Vec<Pass> {
+    fn iterations(&self, empties: u32, may_run_out: bool) -> Vec<Iteration> {
         match self.limits.depth {
             Some(depth) if empties > self.solved_empties(depth) => {
-                (2..=depth).map(Pass::Depth).collect()
+                (2..=depth).map(Iteration::Depth).collect()
             }
-            _ if !may_run_out => solving_passes(empties).collect(),
+            _ if !may_run_out => solving_iterations(empties).collect(),
             _ => {
-                let depths = (2..=empties.saturating_sub(SELECTIVE_REACH)).map(Pass::Depth);
-                depths.chain((0..=Confidence::EXACT.0).map(Confidence).map(Pass::End)).collect()
+                let depths =
+                    (2..=empties.saturating_sub(SELECTIVE_EXTRA_EMPTIES)).map(Iteration::Depth);
+                depths
+                    .chain((0..=Selectivity::EXACT.0).map(Selectivity).map(Iteration::End))
+                    .collect()
             }
         }
     }
@@ -93,24 +97,26 @@ impl Settings {
     /// The table that the first of the limits leaves a use for.
     fn useful_table_bytes(&self) -> usize {
         let Limits { depth, seconds, nodes } = self.limits;
-        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_A_NODE) as usize;
+        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_PER_NODE) as usize;
         let sizes = [
             // Three plies of a selective search add about as much as two empty squares.
             depth.map(|depth| {
-                useful_table_bytes(self.solved_empties(depth).max(2 * depth / 3 + SELECTIVE_REACH))
+                useful_table_bytes(
+                    self.solved_empties(depth).max(2 * depth / 3 + SELECTIVE_EXTRA_EMPTIES),
+                )
             }),
             nodes.map(|nodes| for_nodes(nodes as f64)),
-            seconds.map(|seconds| for_nodes(seconds * NODES_A_SECOND)),
-            self.game_seconds.map(|seconds| for_nodes(seconds * NODES_A_SECOND / 10.0)),
+            seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND)),
+            self.game_seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND / 10.0)),
         ];
         let useful = sizes.into_iter().flatten().min().unwrap_or(usize::MAX);
-        useful.max(LEAST_TABLE_BYTES).min(self.table_bytes)
+        useful.max(MIN_TABLE_BYTES).min(self.table_bytes)
     }
 }
 
-/// A move and what the engine makes of it.
+/// A move with its score and principal variation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct ScoredMove {
     /// The mover's expected final margin, in discs.
     pub score: f64,
     /// The move, and the play expected after it.
@@ -147,7 +153,7 @@ impl Engine {
         position: &Position,
         count: usize,
         poll: Poll,
-    ) -> Result<(Vec<Verdict>, u64)> {
+    ) -> Result<(Vec<ScoredMove>, u64)> {
         self.rank_among(position, u64::MAX, count, poll)
     }
 
@@ -158,16 +164,16 @@ impl Engine {
         squares: u64,
         count: usize,
         poll: Poll,
-    ) -> Result<(Vec<Verdict>, u64)> {
+    ) -> Result<(Vec<ScoredMove>, u64)> {
         require_unfinished(position)?;
         let started = Instant::now();
-        let (last_start, deadline) = self.allot_time(position, started);
+        let (soft_deadline, deadline) = self.allot_time(position, started);
         let settings = &self.settings;
         let table = match &mut self.table {
             Some(table) => table,
             none => none.insert(Table::new(settings.useful_table_bytes())?),
         };
-        table.grow_older();
+        table.new_search();
         let ranking = with_cpu!(settings.cpu, |cpu| {
             let mut searcher = Searcher::new(cpu, &settings.evaluator, table, poll);
             searcher.node_limit = settings.limits.nodes.unwrap_or(u64::MAX);
@@ -175,17 +181,17 @@ impl Engine {
             searcher.cache = std::mem::take(&mut self.cache);
             searcher.deviations = searcher.deviations.filter(|_| settings.selective);
             let may_run_out = deadline.is_some() || settings.limits.nodes.is_some();
-            let passes = settings.passes(position.empties(), may_run_out);
-            let verdicts =
-                rank(&mut searcher, position, squares, count.max(1), &passes, last_start);
+            let iterations = settings.iterations(position.empties(), may_run_out);
+            let scored =
+                rank(&mut searcher, position, squares, count.max(1), &iterations, soft_deadline);
             self.cache = std::mem::take(&mut searcher.cache);
-            searcher.finish().map(|()| (verdicts, searcher.nodes))
+            searcher.finish().map(|()| (scored, searcher.nodes))
         });
         self.seconds_used += started.elapsed().as_secs_f64();
         ranking
     }
 
-    /// When the last pass may start, and when the search must stop.
+    /// The soft deadline, after which no iteration starts, and the hard one, which stops the search.
     fn allot_time(
         &mut self,
         position: &Position,
@@ -203,8 +209,8 @@ impl Engine {
         let left = (game_seconds - self.seconds_used).max(0.0);
         let share = left / (f64::from(empties.saturating_sub(INSTANT_EMPTIES)) / 2.0 + SPARE_MOVES);
         let share = if position.mobility().count_ones() > 1 { share } else { share * FORCED_SHARE };
-        let on_clock = after((share * LAST_FINISH).min(left * MOST_OF_CLOCK));
-        (after(share * LAST_START), for_move.into_iter().chain(on_clock).min())
+        let on_clock = after((share * HARD_LIMIT).min(left * MAX_CLOCK_SHARE));
+        (after(share * SOFT_LIMIT), for_move.into_iter().chain(on_clock).min())
     }
 }
 
@@ -213,63 +219,67 @@ fn rank(
     position: &Position,
     squares: u64,
     count: usize,
-    passes: &[Pass],
-    last_start: Option<Instant>,
-) -> Vec<Verdict> {
+    iterations: &[Iteration],
+    soft_deadline: Option<Instant>,
+) -> Vec<ScoredMove> {
     let (mut root, passed) = root_with_moves(searcher.cpu, position);
     if !passed {
         root.moves &= squares;
     }
     let count = if passed { 1 } else { count.min(root.moves.count_ones() as usize) };
-    let without = |taken: &[Choice]| {
-        let moves = taken.iter().fold(root.moves, |moves, choice| moves & !(1 << choice.square));
+    let without = |taken: &[RootMove]| {
+        let moves = taken.iter().fold(root.moves, |moves, best| moves & !(1 << best.square));
         Node { moves, ..root }
     };
-    let mut choices = Vec::with_capacity(count);
-    while choices.len() < count {
-        choices.push(searcher.first_choice(&without(&choices)));
+    let mut ranking = Vec::with_capacity(count);
+    while ranking.len() < count {
+        ranking.push(searcher.best_by_evaluation(&without(&ranking)));
     }
-    'passes: for &pass in passes {
-        if last_start.is_some_and(|time| Instant::now() >= time) {
+    'iterations: for &iteration in iterations {
+        if soft_deadline.is_some_and(|time| Instant::now() >= time) {
             break;
         }
         // Each place goes to the best of the moves that have none yet.
-        let mut refined: Vec<Choice> = Vec::with_capacity(count);
-        while refined.len() < count {
-            let rest = without(&refined);
-            let earlier = choices.iter().find(|choice| rest.moves >> choice.square & 1 != 0);
-            let mut choice = *earlier.unwrap_or(&choices[0]);
-            if searcher.refine(&rest, pass, Goal::MARGIN, &mut choice).is_err() {
-                // Half a pass can better a lone move, but would mix depths in a ranking.
+        let mut searched: Vec<RootMove> = Vec::with_capacity(count);
+        while searched.len() < count {
+            let rest = without(&searched);
+            let earlier = ranking.iter().find(|best| rest.moves >> best.square & 1 != 0);
+            let mut best = *earlier.unwrap_or(&ranking[0]);
+            if searcher.run_iteration(&rest, iteration, SolveOptions::MARGIN, &mut best).is_err() {
+                // Half an iteration can better a lone move, but would mix depths in a ranking.
                 if count == 1 {
-                    choices[0] = choice;
+                    ranking[0] = best;
                 }
-                break 'passes;
+                break 'iterations;
             }
-            refined.push(choice);
+            searched.push(best);
         }
-        choices = refined;
+        ranking = searched;
     }
-    choices.sort_by_key(|choice| -choice.score);
-    let verdict = |choice: &Choice| {
-        let mut line = searcher.expected_line(&root, choice);
+    ranking.sort_by_key(|best| -best.score);
+    let scored_move = |best: &RootMove| {
+        let mut line = searcher.principal_variation(&root, best);
         if passed {
             line.insert(0, PASS);
         }
-        Verdict {
-            score: f64::from(if passed { -choice.score } else { choice.score }) / f64::from(DISC),
+        ScoredMove {
+            score: f64::from(if passed { -best.score } else { best.score }) / f64::from(DISC),
             line,
-            depth: if let Pass::Depth(depth) = choice.pass { depth } else { root.empties() },
-            exact: choice.pass == Pass::EXACT,
+            depth: if let Iteration::Depth(depth) = best.iteration {
+                depth
+            } else {
+                root.empties()
+            },
+            exact: best.iteration == Iteration::EXACT,
         }
     };
-    choices.iter().map(verdict).collect()
+    ranking.iter().map(scored_move).collect()
 }
 
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
-        let (mut verdicts, nodes) = self.rank(board.position(), 1, request.poll)?;
-        let Verdict { score, line, depth, .. } = verdicts.swap_remove(0);
+        let (mut scored, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let ScoredMove { score, line, depth, .. } = scored.swap_remove(0);
         Ok(Report {
             action: line[0],
             score: Some(score),

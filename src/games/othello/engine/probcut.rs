@@ -4,10 +4,10 @@ use super::node::{DISC, MAX_MARGIN};
 
 pub const ERROR_TERMS: usize = 6;
 /// Larger endgames take too long to solve by the hundred, so the error is taken to level off here.
-pub const MOST_MEASURED_EMPTIES: u32 = 20;
-pub const MOST_MEASURED_LOOKAHEAD: u32 = 6;
+pub const MAX_MEASURED_EMPTIES: u32 = 20;
+pub const MAX_MEASURED_DEPTH: u32 = 6;
 /// No estimate is trusted to less than this many discs.
-const LEAST_DEVIATION: f32 = 1.0;
+const MIN_DEVIATION: f32 = 1.0;
 
 /// The standard deviation of the difference, in discs, as a weighted sum of [`terms`]: against a
 /// deeper search, and against the final margin.
@@ -32,11 +32,11 @@ impl ErrorModel {
         let (weights, terms) = if deep < empties {
             (&self.0[0], terms(empties, shallow, deep))
         } else {
-            let empties = empties.min(MOST_MEASURED_EMPTIES);
-            (&self.0[1], terms(empties, shallow.min(MOST_MEASURED_LOOKAHEAD), empties))
+            let empties = empties.min(MAX_MEASURED_EMPTIES);
+            (&self.0[1], terms(empties, shallow.min(MAX_MEASURED_DEPTH), empties))
         };
         let products = weights.iter().zip(terms).map(|(weight, term)| weight * term);
-        let deviation = products.sum::<f32>().clamp(LEAST_DEVIATION, MAX_MARGIN as f32);
+        let deviation = products.sum::<f32>().clamp(MIN_DEVIATION, MAX_MARGIN as f32);
         (deviations * deviation * DISC as f32) as i32
     }
 }

@@ -1,8 +1,8 @@
-//! The search of a root position: ever more thorough passes, and the line of play that they expect.
+//! The search of a root position: iterative deepening, and the principal variation.
 
-use super::endgame::Confidence;
+use super::endgame::Selectivity;
 use super::node::{DISC, INFINITE, MAX_MARGIN, Node};
-use super::searcher::{Outcome, Searcher};
+use super::searcher::{Abortable, Searcher};
 use super::table::{Key, NO_SQUARE};
 use crate::game::Move;
 use crate::games::othello::{PASS, Position};
@@ -11,96 +11,101 @@ use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
 
 /// With fewer empty squares, starting threads takes longer than solving.
-const LEAST_SHARED_EMPTIES: u32 = 16;
-/// The empty squares from which each selective pass saves the exact one more than it costs.
-const LEAST_EMPTIES_BY_CONFIDENCE: [u32; Confidence::EXACT.0 as usize] = [17, 21, 24, 27];
-/// From this depth, a pass first tries a window this wide on each side of the last score.
-const LEAST_ASPIRING_DEPTH: u32 = 5;
-const ASPIRATION: i32 = 3 * DISC / 2;
+const MIN_PARALLEL_EMPTIES: u32 = 16;
+/// The empty squares from which each selective iteration saves the exact one more than it costs.
+const MIN_EMPTIES_BY_SELECTIVITY: [u32; Selectivity::EXACT.0 as usize] = [17, 21, 24, 27];
+/// From this depth, an iteration first tries a window this wide on each side of the last score.
+const MIN_ASPIRATION_DEPTH: u32 = 5;
+const ASPIRATION_WINDOW: i32 = 3 * DISC / 2;
 
 /// One search of the root.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pass {
+pub enum Iteration {
     /// To a depth short of the game's end.
     Depth(u32),
-    End(Confidence),
+    End(Selectivity),
 }
 
-impl Pass {
-    pub const EXACT: Self = Self::End(Confidence::EXACT);
+impl Iteration {
+    pub const EXACT: Self = Self::End(Selectivity::EXACT);
 }
 
-/// The passes that solve a position soonest. Each leaves the next good moves and a close guess.
-pub fn solving_passes(empties: u32) -> impl Iterator<Item = Pass> {
-    let depths = (2..=empties.saturating_sub(6) * 3 / 4).map(Pass::Depth);
-    let selective =
-        (0..).zip(LEAST_EMPTIES_BY_CONFIDENCE).filter(move |&(_, least)| empties >= least);
-    depths.chain(selective.map(|(level, _)| Pass::End(Confidence(level)))).chain([Pass::EXACT])
+/// The iterations that solve a position soonest. Each leaves the next good moves and a close guess.
+pub fn solving_iterations(empties: u32) -> impl Iterator<Item = Iteration> {
+    let depths = (2..=empties.saturating_sub(6) * 3 / 4).map(Iteration::Depth);
+    let selective = (0..).zip(MIN_EMPTIES_BY_SELECTIVITY).filter(move |&(_, min)| empties >= min);
+    depths
+        .chain(selective.map(|(level, _)| Iteration::End(Selectivity(level))))
+        .chain([Iteration::EXACT])
 }
 
 /// The best move so far, among some of the root's.
 #[derive(Clone, Copy, Debug)]
-pub struct Choice {
+pub struct RootMove {
     pub square: u8,
     /// In parts of a disc.
     pub score: i32,
-    /// The pass that chose the move.
-    pub pass: Pass,
+    /// The iteration that chose the move.
+    pub iteration: Iteration,
 }
 
 /// What a search to the end has to find out, and with how many threads.
 #[derive(Clone, Copy)]
-pub struct Goal {
+pub struct SolveOptions {
     /// Margins of this size or more need not be told apart.
     pub decisive_margin: i32,
     pub threads: usize,
 }
 
-impl Goal {
+impl SolveOptions {
     pub const MARGIN: Self = Self { decisive_margin: MAX_MARGIN, threads: 1 };
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// The choice among the root's moves, of which there must be one, by a look at each.
-    pub fn first_choice(&mut self, root: &Node) -> Choice {
+    /// The best of the root's moves, of which there must be one, by static evaluation.
+    pub fn best_by_evaluation(&mut self, root: &Node) -> RootMove {
         inside!(self.cpu, {
-            let mut choice = Choice { square: NO_SQUARE, score: -INFINITE, pass: Pass::Depth(1) };
+            let mut best =
+                RootMove { square: NO_SQUARE, score: -INFINITE, iteration: Iteration::Depth(1) };
             for square in Bits(root.moves) {
                 self.nodes += 1;
                 let score = -self.evaluator.score(self.cpu, &root.after(self.cpu, square));
-                if score > choice.score {
-                    (choice.square, choice.score) = (square as u8, score);
+                if score > best.score {
+                    (best.square, best.score) = (square as u8, score);
                 }
             }
-            choice
+            best
         })
     }
 
-    /// Improves `choice` by one pass. If that is halted, `choice` holds the best move known.
-    pub fn refine(
+    /// Improves `best` by one iteration. If that is stopped, `best` holds the best move known.
+    pub fn run_iteration(
         &mut self,
         root: &Node,
-        pass: Pass,
-        goal: Goal,
-        choice: &mut Choice,
-    ) -> Outcome<()> {
-        match pass {
-            Pass::Depth(depth) => self.refine_to_depth(root, depth, choice),
-            Pass::End(confidence) => self.refine_to_end(root, confidence, goal, choice),
+        iteration: Iteration,
+        options: SolveOptions,
+        best: &mut RootMove,
+    ) -> Abortable<()> {
+        match iteration {
+            Iteration::Depth(depth) => self.aspiration_search(root, depth, best),
+            Iteration::End(selectivity) => self.mtdf(root, selectivity, options, best),
         }
     }
 
-    /// Searches a narrow window around the last score, and widens it until the new one is inside.
-    fn refine_to_depth(&mut self, root: &Node, depth: u32, choice: &mut Choice) -> Outcome<()> {
-        let mut width = if depth < LEAST_ASPIRING_DEPTH { 2 * INFINITE } else { ASPIRATION };
-        let (mut alpha, mut beta) = (choice.score - width, choice.score + width);
+    /// Aspiration windows: searches near the last score, and widens until the new one is inside.
+    fn aspiration_search(&mut self, root: &Node, depth: u32, best: &mut RootMove) -> Abortable<()> {
+        let mut width = if depth < MIN_ASPIRATION_DEPTH { 2 * INFINITE } else { ASPIRATION_WINDOW };
+        let (mut alpha, mut beta) = (best.score - width, best.score + width);
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
-            let hint = choice.square;
-            let improved =
-                |score, square| *choice = Choice { square, score, pass: Pass::Depth(depth) };
-            let (score, _) =
-                inside!(self.cpu, self.search_moves(root, depth, (alpha, beta), hint, improved))?;
+            let hash_move = best.square;
+            let improved = |score, square| {
+                *best = RootMove { square, score, iteration: Iteration::Depth(depth) }
+            };
+            let (score, _) = inside!(
+                self.cpu,
+                self.search_moves(root, depth, (alpha, beta), hash_move, improved)
+            )?;
             width *= 2;
             if score <= alpha {
                 alpha = score - width;
@@ -112,47 +117,53 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    /// Closes in on the margin with null windows, starting from the last score.
-    fn refine_to_end(
+    /// MTD(f): closes in on the margin with null windows, starting from the last score.
+    fn mtdf(
         &mut self,
         root: &Node,
-        confidence: Confidence,
-        goal: Goal,
-        choice: &mut Choice,
-    ) -> Outcome<()> {
+        selectivity: Selectivity,
+        options: SolveOptions,
+        best: &mut RootMove,
+    ) -> Abortable<()> {
         self.cache.reserve(root.empties());
-        let (mut lower, mut upper) = (-goal.decisive_margin, goal.decisive_margin);
-        let mut guess = 2 * (choice.score + DISC).div_euclid(2 * DISC);
+        let (mut lower, mut upper) = (-options.decisive_margin, options.decisive_margin);
+        let mut guess = 2 * (best.score + DISC).div_euclid(2 * DISC);
         while lower < upper {
             let alpha = (guess - 1).clamp(lower + 1, upper - 1);
-            let (bound, square) = if goal.threads > 1 && root.empties() >= LEAST_SHARED_EMPTIES {
-                self.prove_moves_together(goal.threads, root, alpha, confidence, choice.square)?
+            let (bound, square) = if options.threads > 1 && root.empties() >= MIN_PARALLEL_EMPTIES {
+                self.solve_moves_in_parallel(
+                    options.threads,
+                    root,
+                    alpha,
+                    selectivity,
+                    best.square,
+                )?
             } else {
-                self.prove_moves(root, alpha, confidence, choice.square)?
+                self.solve_moves(root, alpha, selectivity, best.square)?
             };
             if bound > alpha {
                 lower = bound.min(upper);
-                if square != choice.square {
-                    (choice.square, choice.score) = (square, lower * DISC);
+                if square != best.square {
+                    (best.square, best.score) = (square, lower * DISC);
                 }
             } else {
                 upper = bound.max(lower);
             }
             guess = bound;
         }
-        (choice.score, choice.pass) = (lower * DISC, Pass::End(confidence));
+        (best.score, best.iteration) = (lower * DISC, Iteration::End(selectivity));
         Ok(())
     }
 
-    /// The moves that the table expects, starting with the choice.
-    pub fn expected_line(&self, root: &Node, choice: &Choice) -> Vec<Move> {
-        let most = match choice.pass {
-            Pass::Depth(depth) => depth,
-            Pass::End(_) => root.empties(),
+    /// The moves that the table expects, starting with `best`.
+    pub fn principal_variation(&self, root: &Node, best: &RootMove) -> Vec<Move> {
+        let max_plies = match best.iteration {
+            Iteration::Depth(depth) => depth,
+            Iteration::End(_) => root.empties(),
         };
         let (mut line, mut node) =
-            (vec![choice.square.into()], root.after(self.cpu, choice.square.into()));
-        for _ in 1..most {
+            (vec![best.square.into()], root.after(self.cpu, best.square.into()));
+        for _ in 1..max_plies {
             let must_pass = node.moves == 0;
             if must_pass {
                 node = node.passed(self.cpu);
@@ -168,15 +179,16 @@ impl<C: Cpu> Searcher<'_, C> {
         line
     }
 
-    /// Perfect play to the end of the game, starting with a choice whose score is exact.
-    pub fn perfect_line(&mut self, root: &Node, choice: &Choice) -> Outcome<Vec<Move>> {
+    /// Perfect play to the end of the game, starting with a move whose score is exact.
+    pub fn perfect_line(&mut self, root: &Node, best: &RootMove) -> Abortable<Vec<Move>> {
         let (mut line, mut node) =
-            (vec![choice.square.into()], root.after(self.cpu, choice.square.into()));
-        let mut margin = -choice.score / DISC;
+            (vec![best.square.into()], root.after(self.cpu, best.square.into()));
+        let mut margin = -best.score / DISC;
         loop {
             if node.moves != 0 {
-                let hint = self.table.probe(Key::new(node.own, node.other)).square;
-                let (_, square) = self.prove_moves(&node, margin - 1, Confidence::EXACT, hint)?;
+                let hash_move = self.table.probe(Key::new(node.own, node.other)).square;
+                let (_, square) =
+                    self.solve_moves(&node, margin - 1, Selectivity::EXACT, hash_move)?;
                 line.push(square.into());
                 node = node.after(self.cpu, square.into());
             } else {

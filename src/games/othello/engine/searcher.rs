@@ -2,11 +2,11 @@
 
 use std::time::Instant;
 
+use super::abdada::Abdada;
 use super::evaluator::PatternEvaluator;
 use super::midgame::MIDGAME_DEVIATIONS;
 use super::shallow::Cache;
 use super::table::{Draft, Key, Table};
-use super::team::Team;
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::simd::Cpu;
@@ -19,18 +19,18 @@ const BYTES_PER_COLD_NODE: u64 = 8 << 10;
 
 /// Why a search is unwinding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stop {
+pub enum Abort {
     /// A limit was reached, or the poll failed.
-    Halted,
-    /// Another thread has settled a node that this one is inside.
-    Overtaken,
+    Stopped,
+    /// Another thread has solved a node that this one is inside.
+    SolvedElsewhere,
 }
 
-pub type Outcome<T = i32> = Result<T, Stop>;
+pub type Abortable<T = i32> = Result<T, Abort>;
 
-/// A question that a thread is working on: is the position's score above `alpha`?
+/// A node that several threads may be searching, with the null window above `alpha`.
 #[derive(Clone, Copy)]
-pub struct Question {
+pub struct SharedNode {
     pub key: Key,
     pub draft: Draft,
     pub alpha: i32,
@@ -45,11 +45,11 @@ pub struct Searcher<'a, C> {
     pub nodes: u64,
     pub node_limit: u64,
     pub deadline: Option<Instant>,
-    /// How many deviations of error the midgame's ProbCut allows for; `None` switches it off.
+    /// How many standard deviations of error the midgame's ProbCut allows for; `None` switches it off.
     pub deviations: Option<f32>,
-    pub team: Option<&'a Team>,
-    /// The shared nodes from the root down to here, when there is a team.
-    pub path: Vec<Question>,
+    pub abdada: Option<&'a Abdada>,
+    /// The shared nodes from the root down to here, in a parallel search.
+    pub path: Vec<SharedNode>,
     pub poll: Poll<'a>,
     next_check: u64,
     pub failure: Option<Error>,
@@ -66,7 +66,7 @@ impl<'a, C: Cpu> Searcher<'a, C> {
             node_limit: u64::MAX,
             deadline: None,
             deviations: Some(MIDGAME_DEVIATIONS),
-            team: None,
+            abdada: None,
             path: Vec::new(),
             poll,
             next_check: 0,
@@ -75,32 +75,32 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     }
 
     #[inline(always)]
-    pub fn check_limits(&mut self) -> Outcome<()> {
+    pub fn check_limits(&mut self) -> Abortable<()> {
         if self.nodes >= self.next_check { self.check_now() } else { Ok(()) }
     }
 
     #[cold]
-    pub fn check_now(&mut self) -> Outcome<()> {
+    pub fn check_now(&mut self) -> Abortable<()> {
         if let Err(error) = (self.poll)() {
             self.failure = Some(error);
-            return Err(Stop::Halted);
+            return Err(Abort::Stopped);
         }
-        if self.team.is_some_and(Team::has_answered)
+        if self.abdada.is_some_and(Abdada::is_finished)
             || self.nodes >= self.node_limit
             || self.deadline.is_some_and(|end| Instant::now() >= end)
         {
-            return Err(Stop::Halted);
+            return Err(Abort::Stopped);
         }
         let is_cold = self.nodes < self.table.bytes() / BYTES_PER_COLD_NODE;
         let gap = if is_cold { COLD_NODES_BETWEEN_CHECKS } else { NODES_BETWEEN_CHECKS };
         self.next_check = self.node_limit.min(self.nodes + gap);
-        let is_settled = |&Question { key, draft, alpha }| {
-            self.table.probe(key).settles(draft, alpha, alpha + 1).is_some()
+        let is_solved = |&SharedNode { key, draft, alpha }| {
+            self.table.probe(key).cutoff(draft, alpha, alpha + 1).is_some()
         };
-        if self.path.iter().any(is_settled) { Err(Stop::Overtaken) } else { Ok(()) }
+        if self.path.iter().any(is_solved) { Err(Abort::SolvedElsewhere) } else { Ok(()) }
     }
 
-    /// The poll's error, if that is what halted the search.
+    /// The poll's error, if that is what stopped the search.
     pub fn finish(&mut self) -> Result<()> {
         self.failure.take().map_or(Ok(()), Err)
     }

@@ -1,8 +1,8 @@
 //! Exact search of small endgames, on bare bitboards. Scores and `alpha` are as in `endgame`.
 
-use super::last_moves::{NO_MOVE, odd_quadrants};
+use super::last_moves::{NO_SCORE, odd_quadrants};
 use super::move_list::MoveList;
-use super::node::{BESIDE_CORNERS, MAX_MARGIN};
+use super::node::{MAX_MARGIN, X_AND_C_SQUARES};
 use super::searcher::Searcher;
 use super::table::NO_SQUARE;
 use crate::games::othello::features::{neighbours, stable_discs};
@@ -12,21 +12,21 @@ use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
 
 /// Endgames of up to this many empty squares are searched here.
-pub const MOST_SHALLOW: u32 = 9;
+pub const MAX_SHALLOW_EMPTIES: u32 = 9;
 /// With this many or fewer, moves are not worth making just to order them.
-const MOST_BY_PARITY: u32 = 5;
-const MOST_MOVES: usize = MOST_SHALLOW.next_power_of_two() as usize;
-const MOST_CACHE_BITS: u32 = 14;
+const MAX_PARITY_EMPTIES: u32 = 5;
+const MAX_MOVES: usize = MAX_SHALLOW_EMPTIES.next_power_of_two() as usize;
+const MAX_CACHE_BITS: u32 = 14;
 
-/// A move's merit for ordering. A lonely square has no empty neighbour.
-const CACHED_MERIT: i32 = 1000;
-const ODD_QUADRANT_MERIT: i32 = 2;
-const LONELY_MERIT: i32 = 2;
-const CORNER_MERIT: i32 = 1;
+/// The terms of a move's ordering score. An isolated square has no empty neighbour.
+const HASH_MOVE_BONUS: i32 = 1000;
+const PARITY_BONUS: i32 = 2;
+const ISOLATED_BONUS: i32 = 2;
+const CORNER_BONUS: i32 = 1;
 const REPLY_COST: i32 = 4;
 
 /// Stable discs are counted only if all the opponent's would prove this much more than is needed.
-const SPARE_MARGIN: i32 = 14;
+const STABILITY_MARGIN: i32 = 14;
 
 #[derive(Clone, Copy)]
 struct Slot {
@@ -37,7 +37,7 @@ struct Slot {
     square: u8,
 }
 
-/// One thread's recent small endgames: few enough to stay in the processor's cache.
+/// One thread's transposition table for small endgames, small enough to stay in the processor's cache.
 #[derive(Default)]
 pub struct Cache {
     slots: Vec<Slot>,
@@ -46,7 +46,7 @@ pub struct Cache {
 impl Cache {
     /// Makes room for the work below a root with this many empty squares.
     pub fn reserve(&mut self, empties: u32) {
-        let len = 1 << empties.saturating_sub(3).clamp(1, MOST_CACHE_BITS);
+        let len = 1 << empties.saturating_sub(3).clamp(1, MAX_CACHE_BITS);
         if self.slots.len() < len {
             self.slots = vec![Slot { own: 0, other: 0, lower: 0, upper: 0, square: 0 }; len];
         }
@@ -60,63 +60,66 @@ impl Cache {
     }
 }
 
-/// A bound of `alpha` or less on the mover's margin, if the opponent's stable discs prove one.
+/// Stability cutoff: a bound of `alpha` or less, if the opponent's stable discs prove one.
 #[inline(always)]
-pub fn stability_bound(own: u64, other: u64, alpha: i32, empties: u32) -> Option<i32> {
+pub fn stability_cutoff(own: u64, other: u64, alpha: i32, empties: u32) -> Option<i32> {
     let bound = |discs: u64| MAX_MARGIN - 2 * discs.count_ones() as i32;
-    // Near a wipe-out a single stable disc settles the matter, so little is needed to spare.
-    let spare = (SPARE_MARGIN + empties as i32).min((MAX_MARGIN - alpha) / 2);
+    // Near a wipe-out a single stable disc is enough, so little is needed to spare.
+    let spare = (STABILITY_MARGIN + empties as i32).min((MAX_MARGIN - alpha) / 2);
     if bound(other) + spare > alpha {
         return None;
     }
     Some(bound(stable_discs(other, own))).filter(|&bound| bound <= alpha)
 }
 
-/// How much choice a side with these legal squares has. Corners count twice.
+/// The number of legal squares, with corners counted twice.
 #[inline(always)]
-pub fn freedom(moves: u64) -> i32 {
+pub fn weighted_mobility(moves: u64) -> i32 {
     (moves.count_ones() + (moves & CORNERS).count_ones()) as i32
 }
 
 impl<C: Cpu> Searcher<'_, C> {
     /// A bound on the mover's margin that tells whether it is above `alpha`.
     #[inline(always)]
-    pub fn prove_shallow(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
+    pub fn solve_shallow(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
         match (own | other).count_zeros() {
             0..4 => self.last_few(own, other, alpha),
-            empties if empties <= MOST_BY_PARITY => self.prove_by_parity(own, other, moves, alpha),
-            _ => self.prove_by_mobility(own, other, moves, alpha),
+            empties if empties <= MAX_PARITY_EMPTIES => {
+                self.solve_by_parity(own, other, moves, alpha)
+            }
+            _ => self.solve_fastest_first(own, other, moves, alpha),
         }
     }
 
-    fn prove_after_pass(&mut self, own: u64, other: u64, alpha: i32) -> i32 {
+    fn solve_after_pass(&mut self, own: u64, other: u64, alpha: i32) -> i32 {
         inside!(
             self.cpu,
             match kernels::moves(self.cpu, other, own) {
                 0 => final_margin(own, other),
-                replies => -self.prove_shallow(other, own, replies, -alpha),
+                replies => -self.solve_shallow(other, own, replies, -alpha),
             }
         )
     }
 
-    fn prove_by_parity(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
+    /// Parity ordering: squares in quadrants with an odd number of empty ones come first.
+    fn solve_by_parity(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
         inside!(self.cpu, {
             let empty = !(own | other);
             let empties = empty.count_ones();
             if moves == 0 {
-                return self.prove_after_pass(own, other, alpha);
+                return self.solve_after_pass(own, other, alpha);
             }
-            if let Some(bound) = stability_bound(own, other, alpha, empties) {
+            if let Some(bound) = stability_cutoff(own, other, alpha, empties) {
                 return bound;
             }
             let odd = odd_quadrants(empty);
-            let (mut best, mut moves) = (NO_MOVE, moves);
+            let (mut best, mut moves) = (NO_SCORE, moves);
             let prefer = |squares: u64, liked: u64| {
                 if squares & liked != 0 { squares & liked } else { squares }
             };
             while moves != 0 && best <= alpha {
                 let choice = prefer(prefer(moves, odd), !neighbours(empty));
-                let choice = prefer(prefer(choice, CORNERS), !BESIDE_CORNERS);
+                let choice = prefer(prefer(choice, CORNERS), !X_AND_C_SQUARES);
                 let square = choice.trailing_zeros() as usize;
                 moves ^= 1 << square;
                 self.nodes += 1;
@@ -125,7 +128,7 @@ impl<C: Cpu> Searcher<'_, C> {
                     self.last_three_of(next, waiting, -alpha)
                 } else {
                     let replies = kernels::moves(self.cpu, next, waiting);
-                    self.prove_by_parity(next, waiting, replies, -alpha)
+                    self.solve_by_parity(next, waiting, replies, -alpha)
                 };
                 best = best.max(-reply);
             }
@@ -133,20 +136,21 @@ impl<C: Cpu> Searcher<'_, C> {
         })
     }
 
-    fn prove_by_mobility(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
+    /// Fastest-first ordering: the moves that leave the fewest replies come first.
+    fn solve_fastest_first(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
         inside!(self.cpu, {
             let empty = !(own | other);
             if moves == 0 {
-                return self.prove_after_pass(own, other, alpha);
+                return self.solve_after_pass(own, other, alpha);
             }
-            if let Some(bound) = stability_bound(own, other, alpha, empty.count_ones()) {
+            if let Some(bound) = stability_cutoff(own, other, alpha, empty.count_ones()) {
                 return bound;
             }
             let index = self.cache.index(own, other);
             let mut slot = self.cache.slots[index];
             if (slot.own, slot.other) != (own, other) {
-                let most = MAX_MARGIN as i8;
-                slot = Slot { own, other, lower: -most, upper: most, square: NO_SQUARE };
+                let max = MAX_MARGIN as i8;
+                slot = Slot { own, other, lower: -max, upper: max, square: NO_SQUARE };
             } else if i32::from(slot.lower) > alpha {
                 return slot.lower.into();
             } else if i32::from(slot.upper) <= alpha {
@@ -154,28 +158,28 @@ impl<C: Cpu> Searcher<'_, C> {
             }
 
             let odd = odd_quadrants(empty);
-            let lonely = !neighbours(empty);
-            let mut list = MoveList::<MOST_MOVES>::new();
-            let mut children = [(0, 0); MOST_MOVES];
+            let isolated = !neighbours(empty);
+            let mut list = MoveList::<MAX_MOVES>::new();
+            let mut children = [(0, 0); MAX_MOVES];
             for (index, square) in Bits(moves).enumerate() {
                 self.nodes += 1;
                 let (next, waiting) = kernels::play(self.cpu, own, other, square);
                 let replies = kernels::moves(self.cpu, next, waiting);
-                children[index % MOST_MOVES] = (next, replies);
+                children[index % MAX_MOVES] = (next, replies);
                 let is_in = |squares: u64| (squares >> square & 1) as i32;
-                let merit = ODD_QUADRANT_MERIT * is_in(odd)
-                    + CORNER_MERIT * is_in(CORNERS)
-                    + LONELY_MERIT * is_in(lonely)
-                    - REPLY_COST * freedom(replies)
-                    + CACHED_MERIT * i32::from(square == usize::from(slot.square));
-                list.push(square, merit);
+                let ordering_score = PARITY_BONUS * is_in(odd)
+                    + CORNER_BONUS * is_in(CORNERS)
+                    + ISOLATED_BONUS * is_in(isolated)
+                    - REPLY_COST * weighted_mobility(replies)
+                    + HASH_MOVE_BONUS * i32::from(square == usize::from(slot.square));
+                list.push(square, ordering_score);
             }
-            let mut best = NO_MOVE;
+            let mut best = NO_SCORE;
             for square in list {
                 let (next, replies) =
-                    children[(moves & ((1 << square) - 1)).count_ones() as usize % MOST_MOVES];
+                    children[(moves & ((1 << square) - 1)).count_ones() as usize % MAX_MOVES];
                 let waiting = (!empty | 1 << square) ^ next;
-                best = best.max(-self.prove_shallow(next, waiting, replies, -alpha));
+                best = best.max(-self.solve_shallow(next, waiting, replies, -alpha));
                 if best > alpha {
                     (slot.lower, slot.square) = (best as i8, square as u8);
                     break;

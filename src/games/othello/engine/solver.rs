@@ -2,8 +2,8 @@
 
 use super::evaluator::PatternEvaluator;
 use super::node::{DISC, MAX_MARGIN};
-use super::root::{Goal, root_with_moves, solving_passes};
-use super::searcher::{Outcome, Searcher};
+use super::root::{SolveOptions, root_with_moves, solving_iterations};
+use super::searcher::{Abortable, Searcher};
 use super::table::Table;
 use crate::game::Move;
 use crate::games::othello::{PASS, Position};
@@ -78,25 +78,25 @@ impl Solver {
         &self,
         searcher: &mut Searcher<impl Cpu>,
         position: &Position,
-    ) -> Outcome<(i32, Vec<Move>)> {
+    ) -> Abortable<(i32, Vec<Move>)> {
         let (root, passed) = root_with_moves(searcher.cpu, position);
         if root.moves == 0 {
             return Ok((-root.margin(), Vec::new()));
         }
         let decisive_margin = if self.outcome_only { WINNING_MARGIN } else { MAX_MARGIN };
-        let goal = Goal { decisive_margin, threads: self.threads };
-        let mut choice = searcher.first_choice(&root);
-        for pass in solving_passes(root.empties()) {
-            searcher.refine(&root, pass, goal, &mut choice)?;
+        let options = SolveOptions { decisive_margin, threads: self.threads };
+        let mut best = searcher.best_by_evaluation(&root);
+        for iteration in solving_iterations(root.empties()) {
+            searcher.run_iteration(&root, iteration, options, &mut best)?;
         }
         let mut line = if self.whole_line && !self.outcome_only {
-            searcher.perfect_line(&root, &choice)?
+            searcher.perfect_line(&root, &best)?
         } else {
-            vec![choice.square.into()]
+            vec![best.square.into()]
         };
         if passed {
             line.insert(0, PASS);
         }
-        Ok((if passed { -choice.score } else { choice.score } / DISC, line))
+        Ok((if passed { -best.score } else { best.score } / DISC, line))
     }
 }

@@ -7,14 +7,14 @@ use super::node::INFINITE;
 use crate::support::error::Result;
 use crate::support::memory::{Buckets, prefetch};
 
-/// An entry is two words: its data, and the data mixed with the key, so a torn one matches nothing.
+/// Lockless hashing: an entry is its data, and the data XOR the key, so a torn one matches nothing.
 const BUCKET_WORDS: usize = 8;
 pub const NO_SQUARE: u8 = 64;
 
 /// Two independent hashes of a position: one finds its bucket and the other recognises it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Key {
-    pub place: u32,
+    pub index: u32,
     pub check: u64,
 }
 
@@ -27,15 +27,15 @@ impl Key {
         };
         let own_hash = fold(own, 0x9e37_79b9_7f4a_7c15);
         let other_hash = fold(other, 0xbf58_476d_1ce4_e5b9);
-        // Once `own` is known, `check` tells `other` exactly, and `place` tells most of `own`.
+        // Once `own` is known, `check` tells `other` exactly, and `index` tells most of `own`.
         Self {
-            place: ((own_hash ^ other_hash) >> 32) as u32,
+            index: ((own_hash ^ other_hash) >> 32) as u32,
             check: fold(own_hash, 0x94d0_49bb_1331_11eb) ^ other,
         }
     }
 }
 
-/// How thorough a search was: a depth in plies, or above those, a confidence about the end.
+/// How thorough a search was: a depth in plies, or above those, the selectivity of a search to the end.
 pub type Draft = u8;
 
 #[derive(Clone, Copy)]
@@ -45,8 +45,8 @@ pub struct Entry {
     pub upper: i16,
     pub draft: Draft,
     pub square: u8,
-    /// The binary logarithm of the nodes that it took, by which entries compete for room.
-    effort: u8,
+    /// The binary logarithm of the nodes that it took, which the replacement scheme prefers.
+    log_nodes: u8,
     age: u8,
 }
 
@@ -56,7 +56,7 @@ impl Entry {
         upper: INFINITE as i16,
         draft: 0,
         square: NO_SQUARE,
-        effort: 0,
+        log_nodes: 0,
         age: 0,
     };
 
@@ -74,14 +74,14 @@ impl Entry {
             upper: if score < beta { score } else { INFINITE } as i16,
             draft,
             square: if score > alpha { square } else { NO_SQUARE },
-            effort: (nodes | 1).ilog2() as u8 + 1,
+            log_nodes: (nodes | 1).ilog2() as u8 + 1,
             age: 0,
         }
     }
 
     /// The score with which a search of this draft and window may return at once.
     #[inline(always)]
-    pub fn settles(&self, draft: Draft, alpha: i32, beta: i32) -> Option<i32> {
+    pub fn cutoff(&self, draft: Draft, alpha: i32, beta: i32) -> Option<i32> {
         let (lower, upper) = (i32::from(self.lower), i32::from(self.upper));
         if self.draft < draft {
             None
@@ -104,19 +104,19 @@ impl Entry {
         if self.square == NO_SQUARE {
             self.square = older.square;
         }
-        Self { effort: self.effort.max(older.effort), ..self }
+        Self { log_nodes: self.log_nodes.max(older.log_nodes), ..self }
     }
 
     #[inline(always)]
     fn to_word(self) -> u64 {
-        let small = u32::from_le_bytes([self.draft, self.square, self.effort, self.age]);
+        let small = u32::from_le_bytes([self.draft, self.square, self.log_nodes, self.age]);
         u64::from(self.lower as u16) | u64::from(self.upper as u16) << 16 | u64::from(small) << 32
     }
 
     #[inline(always)]
     fn from_word(word: u64) -> Self {
-        let [.., draft, square, effort, age] = word.to_le_bytes();
-        Self { lower: word as i16, upper: (word >> 16) as i16, draft, square, effort, age }
+        let [.., draft, square, log_nodes, age] = word.to_le_bytes();
+        Self { lower: word as i16, upper: (word >> 16) as i16, draft, square, log_nodes, age }
     }
 }
 
@@ -134,14 +134,14 @@ impl Table {
         self.buckets.bytes()
     }
 
-    /// Lets the entries so far give way to new ones.
-    pub fn grow_older(&mut self) {
+    /// Ages the entries so far, so that new ones replace them first.
+    pub fn new_search(&mut self) {
         self.age = self.age.wrapping_add(1);
     }
 
     #[inline(always)]
     fn bucket(&self, key: Key) -> &[[AtomicU64; 2]] {
-        self.buckets.get(key.place).as_chunks().0
+        self.buckets.get(key.index).as_chunks().0
     }
 
     #[inline(always)]
@@ -162,7 +162,7 @@ impl Table {
     #[inline(always)]
     pub fn store(&self, key: Key, mut entry: Entry) {
         let bucket = self.bucket(key);
-        let (mut victim, mut least) = (&bucket[0], u32::MAX);
+        let (mut victim, mut lowest) = (&bucket[0], u32::MAX);
         for slot in bucket {
             let word = slot[0].load(Relaxed);
             let held = Entry::from_word(word);
@@ -170,9 +170,9 @@ impl Table {
                 (victim, entry) = (slot, entry.merged(held));
                 break;
             }
-            let worth = u32::from(held.effort) + 64 * u32::from(held.age == self.age);
-            if worth < least {
-                (victim, least) = (slot, worth);
+            let priority = u32::from(held.log_nodes) + 64 * u32::from(held.age == self.age);
+            if priority < lowest {
+                (victim, lowest) = (slot, priority);
             }
         }
         let word = Entry { age: self.age, ..entry }.to_word();

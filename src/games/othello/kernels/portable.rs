@@ -9,7 +9,7 @@ pub fn moves(own: u64, other: u64) -> u64 {
     for axis in 0..4 {
         let step = STEPS[axis];
         let enclosable = other & INNER[axis];
-        // Grow runs outwards from own discs: by one square twice, then by two squares twice.
+        // A parallel prefix (Kogge-Stone) fill from own discs: one square twice, then two twice.
         let mut up = enclosable & (own << step);
         let mut down = enclosable & (own >> step);
         up |= enclosable & (up << step);

@@ -1,24 +1,24 @@
 //! Fitting ProbCut's error model to searches of sample positions.
 
-use super::endgame::Confidence;
-use super::evaluator::PatternEvaluator;
-use super::midgame::predicting_depth;
-use super::node::{DISC, INFINITE};
-use super::probcut::{
-    ERROR_TERMS, ErrorModel, MOST_MEASURED_EMPTIES, MOST_MEASURED_LOOKAHEAD, terms,
-};
-use super::root::{Goal, Pass, root_with_moves};
-use super::searcher::{Outcome, Searcher};
-use super::table::Table;
 use crate::games::othello::Position;
+use crate::games::othello::engine::endgame::Selectivity;
+use crate::games::othello::engine::evaluator::PatternEvaluator;
+use crate::games::othello::engine::midgame::probcut_depth;
+use crate::games::othello::engine::node::{DISC, INFINITE};
+use crate::games::othello::engine::probcut::{
+    ERROR_TERMS, ErrorModel, MAX_MEASURED_DEPTH, MAX_MEASURED_EMPTIES, terms,
+};
+use crate::games::othello::engine::root::{Iteration, SolveOptions, root_with_moves};
+use crate::games::othello::engine::searcher::{Abortable, Searcher};
+use crate::games::othello::engine::table::Table;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::simd::Cpu;
 use crate::with_cpu;
 
 /// Each position is searched to this depth, and solved if it has these empty squares.
-const DEEPEST: u32 = 8;
-const SOLVED_EMPTIES: std::ops::RangeInclusive<u32> = 10..=MOST_MEASURED_EMPTIES;
+const MAX_SAMPLE_DEPTH: u32 = 8;
+const SOLVED_EMPTIES: std::ops::RangeInclusive<u32> = 10..=MAX_MEASURED_EMPTIES;
 const TABLE_BYTES: usize = 1 << 20;
 /// A normal error's standard deviation over its mean size.
 const DEVIATION_PER_MEAN_ERROR: f64 = 1.2533;
@@ -48,7 +48,7 @@ impl Regression {
         }
     }
 
-    /// By elimination, which needs no pivoting because the matrix is positive definite.
+    /// By Gauss-Jordan elimination, which needs no pivoting because the matrix is positive definite.
     fn solved(mut self) -> [f32; ERROR_TERMS] {
         for term in 0..ERROR_TERMS {
             let pivot = self.0[term].map(|value| value / self.0[term][term]);
@@ -61,7 +61,7 @@ impl Regression {
     }
 }
 
-/// Measures how far the evaluator's searches of `positions` stray, and gives it that error model.
+/// Measures how far the evaluator's searches of `positions` err, and gives it that error model.
 pub fn calibrate(
     evaluator: &mut PatternEvaluator,
     positions: &[Position],
@@ -73,7 +73,7 @@ pub fn calibrate(
         with_cpu!(|cpu| {
             let mut searcher = Searcher::new(cpu, evaluator, &table, poll);
             searcher.deviations = None;
-            // Only the poll can halt the search, and `finish` reports that.
+            // Only the poll can stop the search, and `finish` reports that.
             let _ = measure(&mut searcher, position, &mut regressions);
             searcher.finish()
         })?;
@@ -86,18 +86,18 @@ fn measure(
     searcher: &mut Searcher<impl Cpu>,
     position: &Position,
     [to_depth, to_end]: &mut [Regression; 2],
-) -> Outcome<()> {
+) -> Abortable<()> {
     let (root, _) = root_with_moves(searcher.cpu, position);
     let empties = root.empties();
     if root.moves == 0 || empties < *SOLVED_EMPTIES.start() {
         return Ok(());
     }
     let mut scores = Vec::new();
-    for depth in 0..=DEEPEST {
+    for depth in 0..=MAX_SAMPLE_DEPTH {
         scores.push(searcher.search(&root, depth, -INFINITE, INFINITE)?);
     }
-    for deep in 2..=DEEPEST {
-        for shallow in (deep % 2..=predicting_depth(deep + 2).min(deep - 2)).step_by(2) {
+    for deep in 2..=MAX_SAMPLE_DEPTH {
+        for shallow in (deep % 2..=probcut_depth(deep + 2).min(deep - 2)).step_by(2) {
             to_depth.add(
                 terms(empties, shallow, deep),
                 scores[deep as usize] - scores[shallow as usize],
@@ -105,11 +105,16 @@ fn measure(
         }
     }
     if SOLVED_EMPTIES.contains(&empties) {
-        let mut choice = searcher.first_choice(&root);
-        choice.score = scores[DEEPEST as usize];
-        searcher.refine(&root, Pass::End(Confidence::EXACT), Goal::MARGIN, &mut choice)?;
-        for shallow in 0..=MOST_MEASURED_LOOKAHEAD {
-            to_end.add(terms(empties, shallow, empties), choice.score - scores[shallow as usize]);
+        let mut best = searcher.best_by_evaluation(&root);
+        best.score = scores[MAX_SAMPLE_DEPTH as usize];
+        searcher.run_iteration(
+            &root,
+            Iteration::End(Selectivity::EXACT),
+            SolveOptions::MARGIN,
+            &mut best,
+        )?;
+        for shallow in 0..=MAX_MEASURED_DEPTH {
+            to_end.add(terms(empties, shallow, empties), best.score - scores[shallow as usize]);
         }
     }
     Ok(())
