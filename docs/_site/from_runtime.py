@@ -27,7 +27,7 @@ class FromRuntime(griffe.Extension):
 
     def on_class_instance(self, *, cls, **_):
         """An agent or a named tuple takes its fields as arguments, as a dataclass does."""
-        is_agent = any(d.callable_path.endswith("._base.settings") for d in cls.decorators)
+        is_agent = any(d.callable_path.endswith(".agent.settings") for d in cls.decorators)
         if is_agent or "NamedTuple" in map(str, cls.bases):
             name = griffe.ExprName("dataclasses.dataclass")
             cls.decorators.append(griffe.Decorator(name, lineno=None, endlineno=None))

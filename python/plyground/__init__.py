@@ -8,7 +8,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from plyground import _games
+from plyground._base import registry
 from plyground._core import (
     WIN,
     Board,
@@ -19,6 +19,7 @@ from plyground._core import (
     __version__,
     simd,
 )
+from plyground._support import pickles
 
 if TYPE_CHECKING:
     from plyground import agents as agents
@@ -32,8 +33,8 @@ if TYPE_CHECKING:
     from plyground import protocols as protocols
     from plyground import tune as tune
     from plyground import viz as viz
-    from plyground._game import Game
-    from plyground._search import Node, SearchResult
+    from plyground._base.game import Game
+    from plyground._base.search import Node, SearchResult
     from plyground.agents import MCTS, Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
     from plyground.arena import evaluate, match, round_robin
     from plyground.data import Dataset, selfplay
@@ -41,12 +42,14 @@ if TYPE_CHECKING:
     from plyground.evaluators import Evaluator
     from plyground.formats import load, save
 
+pickles.serve_moved_modules()
+
 BLACK = Color.BLACK
 WHITE = Color.WHITE
 
 
 def _repr_svg_(self: Board) -> str:
-    from plyground._board_svg import board_svg
+    from plyground._base.board_svg import board_svg
 
     return board_svg(self)
 
@@ -57,8 +60,8 @@ Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
 # Each module, with the names that it lends to this one, loads when it is first used. A program
 # that plays Gomoku then never waits for Othello's engine, or for Parquet.
 _LENT_NAMES = {
-    "_game": ("Game",),
-    "_search": ("Node", "SearchResult"),
+    "_base.game": ("Game",),
+    "_base.search": ("Node", "SearchResult"),
     "agents": ("MCTS", "Agent", "AlphaBeta", "Cancelled", "Expectimax", "Minimax", "Random"),
     "arena": ("evaluate", "match", "round_robin"),
     "data": ("Dataset", "selfplay"),
@@ -125,4 +128,4 @@ if not TYPE_CHECKING:
         return globals().setdefault(name, getattr(module, name) if lender else module)
 
     def __dir__() -> list[str]:
-        return sorted({*__all__, *_MODULES, *_games.NAMES})
+        return sorted({*__all__, *_MODULES, *registry.NAMES})

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import disjoint_base
 
-from plyground._types import CellLike, MoveLike
+from plyground._base.moves import CellLike, MoveLike
 
 _Moves: TypeAlias = str | Iterable[MoveLike]
 _Limits: TypeAlias = tuple[int | None, float | None, int | None]

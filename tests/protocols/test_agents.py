@@ -13,7 +13,7 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, othello
-from plyground._game import choose_move
+from plyground._base.game import choose_move
 from plyground.protocols import GomocupAgent, GtpAgent, NBoardAgent, _outside
 from support.processes import all_gone, eventually, posix_only, python
 from support.protocols import BEFORE_A_PASS, STARTS_WITH_A_PASS, engine

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from plyground._processes import LineProcess
+from plyground._support.processes import LineProcess
 
 #: Black must pass after these moves, and White then has c3, g3 and b4.
 BEFORE_A_PASS = "e6f6c4c5c6d6g7f4g4g6e7h8h6g5g8f8"

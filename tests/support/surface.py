@@ -189,8 +189,9 @@ def _flags(command, parser):
 
 
 def listing():
-    from plyground import _specs, cli
+    from plyground import cli
     from plyground.cli import _pbrain
+    from plyground.protocols import _specs
 
     found, lines = entries(), []
     for entry in found:

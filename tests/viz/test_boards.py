@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import plyground as pg
-from plyground import _svg, gomoku, lines, othello, viz
+from plyground import gomoku, lines, othello, viz
+from plyground._base import svg
 from plyground.viz import _numbers
 from support.pictures import AWKWARD, having, parse, place, places, texts
 
@@ -28,7 +29,7 @@ def figures(root):
 def test_each_piece_stands_at_its_printed_coordinates(board):
     board = played(board.copy(), 30)
     root = parse(board)
-    for fill, color in ((_svg.BLACK_PIECE, pg.BLACK), (_svg.WHITE_PIECE, pg.WHITE)):
+    for fill, color in ((svg.BLACK_PIECE, pg.BLACK), (svg.WHITE_PIECE, pg.WHITE)):
         drawn = {place(root, disc) for disc in root.iter("circle") if disc.get("fill") == fill}
         assert drawn == {board.move_name(cell) for cell in np.flatnonzero(board.cells == color)}
     assert places(root, "last") == {board.move_name(board.moves[-1])}
@@ -104,7 +105,7 @@ def test_a_heat_map_prints_each_mark_on_its_point_and_frames_the_move():
 @pytest.mark.parametrize("log", [False, True])
 def test_shades_darken_with_the_value_even_in_grey(log):
     root = parse(viz.heatmap(np.arange(64.0) ** 2, log=log))
-    cells = [cell for cell in root.iter("rect") if cell.get("stroke") == _svg.FAINT]
+    cells = [cell for cell in root.iter("rect") if cell.get("stroke") == svg.FAINT]
     greys = [np.dot(list(bytes.fromhex(c.get("fill")[1:])), (0.21, 0.72, 0.07)) for c in cells]
     assert len(greys) == 64
     assert greys == sorted(greys, reverse=True)

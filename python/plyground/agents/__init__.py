@@ -1,7 +1,11 @@
 """Computer players. An agent is any callable from a board to a move; these also `search`."""
 
-from plyground.agents._base import Agent, AgentLike, Cancelled, Random, agent_name
+from plyground._base.agent import Agent, AgentLike, agent_name
+from plyground._support.cancellation import Cancelled
+from plyground._support.pickles import publish
+from plyground.agents._engines import ScoredMove
 from plyground.agents._mcts import MCTS, Network
+from plyground.agents._random import Random
 from plyground.agents._teaching import AlphaBeta, Expectimax, Minimax
 
 __all__ = [
@@ -14,5 +18,9 @@ __all__ = [
     "Minimax",
     "Network",
     "Random",
+    "ScoredMove",
     "agent_name",
 ]
+
+
+publish(globals())

@@ -9,9 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core, _games
-from plyground.agents._base import Agent, settings
-from plyground.evaluators import EvaluatorLike, _for_core, _is_native
+from plyground import _core
+from plyground._base.agent import Agent, settings
+from plyground._base.evaluator import for_core, is_native
+from plyground._base.registry import describe
+from plyground._support import checks
+from plyground.evaluators import EvaluatorLike
 
 #: Maps a batch of observations to policy logits and values.
 Network: TypeAlias = Callable[[NDArray[np.float32]], tuple[ArrayLike, ArrayLike]]
@@ -28,11 +31,11 @@ def _typical_scale(evaluator: Any, like: _core.Board) -> float:
     known: dict[str, float] = evaluator.__dict__.setdefault("_scales", {})
     rules = str(like.rules)
     if rules not in known:
-        board, sizes = type(like)(**like.rules), []
+        board, sizes = describe(like).new_board(**like.rules), []
         for draw in range(_SCALE_POSITIONS):
             if board.is_over() or board.ply == _SCALE_PLIES:
                 board = board.rewound()
-            moves = _games.moves_to_try(board)
+            moves = describe(board).moves_to_try(board)
             board.push(moves[(board.key() + draw) % len(moves)])
             sizes.append(abs(evaluator(board)))
         known[rules] = _SCALE_IN_MEDIANS * sorted(sizes)[len(sizes) // 2] or 1.0
@@ -92,26 +95,26 @@ class MCTS(Agent):
             if getattr(self, name) is not None:
                 self._set(**{name: check(name, getattr(self, name), *bounds)})
 
-        optional("simulations", _checks.integer, 1, _MAX_SIMULATIONS)
-        optional("time", _checks.positive)
-        optional("scale", _checks.positive)
-        optional("exploration", _checks.number, 0, 1e6)
-        optional("candidates", _checks.flag)
-        optional("noise_alpha", _checks.number, 1e-6, 1e6)
-        optional("temperature_plies", _checks.integer, 0, _MAX_SCHEDULE)
+        optional("simulations", checks.integer, 1, _MAX_SIMULATIONS)
+        optional("time", checks.positive)
+        optional("scale", checks.positive)
+        optional("exploration", checks.number, 0, 1e6)
+        optional("candidates", checks.flag)
+        optional("noise_alpha", checks.number, 1e-6, 1e6)
+        optional("temperature_plies", checks.integer, 0, _MAX_SCHEDULE)
         self._set(
-            seed=_checks.seed(self.seed),
-            noise=_checks.number("noise", self.noise, 0, 1),
+            seed=checks.seed(self.seed),
+            noise=checks.number("noise", self.noise, 0, 1),
             temperature=self._checked_temperature(),
-            gumbel_moves=_checks.integer("gumbel_moves", self.gumbel_moves, 1, 10_000),
+            gumbel_moves=checks.integer("gumbel_moves", self.gumbel_moves, 1, 10_000),
             **{
-                name: _checks.flag(name, getattr(self, name))
+                name: checks.flag(name, getattr(self, name))
                 for name in ("reuse", "prove", "gumbel")
             },
         )
         for name in ("network", "evaluator"):
             if getattr(self, name) is not None:
-                _checks.function(name, getattr(self, name))
+                checks.function(name, getattr(self, name))
         if self.network is not None and self.evaluator is not None:
             raise ValueError("give a network or an evaluator, not both")
         if self.gumbel and self.simulations is None and self.time is not None:
@@ -120,10 +123,10 @@ class MCTS(Agent):
     def _checked_temperature(self) -> float | tuple[float, ...]:
         given: Any = self.temperature
         if isinstance(given, numbers.Real | str) or not hasattr(given, "__iter__"):
-            return _checks.number("temperature", given, 0)
+            return checks.number("temperature", given, 0)
         items = itertools.islice(given, _MAX_SCHEDULE + 1)
-        schedule = tuple(_checks.number("temperature", item, 0) for item in items)
-        _checks.integer("the length of temperature", len(schedule), 1, _MAX_SCHEDULE)
+        schedule = tuple(checks.number("temperature", item, 0) for item in items)
+        checks.integer("the length of temperature", len(schedule), 1, _MAX_SCHEDULE)
         return schedule
 
     def _temperatures(self) -> list[float]:
@@ -137,10 +140,8 @@ class MCTS(Agent):
         return self.reuse
 
     def _player(self, board: _core.Board) -> _core.Player:
-        evaluator = None if self.evaluator is None else _for_core(self.evaluator, board)
-        measured = (
-            self.scale is None and _is_native(self.evaluator) and not _games.is_solitaire(board)
-        )
+        evaluator = None if self.evaluator is None else for_core(self.evaluator, board)
+        measured = self.scale is None and is_native(self.evaluator) and describe(board).players == 2
         is_unlimited = self.simulations is None and self.time is None
         return _core.mcts(
             board,

@@ -2,9 +2,11 @@
 
 from dataclasses import KW_ONLY
 
-from plyground import _checks, _core
-from plyground.agents._base import Agent, check_limits, limits, settings
-from plyground.evaluators import EvaluatorLike, _for_core
+from plyground import _core
+from plyground._base.agent import Agent, check_limits, limits, settings
+from plyground._base.evaluator import for_core
+from plyground._support import checks
+from plyground.evaluators import EvaluatorLike
 
 _REFINEMENTS = ("ordering", "table", "iterative", "pvs", "history", "killers")
 _MAX_SAMPLES = 10_000
@@ -21,9 +23,9 @@ class _DepthFirst(Agent):
 
     def __post_init__(self) -> None:
         check_limits(self)
-        self._set(width=_checks.optional_integer("width", self.width, 1))
+        self._set(width=checks.optional_integer("width", self.width, 1))
         if self.evaluator is not None:
-            _checks.function("evaluator", self.evaluator)
+            checks.function("evaluator", self.evaluator)
 
 
 @settings
@@ -42,7 +44,7 @@ class Minimax(_DepthFirst):
     """
 
     def _player(self, board: _core.Board) -> _core.Player:
-        evaluator = _for_core(self.evaluator, board)
+        evaluator = for_core(self.evaluator, board)
         return _core.minimax(board, limits(self, (3, None, None)), evaluator, self.width)
 
 
@@ -72,13 +74,13 @@ class AlphaBeta(_DepthFirst):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set(**{name: _checks.flag(name, getattr(self, name)) for name in _REFINEMENTS})
+        self._set(**{name: checks.flag(name, getattr(self, name)) for name in _REFINEMENTS})
 
     def _player(self, board: _core.Board) -> _core.Player:
         return _core.alpha_beta(
             board,
             limits(self, (6, None, None)),
-            _for_core(self.evaluator, board),
+            for_core(self.evaluator, board),
             self.width,
             [getattr(self, name) for name in _REFINEMENTS],
         )
@@ -107,9 +109,9 @@ class Expectimax(_DepthFirst):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._set(samples=_checks.integer("samples", self.samples, 1, _MAX_SAMPLES))
+        self._set(samples=checks.integer("samples", self.samples, 1, _MAX_SAMPLES))
 
     def _player(self, board: _core.Board) -> _core.Player:
-        evaluator = _for_core(self.evaluator, board)
+        evaluator = for_core(self.evaluator, board)
         given = limits(self, (1, None, None))
         return _core.expectimax(board, given, evaluator, self.width, self.samples)

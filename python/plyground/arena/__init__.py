@@ -1,5 +1,6 @@
 """Experiments that measure agents: matches, round-robins and Color Lines runs."""
 
+from plyground._support.pickles import publish
 from plyground.arena._evaluate import Evaluation, evaluate
 from plyground.arena._match import MatchResult, match
 from plyground.arena._openings import openings
@@ -15,3 +16,6 @@ __all__ = [
     "openings",
     "round_robin",
 ]
+
+
+publish(globals())

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import _checks, _core, _games
-from plyground._distribute import Executor
-from plyground._game import Game
-from plyground._tables import Tabular
-from plyground._text import printable
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.game import Game
+from plyground._base.registry import describe
+from plyground._support import checks
+from plyground._support.distribute import Executor
+from plyground._support.tables import Tabular
+from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record
@@ -102,16 +105,16 @@ def evaluate(
     A game stops after `max_turns` moves, if that is given. Two agents evaluated with one seed get
     the same deals. `threads`, `executor` and `progress` are as in `match`.
     """
-    if not _games.is_solitaire(_checks.board(board)):
+    if describe(board_checks.board(board)).players == 2:
         raise TypeError(f"evaluate is for Color Lines: use match for {board.game}")
-    seed, options = _checks.seed(seed), _checks.start(board)
-    count = _checks.integer("games", games, 1, _fixtures.MAX_GAMES)
+    seed, options = checks.seed(seed), board_checks.start(board)
+    count = checks.integer("games", games, 1, _fixtures.MAX_GAMES)
     fixtures = [Fixture(options, [], 0, 0, number) for number in range(count)]
     records = _fixtures.play(
         [agent],
         fixtures,
         seed,
-        max_moves=_checks.optional_integer("max_turns", max_turns, 1),
+        max_moves=checks.optional_integer("max_turns", max_turns, 1),
         threads=threads,
         executor=executor,
         progress=progress,

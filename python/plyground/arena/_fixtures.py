@@ -5,11 +5,13 @@ from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from plyground import _checks, _core, _distribute
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import AgentLike, entrant, threads_for
+from plyground._base.game import Game
 from plyground._core import Color
-from plyground._game import Game
-from plyground._progress import Progress
-from plyground.agents._base import AgentLike, entrant, threads_for
+from plyground._support import checks, distribute
+from plyground._support.progress import Progress
 
 MAX_GAMES = 1_000_000
 #: Games are handed over in batches, so that converting them never delays Ctrl-C for long.
@@ -54,9 +56,9 @@ def _play_batch(
 
 def check_players(agents: list[AgentLike], board: _core.Board, executor: object) -> None:
     """Refuses at once what would otherwise fail only after the openings are drawn."""
-    _distribute.check(executor)
+    distribute.check(executor)
     for agent in agents:
-        entrant(agent, _checks.board(board))
+        entrant(agent, board_checks.board(board))
 
 
 def play(
@@ -66,19 +68,19 @@ def play(
     *,
     max_moves: int | None = None,
     threads: int | None = None,
-    executor: _distribute.Executor | None = None,
+    executor: distribute.Executor | None = None,
     progress: bool = True,
 ) -> list[Record]:
     """The record of each fixture, in order. They are the same wherever they are played."""
-    _distribute.check(executor)
+    distribute.check(executor)
     for agent in agents:
-        _checks.function("an agent", agent)
+        checks.function("an agent", agent)
     with Progress(len(fixtures), "games", enabled=progress) as bar:
         if executor is None:
             size, threads = _LOCAL_BATCH, threads_for(agents, threads)
         else:
             size = min(_LOCAL_BATCH, -(-len(fixtures) // _REMOTE_TASKS))
-            threads = 1 if threads is None else _checks.threads(threads)
+            threads = 1 if threads is None else checks.threads(threads)
         tasks = (
             (agents, fixtures[start : start + size], seed, max_moves, threads)
             for start in range(0, len(fixtures), size)
@@ -86,7 +88,7 @@ def play(
         batches = (
             (_play_batch(*task, bar) for task in tasks)
             if executor is None
-            else _distribute.results_in_order(executor, _play_batch, tasks)
+            else distribute.results_in_order(executor, _play_batch, tasks)
         )
         records: list[Record] = []
         with contextlib.closing(batches):

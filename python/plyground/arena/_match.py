@@ -4,11 +4,12 @@ import functools
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from plyground import _checks, _core
-from plyground._distribute import Executor
-from plyground._game import Game
-from plyground._tables import Tabular
-from plyground._text import printable
+from plyground import _core
+from plyground._base.game import Game
+from plyground._support import checks
+from plyground._support.distribute import Executor
+from plyground._support.tables import Tabular
+from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _openings, _statistics
 from plyground.arena._fixtures import Fixture, Record
@@ -118,7 +119,7 @@ def match(
         executor: A Dask client or a `concurrent.futures` executor to play the games on.
         progress: False hides the progress bar.
     """
-    seed = _checks.seed(seed)
+    seed = checks.seed(seed)
     _openings.require_duel(board)
     _fixtures.check_players([a, b], board, executor)
     starts = _openings.starts(board, games, seed, openings, threads, progress=progress)

@@ -5,11 +5,14 @@ import warnings
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
-from plyground import _checks, _core, _games
-from plyground._game import Game
-from plyground._progress import Progress
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import entrant, is_built_in, threads_for
+from plyground._base.game import Game
+from plyground._base.registry import describe
+from plyground._support import checks
+from plyground._support.progress import Progress
 from plyground.agents import Agent, AlphaBeta
-from plyground.agents._base import entrant, is_built_in, threads_for
 from plyground.arena._fixtures import MAX_GAMES, Fixture
 from plyground.evaluators import EvaluatorLike
 
@@ -25,7 +28,7 @@ _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
 
 
 def require_duel(board: _core.Board) -> None:
-    if _games.is_solitaire(_checks.board(board)):
+    if describe(board_checks.board(board)).players == 1:
         raise TypeError("Color Lines has one player: use evaluate")
 
 
@@ -58,8 +61,7 @@ def shallow_jury(evaluator: EvaluatorLike | None = None) -> Jury:
 
 
 def _usual_jury(board: _core.Board) -> Jury:
-    """A game's module may name its own judge and length of opening, in `_level_openings`."""
-    own = getattr(_games.module(board.game), "_level_openings", lambda _: None)(board)
+    own = describe(board).opening_judge(board)
     if own is None:
         return shallow_jury()
     judge, plies = own
@@ -104,12 +106,15 @@ def openings(
         judge: A built-in agent to search in its place, such as `gomoku.Engine(nodes=20_000)`.
         plies: Their length, up to 30. Other lengths serve once there are no more of that one.
     """
-    start, count = _checks.unfinished_board(board), _checks.integer("count", count, 1, MAX_GAMES)
+    start, count = (
+        board_checks.unfinished_board(board),
+        checks.integer("count", count, 1, MAX_GAMES),
+    )
     if not (judge is None or is_built_in(judge)):
         raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
     require_duel(start)
-    plies = _checks.optional_integer("plies", plies, 1, _MOST_PLIES)
-    lines = _drawn(start, count, _checks.seed(seed), None, judge=judge, plies=plies)
+    plies = checks.optional_integer("plies", plies, 1, _MOST_PLIES)
+    lines = _drawn(start, count, checks.seed(seed), None, judge=judge, plies=plies)
     boards = [board.copy() for _ in lines]
     for opened, line in zip(boards, lines, strict=True):
         opened.push_moves(line)
@@ -121,7 +126,7 @@ def given_boards(board: _core.Board, given: Iterable[object], most: int) -> list
     boards = []
     for index, item in enumerate(itertools.islice(given, most)):
         name = f"openings[{index}]"
-        opened = _checks.unfinished_board(item.board if isinstance(item, Game) else item, name)
+        opened = board_checks.unfinished_board(item.board if isinstance(item, Game) else item, name)
         if opened.game != board.game:
             raise TypeError(f"{name} is a board of {opened.game}, not of {board.game}")
         if opened.rules != board.rules:
@@ -143,9 +148,9 @@ def starts(
 ) -> list[Start]:
     """The start of each game: every opening twice running, to be played with either colour."""
     require_duel(board)
-    games = _checks.optional_integer("games", games, 1, MAX_GAMES)
+    games = checks.optional_integer("games", games, 1, MAX_GAMES)
     if given is None:
-        games, board = games or _DEFAULT_GAMES, _checks.unfinished_board(board)
+        games, board = games or _DEFAULT_GAMES, board_checks.unfinished_board(board)
         lines = _drawn(board, (games + 1) // 2, seed, threads, progress)
         distinct, different = [(board, line) for line in lines], len(lines)
     else:

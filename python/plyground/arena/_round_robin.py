@@ -5,10 +5,11 @@ import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from plyground import _checks, _core
-from plyground._distribute import Executor
-from plyground._game import Game
-from plyground._tables import Tabular
+from plyground import _core
+from plyground._base.game import Game
+from plyground._support import checks
+from plyground._support.distribute import Executor
+from plyground._support.tables import Tabular
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _fixtures, _openings, _statistics
 from plyground.arena._match import MatchResult
@@ -113,16 +114,16 @@ def round_robin(
     else:
         players = list(itertools.islice(agents, _MAX_AGENTS + 1))
         names = _distinct_names(players)
-    _checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
-    seed = _checks.seed(seed)
+    checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
+    seed = checks.seed(seed)
     games = _DEFAULT_GAMES if games is None and openings is None else games
     _openings.require_duel(board)
     _fixtures.check_players(players, board, executor)
     pairs = list(itertools.combinations(range(len(players)), 2))
     most = _fixtures.MAX_GAMES // len(pairs)
-    _checks.optional_integer(f"with {len(players)} agents, games", games, 1, most)
+    checks.optional_integer(f"with {len(players)} agents, games", games, 1, most)
     starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
-    _checks.integer(f"with {len(players)} agents, games", len(starts), 1, most)
+    checks.integer(f"with {len(players)} agents, games", len(starts), 1, most)
     firsts = range(0, len(pairs) * len(starts), len(starts))
     fixtures = [
         fixture

@@ -12,8 +12,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from plyground import __version__, _checks
-from plyground._text import printable
+from plyground import __version__
+from plyground._support import checks
+from plyground._support.text import printable
 from plyground.cli import _commands
 
 __all__ = ["main"]
@@ -86,8 +87,6 @@ def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
     if argv is not None:
-        argv = [
-            _checks.text("an argument", a) for a in _checks.items("argv", argv, _MOST_ARGUMENTS)
-        ]
+        argv = [checks.text("an argument", a) for a in checks.items("argv", argv, _MOST_ARGUMENTS)]
     arguments = _parser().parse_args(argv)
     return _reporting_mistakes("plyground", lambda: arguments.run(arguments))

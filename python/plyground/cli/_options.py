@@ -7,10 +7,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground import Board, Color, Game, _games, gomoku, lines, othello
-from plyground._extras import needs
-from plyground._specs import AGENT_NAMES, parse_agent
+from plyground import Board, Color, Game, gomoku, lines, othello
+from plyground._base import registry
+from plyground._support.extras import needs
 from plyground.agents import Agent, AgentLike
+from plyground.protocols._specs import AGENT_NAMES, parse_agent
 
 AGENT_HELP = f"name[:key=value,...] or module:callable; the names are {', '.join(AGENT_NAMES)}"
 
@@ -27,7 +28,7 @@ _BOARD_OPTIONS: dict[str, dict[str, Any]] = {
 
 
 def _takes(game: str, option: str) -> bool:
-    return option in inspect.signature(_games.module(game).Board).parameters
+    return option in inspect.signature(registry.named(game).board_class).parameters
 
 
 def add_board_options(parser: argparse.ArgumentParser, games: Sequence[str]) -> None:
@@ -37,7 +38,7 @@ def add_board_options(parser: argparse.ArgumentParser, games: Sequence[str]) -> 
             group.add_argument(f"--{option.replace('_', '-')}", default=None, **details)
 
 
-def add_game(parser: argparse.ArgumentParser, games: Sequence[str] = _games.NAMES) -> None:
+def add_game(parser: argparse.ArgumentParser, games: Sequence[str] = registry.NAMES) -> None:
     """The game's name, and the options of its board."""
     parser.add_argument("game", choices=games, type=str.lower)
     add_board_options(parser, games)
@@ -52,8 +53,7 @@ def board(arguments: argparse.Namespace) -> Board:
             raise ValueError(f"--{option.replace('_', '-')} does not apply to {arguments.game}")
     if "first" in options:
         options["first"] = Color[options["first"].upper()]
-    start: Board = _games.module(arguments.game).Board(**options)
-    return start
+    return registry.named(arguments.game).new_board(**options)
 
 
 @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """A course on game search: its notebooks, exercises that check themselves, and a tournament."""
 
+from plyground._support.pickles import publish
 from plyground.course._exercises import (
     check_alphabeta,
     check_function,
@@ -23,3 +24,6 @@ __all__ = [
     "piece_lead",
     "tournament",
 ]
+
+
+publish(globals())

@@ -18,8 +18,8 @@ from typing import IO, Any
 import numpy as np
 
 from plyground._core import Board, Forfeit
-from plyground._processes import private_stdio, read_lines
-from plyground._text import shortened
+from plyground._support.processes import private_stdio, read_lines
+from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.course._student_code import describe
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plyground._core import Board, Forfeit
-from plyground._processes import LineProcess, ProcessError, TimedOut
+from plyground._support.processes import LineProcess, ProcessError, TimedOut
 
 #: Added to the time for a move, so that a search set to exactly that time does not forfeit.
 GRACE_SECONDS = 0.1

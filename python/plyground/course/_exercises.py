@@ -10,8 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from plyground import _checks, _games, gomoku, othello
+from plyground import gomoku, othello
+from plyground._base import board_checks
+from plyground._base.registry import describe
 from plyground._core import WIN, Board
+from plyground._support import checks
 from plyground.agents import AlphaBeta, Minimax
 from plyground.course import _positions
 from plyground.course._comparison import Case, Comparison
@@ -32,7 +35,7 @@ _PLAIN: dict[str, Any] = dict.fromkeys(
 
 def piece_lead(board: Board) -> int:
     """The simplest evaluator: the mover's discs or stones minus the opponent's."""
-    return int(_checks.board(board).cells.sum()) * int(board.turn)
+    return int(board_checks.board(board).cells.sum()) * int(board.turn)
 
 
 def _is_score(value: Any) -> bool:
@@ -67,7 +70,7 @@ class _Values(Comparison):
         return self._reference(case.board.copy())
 
     def complaint(self, case: Case, expected: Any, found: Any) -> str | None:
-        if _checks.holds_more_than(_MOST_NUMBERS, [expected, found]):
+        if checks.holds_more_than(_MOST_NUMBERS, [expected, found]):
             return f"or the native one returned over {_MOST_NUMBERS:,} values: too many to compare."
         try:
             right, given = np.asarray(expected), np.asarray(found)
@@ -189,7 +192,7 @@ def _tree_size(case: Case) -> int:
     def count(depth: int, allowance: int) -> int:
         if board.is_over():
             return 1
-        moves = _games.moves_to_try(board)
+        moves = describe(board).moves_to_try(board)
         if depth == 1:
             return 1 + len(moves)
         nodes = 1
@@ -205,21 +208,21 @@ def _tree_size(case: Case) -> int:
 
 
 def _sample(board: Board, seed: int) -> list[Board]:
-    return _positions.sample(_checks.unfinished_board(board), _checks.seed(seed))
+    return _positions.sample(board_checks.unfinished_board(board), checks.seed(seed))
 
 
 def _search_cases(board: Board | None, depth: int, seed: int) -> list[Case]:
-    if board is not None and _games.is_solitaire(_checks.board(board)):
+    if board is not None and describe(board_checks.board(board)).players == 1:
         raise TypeError("minimax and alpha-beta are for Othello and Gomoku, not Color Lines")
     starts = [gomoku.Board(size=3, connect=3), othello.Board()] if board is None else [board]
-    depths = range(1, _checks.integer("depth", depth, 1, _MAX_DEPTH) + 1)
+    depths = range(1, checks.integer("depth", depth, 1, _MAX_DEPTH) + 1)
     cases = (Case(at, d) for start in starts for at in _sample(start, seed) for d in depths)
     return [case for case in cases if case.depth == 1 or _tree_size(case) <= _MAX_TREE]
 
 
 def _search(function: Callable[..., Any], evaluator: EvaluatorLike) -> _Search:
-    _checks.function("function", function)
-    _checks.function("evaluator", evaluator)
+    checks.function("function", function)
+    checks.function("evaluator", evaluator)
     return _Search(function, evaluator)
 
 
@@ -279,7 +282,7 @@ def check_moves(
     `function(board)` lists the moves, in any order and in any form that `push` takes. The positions
     come from random games that start at `board`, and none of them is finished.
     """
-    _checks.function("function", function)
+    checks.function("function", function)
     return _Moves(function).run(
         map(Case, _sample(othello.Board() if board is None else board, seed))
     )
@@ -292,6 +295,6 @@ def check_function(
 
     Numbers and arrays must agree to within a millionth. The positions are as in `check_moves`.
     """
-    _checks.function("function", function)
-    _checks.function("reference", reference)
+    checks.function("function", function)
+    checks.function("reference", reference)
     return _Values(function, reference).run(map(Case, _sample(board, seed)))

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from plyground import _checks, _files
+from plyground._support import checks, files
 
 _COURSE = Path(__file__).parent
 
@@ -18,18 +18,18 @@ def material(solutions: bool) -> dict[Path, Path]:
     return files
 
 
-def copy_notebooks(folder: _files.StrPath, *, solutions: bool = False) -> list[Path]:
+def copy_notebooks(folder: files.StrPath, *, solutions: bool = False) -> list[Path]:
     """Copies the course into `folder`, which is made if need be, and returns the new files.
 
     A file that is already there is never touched. `solutions` adds a folder of that name.
     """
     written = []
-    for place, source in material(_checks.flag("solutions", solutions)).items():
+    for place, source in material(checks.flag("solutions", solutions)).items():
         target = Path(folder) / place
         if os.path.lexists(target.parent) and not target.parent.is_dir():
             raise NotADirectoryError(f"{target.parent} is not a folder")
         if not os.path.lexists(target):
             target.parent.mkdir(parents=True, exist_ok=True)
-            _files.write_bytes(target, source.read_bytes())
+            files.write_bytes(target, source.read_bytes())
             written.append(target)
     return written

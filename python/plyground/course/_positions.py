@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import _games, gomoku, lines, othello
+from plyground import gomoku, lines, othello
+from plyground._base.registry import describe
 from plyground._core import Board
 from plyground.agents import Random
 
@@ -34,7 +35,7 @@ def sample(start: Board, seed: int) -> list[Board]:
     found = {start.key(): start}
     for _ in range(_GAMES):
         game = _random_game(start, agent, int(rng.integers(2**63)))
-        plies = range(0 if _games.is_solitaire(game) else start.ply, game.ply)
+        plies = range(0 if describe(game).has_random_start else start.ply, game.ply)
         chosen = [*rng.choice(plies, _SPREAD).tolist(), *plies[-_ENDING:]]
         if game.game == "othello":
             passes = [ply for ply in plies if game.moves[ply] == othello.PASS]
@@ -46,7 +47,7 @@ def sample(start: Board, seed: int) -> list[Board]:
 
 def children(board: Board) -> Iterator[Board]:
     """The unfinished positions one move on."""
-    for move in _games.moves_to_try(board):
+    for move in describe(board).moves_to_try(board):
         child = board.copy()
         child.push(move)
         if not child.is_over():

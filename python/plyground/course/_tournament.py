@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground import _checks, _games
+from plyground._base import board_checks
+from plyground._base.game import Game
+from plyground._base.registry import describe
 from plyground._core import Board, Color
-from plyground._files import StrPath
-from plyground._game import Game
-from plyground._progress import Progress
+from plyground._support import checks
+from plyground._support.files import StrPath
+from plyground._support.progress import Progress
 from plyground.agents import AgentLike
 from plyground.arena import RoundRobinResult, _fixtures, round_robin
 from plyground.course._entrant import Entrant
@@ -111,17 +113,17 @@ def tournament(
         baselines: The teacher's own agents, by name. They run in this process, without a clock.
         progress: False hides the progress bar.
     """
-    if _games.is_solitaire(_checks.unfinished_board(board)):
+    if describe(board_checks.unfinished_board(board)).players == 1:
         raise TypeError("a tournament is for Othello or Gomoku: Color Lines has one player")
     games = 10 if games is None and openings is None else games
-    games, seed = _checks.optional_integer("games", games, 1), _checks.seed(seed)
-    limits = _checks.positive("time", time), _checks.positive("load_time", load_time)
+    games, seed = checks.optional_integer("games", games, 1), checks.seed(seed)
+    limits = checks.positive("time", time), checks.positive("load_time", load_time)
     if not isinstance(baselines, Mapping | None):
         raise TypeError(f"baselines must map names to agents, not be {type(baselines).__name__}")
     entrants = [Entrant(path, seed, *limits) for path in _agent_files(folder)]
     agents: dict[str, AgentLike] = {entrant.name: entrant for entrant in entrants}
     for name, agent in (baselines or {}).items():
-        _checks.function(f"the baseline {name}", agent)
+        checks.function(f"the baseline {name}", agent)
         if agents.setdefault(name, agent) is not agent:
             raise ValueError(f"{name} is the name of both a student and a baseline")
     if len(agents) < 2:

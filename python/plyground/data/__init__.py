@@ -1,6 +1,10 @@
 """Self-play, and datasets of positions for machine learning."""
 
+from plyground._support.pickles import publish
 from plyground.data._dataset import Dataset
 from plyground.data._selfplay import selfplay
 
 __all__ = ["Dataset", "selfplay"]
+
+
+publish(globals())

@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 
-from plyground import _checks, _core, _files
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._game import Game
-from plyground._progress import Progress
+from plyground._support import checks, files
+from plyground._support.progress import Progress
 from plyground.data import _rows, _shard, _writing
 from plyground.data._manifest import Manifest, describe_board, digest
 from plyground.data._rows import Array, Columns, Rows
@@ -34,8 +36,8 @@ _MOST_KEYS = 100
 def _keys(keys: Iterable[str] | None) -> Sequence[str]:
     if keys is None:
         return _rows.DEFAULT_KEYS
-    chosen = [keys] if isinstance(keys, str) else _checks.items("keys", keys, _MOST_KEYS)
-    return [_checks.choice("key", key, _rows.KEYS) for key in chosen]
+    chosen = [keys] if isinstance(keys, str) else checks.items("keys", keys, _MOST_KEYS)
+    return [checks.choice("key", key, _rows.KEYS) for key in chosen]
 
 
 def _shuffled(count: int, stream: np.random.PCG64) -> Array:
@@ -57,7 +59,7 @@ class Dataset:
         self._chosen = games
 
     @classmethod
-    def open(cls, path: _files.StrPath) -> Dataset:
+    def open(cls, path: files.StrPath) -> Dataset:
         """The dataset in a folder. That of an unfinished run opens too, with a warning.
 
         A damaged shard raises `ParseError`, here or when its rows are first read.
@@ -78,7 +80,7 @@ class Dataset:
         cls,
         games: Iterable[Game[Any] | _core.Board],
         *,
-        out: _files.StrPath | None = None,
+        out: files.StrPath | None = None,
         shard_games: int = _SHARD_GAMES,
     ) -> Dataset:
         """A dataset of games, or boards with their moves, which must all have the same rules.
@@ -88,10 +90,10 @@ class Dataset:
         """
         played, fingerprint = [], ""
         if out is None:
-            games = _checks.items("without out=, games", games, _writing.MAX_GAMES_IN_MEMORY)
+            games = checks.items("without out=, games", games, _writing.MAX_GAMES_IN_MEMORY)
         for number, game in enumerate(games):
             result = game.result if isinstance(game, Game) else None
-            board = _checks.board(
+            board = board_checks.board(
                 game.board if isinstance(game, Game) else game, f"games[{number}]"
             )
             played.append((board, number, result))
@@ -106,7 +108,7 @@ class Dataset:
         if not played:
             raise ValueError("there are no games")
         start = played[0][0].rewound()
-        size = _checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
+        size = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
 
         def convert(shards: list[range], sink: Callable[[Columns], None]) -> None:
             for shard in shards:
@@ -206,10 +208,10 @@ class Dataset:
         each row is shown under one of the eight symmetries, drawn at random. Use a new `seed` for
         each pass. Memory stays bounded however large the dataset is.
         """
-        size, chosen = _checks.integer("size", size, 1), _keys(keys)
+        size, chosen = checks.integer("size", size, 1), _keys(keys)
         self._layout(chosen, min(size, len(self)))
-        stream = np.random.PCG64(_checks.seed(seed))
-        turns = stream.jumped() if _checks.flag("augment", augment) else None
+        stream = np.random.PCG64(checks.seed(seed))
+        turns = stream.jumped() if checks.flag("augment", augment) else None
         choices = np.array(self._source.start._symmetries, np.uint8)
 
         def expanded(rows: Rows) -> dict[str, Array]:
@@ -242,12 +244,12 @@ class Dataset:
 
     def split(self, validation: float = 0.1, *, seed: int = 0) -> tuple[Dataset, Dataset]:
         """A training set and a validation set, with that share of the games and none in common."""
-        share, games = _checks.number("validation", validation, 0, 1), self._games
+        share, games = checks.number("validation", validation, 0, 1), self._games
         count = len(games.numbers)
         held_out = round(share * count)
         if 0 < share < 1 and count > 1:
             held_out = min(max(held_out, 1), count - 1)
-        is_held = _shuffled(count, np.random.PCG64(_checks.seed(seed))) < held_out
+        is_held = _shuffled(count, np.random.PCG64(checks.seed(seed))) < held_out
         training, validating = (
             GameIndex(*(a[mask] for a in games)) for mask in (~is_held, is_held)
         )
@@ -264,7 +266,7 @@ class Dataset:
 
     def board(self, row: int) -> _core.Board:
         """The position of a row of `arrays`, with the moves that led to it."""
-        row, starts = _checks.index("row", row, len(self), "rows"), self._game_starts
+        row, starts = checks.index("row", row, len(self), "rows"), self._game_starts
         place = int(np.searchsorted(starts, row, side="right")) - 1
         board, columns = self._replayed(place)
         board.push_moves(columns["action"][: row - starts[place]].tolist())
@@ -273,7 +275,7 @@ class Dataset:
     def game(self, number: int) -> Game[Any]:
         """The game whose rows have this number under `game`."""
         numbers = self._games.numbers
-        place = int(np.searchsorted(numbers, _checks.integer("number", number, -(2**63))))
+        place = int(np.searchsorted(numbers, checks.integer("number", number, -(2**63))))
         if place == len(numbers) or numbers[place] != number:
             raise IndexError(f"game {number} is not in this dataset")
         board, columns = self._replayed(place)

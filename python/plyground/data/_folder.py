@@ -6,9 +6,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from plyground import _core, _files
+from plyground import _core
 from plyground._core import ParseError
-from plyground._text import mismatch, shortened
+from plyground._support import files
+from plyground._support.text import mismatch, shortened
 from plyground.data import _manifest, _shard
 from plyground.data._manifest import Manifest
 from plyground.data._shard import Shard
@@ -46,7 +47,7 @@ def shards(folder: Path, manifest: Manifest) -> dict[int, Shard]:
 
 def _is_leftover(name: str) -> bool:
     ours = (".shard-", f".{_manifest.FILE_NAME}")
-    return name.startswith(ours) and name.endswith(_files.PARTIAL_SUFFIX)
+    return name.startswith(ours) and name.endswith(files.PARTIAL_SUFFIX)
 
 
 def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:

@@ -6,8 +6,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from plyground import _checks, _core, _files, _games
+from plyground import _core
+from plyground._base import registry
 from plyground._core import ParseError
+from plyground._support import checks, files
 
 #: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
 FILE_NAME = "_manifest.json"
@@ -36,7 +38,7 @@ class Manifest:
 
     @staticmethod
     def of(start: _core.Board, games: int, shard_games: int, **settings: Any) -> "Manifest":
-        _checks.integer("the number of shards", -(-games // shard_games), 1, MAX_SHARDS)
+        checks.integer("the number of shards", -(-games // shard_games), 1, MAX_SHARDS)
         board = {"game": start.game, "rules": start.rules, "start": describe_board(start)}
         # Tuples become lists here, as they would on disk.
         plain = json.dumps({**board, "games": games, "shard_games": shard_games, **settings})
@@ -45,17 +47,15 @@ class Manifest:
     @staticmethod
     def read(folder: Path) -> "Manifest":
         path = folder / FILE_NAME
-        settings = _files.parse_document(
-            _files.read_bytes(path, _MAX_BYTES), path, _FORMAT, _VERSION
-        )
+        settings = files.parse_document(files.read_bytes(path, _MAX_BYTES), path, _FORMAT, _VERSION)
         try:
             own = {
                 key: settings.pop(key) for key in ("format", "version", "complete", "written_by")
             }
             manifest = Manifest(settings, own["complete"] is True, str(own["written_by"]))
             manifest.start()
-            _checks.integer("shard_games", settings["shard_games"], 1)
-            _checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
+            checks.integer("shard_games", settings["shard_games"], 1)
+            checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
         except KeyError as error:
             raise ParseError(f"{path}: {error} is missing or unknown") from None
         except (TypeError, ValueError) as error:
@@ -64,15 +64,15 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         fields = {"complete": self.complete, "written_by": self.written_by, **self.settings}
-        _files.write_document(folder / FILE_NAME, _FORMAT, _VERSION, fields)
+        files.write_document(folder / FILE_NAME, _FORMAT, _VERSION, fields)
 
     def start(self) -> _core.Board:
         described = self.settings["start"]
         for name in ("start", "rules"):
             if not isinstance(self.settings[name], dict):
                 raise TypeError(f'"{name}" must be an object')
-        game = _checks.choice("game", self.settings["game"], _games.NAMES)
-        like: _core.Board = _games.module(game).Board(**self.settings["rules"])
+        game = checks.choice("game", self.settings["game"], registry.NAMES)
+        like = registry.named(game).new_board(**self.settings["rules"])
         board = like._unpacked(bytes.fromhex(described["position"]))
         board.push_moves(described["moves"])
         return board

@@ -6,17 +6,21 @@ import json
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from plyground import _checks, _core, _distribute, _files, _games
-from plyground._game import Game
-from plyground._progress import Progress
-from plyground.agents._base import AgentLike, calls_python, entrant, is_built_in, threads_for
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import AgentLike, calls_python, entrant, is_built_in, threads_for
+from plyground._base.evaluator import is_native
+from plyground._base.game import Game
+from plyground._base.registry import describe
+from plyground._support import checks, distribute, files
+from plyground._support.progress import Progress
 from plyground.agents._mcts import DEFAULT_SIMULATIONS, MCTS
 from plyground.arena import _fixtures, _openings
 from plyground.data import _writing
 from plyground.data._dataset import Dataset
 from plyground.data._manifest import Manifest, describe_board, digest
 from plyground.data._rows import Columns
-from plyground.evaluators import Evaluator, _is_native
+from plyground.evaluators import Evaluator
 
 _MAX_GAMES = 10**9
 _MAX_BATCH = 65_536
@@ -60,7 +64,7 @@ def _describe(agent: AgentLike) -> dict[str, Any]:
         return {"class": "python"}
 
     def plain(value: Any) -> Any:
-        if isinstance(value, Evaluator) and _is_native(value):
+        if isinstance(value, Evaluator) and is_native(value):
             return {"kind": value._KIND, "weights": digest(value.weights.astype("<f8").tobytes())}
         return "python" if callable(value) else value
 
@@ -82,7 +86,7 @@ def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
     """Small enough that little is lost to a crash, and that an executor has tasks to share."""
-    most = _MOST_LINES_SHARD_GAMES if _games.is_solitaire(board) else _MOST_SHARD_GAMES
+    most = _MOST_LINES_SHARD_GAMES if describe(board).players == 1 else _MOST_SHARD_GAMES
     return max(batch, _FEWEST_SHARD_GAMES, min(most, -(-games // _USUAL_SHARDS)))
 
 
@@ -93,8 +97,8 @@ def _checked_part(part: Any, out: object) -> tuple[int, int] | None:
         raise TypeError("part must be a pair (index, count)")
     if out is None:
         raise ValueError("part needs out=, the folder in which the parts meet")
-    count = _checks.integer("the number of parts", part[1], 1)
-    return _checks.integer("the part", part[0], 0, count) % count, count
+    count = checks.integer("the number of parts", part[1], 1)
+    return checks.integer("the part", part[0], 0, count) % count, count
 
 
 def selfplay(
@@ -103,11 +107,11 @@ def selfplay(
     games: int = 1000,
     *,
     seed: int = 0,
-    out: _files.StrPath | None = None,
+    out: files.StrPath | None = None,
     tag: str | None = None,
     shard_games: int | None = None,
     threads: int | None = None,
-    executor: _distribute.Executor | None = None,
+    executor: distribute.Executor | None = None,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
     opening_plies: int | None = None,
     explore: float = 0.0,
@@ -137,12 +141,12 @@ def selfplay(
         part: `(i, n)` writes every n-th shard only, for job arrays. Count i from 0 or from 1.
         progress: False hides the progress bar.
     """
-    start = _checks.start(board)
-    is_dealt = _games.is_solitaire(start)
+    start = board_checks.start(board)
+    is_dealt = describe(start).has_random_start
     entrant(agent, start)
-    _distribute.check(executor)
-    games = _checks.integer("games", games, 1, _MAX_GAMES)
-    _checks.optional_text("tag", tag)
+    distribute.check(executor)
+    games = checks.integer("games", games, 1, _MAX_GAMES)
+    checks.optional_text("tag", tag)
     if out is not None and not tag and calls_python(agent):
         raise ValueError(
             "Python code cannot be compared from one run to the next: name this version with a tag"
@@ -159,15 +163,15 @@ def selfplay(
         is_random = openings is None and not is_dealt
         opening_plies = start._opening_plies + _EXTRA_OPENING_PLIES if is_random else 0
     options = {
-        "seed": _checks.seed(seed),
-        "opening_plies": _checks.integer("opening_plies", opening_plies, 0, 10**9),
-        "explore": _checks.number("explore", explore, 0, 1),
-        "max_turns": _checks.optional_integer("max_turns", max_turns, 1, 10**9),
+        "seed": checks.seed(seed),
+        "opening_plies": checks.integer("opening_plies", opening_plies, 0, 10**9),
+        "explore": checks.number("explore", explore, 0, 1),
+        "max_turns": checks.optional_integer("max_turns", max_turns, 1, 10**9),
     }
-    batch = _affordable_batch(agent, start, _checks.integer("batch", batch, 1, _MAX_BATCH))
+    batch = _affordable_batch(agent, start, checks.integer("batch", batch, 1, _MAX_BATCH))
     if shard_games is None:
         shard_games = _default_shard_games(start, games, batch)
-    shard_games = _checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
+    shard_games = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
     manifest = Manifest.of(
         start, games, shard_games, agent=_describe(agent), tag=tag, openings=described, **options
     )
@@ -179,7 +183,7 @@ def selfplay(
             if executor is None:
                 run.play(shards, sink, bar)
                 return
-            made = _distribute.results_in_order(executor, run.play_one, zip(shards))
+            made = distribute.results_in_order(executor, run.play_one, zip(shards))
             with contextlib.closing(made):
                 for shard, columns in zip(shards, made, strict=True):
                     sink(columns)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from plyground import _files
 from plyground._core import ParseError
+from plyground._support import files
 from plyground.data._rows import RAGGED, Array, Rows
 
 #: A shard's number and the CRC-32 of its bytes. One rename publishes the file and its checksum.
@@ -77,7 +77,7 @@ def _encode(rows: Rows, label: bytes) -> bytes:
 
 def write(folder: Path, index: int, rows: Rows, run: str) -> None:
     content = _encode(rows, _label(run, index))
-    _files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
+    files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
 
 
 def _values(array: Any, dtype: Any, width: int = 1) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
-from plyground import _checks, _files
+from plyground._support import checks, files
 from plyground.data import _folder, _shard
 from plyground.data._manifest import Manifest
 from plyground.data._rows import Columns, Rows
@@ -20,12 +20,12 @@ MAX_GAMES_IN_MEMORY = 250_000
 def produce(
     manifest: Manifest,
     producer: Producer,
-    out: _files.StrPath | None,
+    out: files.StrPath | None,
     part: tuple[int, int] | None = None,
 ) -> Source:
     """Has `producer` make whatever is still missing of the dataset."""
     if out is None:
-        _checks.integer("without out=, games", manifest.settings["games"], 1, MAX_GAMES_IN_MEMORY)
+        checks.integer("without out=, games", manifest.settings["games"], 1, MAX_GAMES_IN_MEMORY)
         shards: list[Rows] = []
         everything = [manifest.games_of(number) for number in range(manifest.shard_count)]
         producer(everything, lambda columns: shards.append(Rows(columns)))

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal
 
-from plyground._extras import needs
+from plyground._support.extras import needs
+from plyground._support.pickles import publish
 from plyground.envs._vector import VecEnv
 
 if TYPE_CHECKING:
@@ -53,3 +54,6 @@ def pettingzoo(board: Board, *, render_mode: Literal["ansi", "human"] | None = N
         from plyground.envs._aec import AecEnv
 
     return AecEnv(board, render_mode)
+
+
+publish(globals())

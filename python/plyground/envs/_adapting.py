@@ -6,13 +6,14 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from plyground import _checks, _core
+from plyground import _core
+from plyground._support import checks
 
 RENDER_MODES = ["ansi", "human"]
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:
-    return None if render_mode is None else _checks.choice("render_mode", render_mode, RENDER_MODES)
+    return None if render_mode is None else checks.choice("render_mode", render_mode, RENDER_MODES)
 
 
 def render(board: _core.Board, render_mode: str | None) -> str | None:

@@ -7,9 +7,12 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from plyground import _checks, _core, _games
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.moves import MoveLike
+from plyground._base.registry import describe
 from plyground._core import Color
-from plyground._types import MoveLike
+from plyground._support import checks
 from plyground.envs import _adapting
 
 _SIDES = {"player_0": Color.BLACK, "player_1": Color.WHITE}
@@ -25,7 +28,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
 
     def __init__(self, board: _core.Board, render_mode: str | None, /) -> None:
         super().__init__()
-        self._start = _checks.start(board)
+        self._start = board_checks.start(board)
         self._seed = self._games = 0
         self.board = self._start.copy()
         self.render_mode = _adapting.checked_render_mode(render_mode)
@@ -34,7 +37,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
             "render_modes": _adapting.RENDER_MODES,
             "is_parallelizable": False,
         }
-        self.possible_agents = list(_SIDES)[: 1 if _games.is_solitaire(board) else 2]
+        self.possible_agents = list(_SIDES)[: 1 if describe(board).players == 1 else 2]
         self.action_spaces = {p: spaces.Discrete(board.num_actions) for p in self.possible_agents}
         self.observation_spaces = {
             player: spaces.Dict(
@@ -45,7 +48,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         }
 
     def _known(self, agent: str) -> str:
-        return _checks.choice("agent", agent, self.possible_agents)
+        return checks.choice("agent", agent, self.possible_agents)
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         """What `observe` returns for a player."""
@@ -58,7 +61,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Starts a game. Color Lines deals the next one from `seed`."""
         if seed is not None:
-            self._seed, self._games = _checks.seed(seed), 0
+            self._seed, self._games = checks.seed(seed), 0
         self.board = self._start._dealt(self._seed, self._games)
         self._games += 1
         self.agents = list(self.possible_agents)

@@ -8,9 +8,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from plyground import _checks, _core, _games
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import AgentLike, entrant
+from plyground._base.registry import describe
 from plyground._core import Color
-from plyground.agents._base import AgentLike, Random, entrant
+from plyground._support import checks
+from plyground.agents._random import Random
 from plyground.envs import _adapting
 
 _Observation = NDArray[np.float32]
@@ -51,19 +55,19 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         render_mode: str | None,
         /,
     ) -> None:
-        self._start = _checks.start(board)
-        self._is_duel = not _games.is_solitaire(board)
+        self._start = board_checks.start(board)
+        self._is_duel = describe(board).players == 2
         self._draws_color = isinstance(color, str)
         if self._draws_color:
-            _checks.choice("color", color, ["random"])
+            checks.choice("color", color, ["random"])
         self.color = (
-            board.turn if color is None or self._draws_color else _checks.color("color", color)
+            board.turn if color is None or self._draws_color else board_checks.color("color", color)
         )
         if not self._is_duel and (opponent is not None or color not in (None, Color.BLACK)):
             raise ValueError("Color Lines has one player, so it takes no opponent or color")
         self._opponent: AgentLike = Random() if opponent is None else opponent
         entrant(self._opponent, self._start)
-        self._raises = _checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
+        self._raises = checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
         self._player: tuple[_core.Player, int] | None = None
         self._game_seed, self._ended = 0, True
         self.board = self._start.copy()
@@ -75,7 +79,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observation, dict[str, Any]]:
         """Starts a game, in which the opponent may already have moved."""
-        super().reset(seed=None if seed is None else _checks.seed(seed))
+        super().reset(seed=None if seed is None else checks.seed(seed))
         self._game_seed = int(self.np_random.integers(2**63))
         if self._draws_color:
             self.color = Color.WHITE if self._game_seed % 2 else Color.BLACK

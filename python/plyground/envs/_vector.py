@@ -5,7 +5,9 @@ import threading
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core
+from plyground import _core
+from plyground._base import board_checks
+from plyground._support import checks
 
 _MAX_BOARDS = 1 << 20
 _MAX_STEP_BYTES = 1 << 30
@@ -19,10 +21,10 @@ class VecEnv:
     """
 
     def __init__(self, board: _core.Board, num_envs: int, *, seed: int = 0) -> None:
-        self._start = _checks.start(board)
+        self._start = board_checks.start(board)
         most = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
-        self._count = _checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
-        self._seed = _checks.seed(seed)
+        self._count = checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
+        self._seed = checks.seed(seed)
         # A step releases the GIL, and other threads have to wait for its end.
         self._lock = threading.Lock()
         self._native = _core.VecEnv(self._start, self._count, self._seed)
@@ -51,7 +53,7 @@ class VecEnv:
             The observations, each from its mover's side, and the legal masks.
         """
         with self._lock:
-            self._seed = self._seed if seed is None else _checks.seed(seed)
+            self._seed = self._seed if seed is None else checks.seed(seed)
             self._native = _core.VecEnv(self._start, self._count, self._seed)
             return self._native.observe()
 
@@ -65,7 +67,7 @@ class VecEnv:
             who has just moved: 1, 0 or -1 on the step that ends a game and 0 before it, or the
             points scored in Color Lines. Where `done` is set, the observation is the next game's.
         """
-        array = _checks.array("actions", actions, _MAX_BOARDS, whole=True)
+        array = checks.array("actions", actions, _MAX_BOARDS, whole=True)
         if array.shape != (self._count,):
             raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
         with self._lock:
@@ -75,4 +77,4 @@ class VecEnv:
     def board(self, index: int) -> _core.Board:
         """A copy of one board, with the moves of its present game."""
         with self._lock:
-            return self._native.board(_checks.index("board", index, self._count, "boards"))
+            return self._native.board(checks.index("board", index, self._count, "boards"))

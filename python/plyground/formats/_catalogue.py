@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Final
 
-from plyground import _checks, _games
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._base import registry
+from plyground._base.game import Game
+from plyground._support import checks
+from plyground._support.text import quoted
 from plyground.formats import _ggf, _json, _lists, _pgn, _psq, _rif, _sgf, _wthor
 from plyground.formats._source import Entry, Source
 
@@ -41,7 +42,7 @@ CATALOGUE = {
         Format(
             "json",
             (".json",),
-            _games.NAMES,
+            registry.NAMES,
             _json.read,
             _json.write,
             frame=(_json.OPENING, ",", _json.CLOSING),
@@ -69,7 +70,7 @@ FORMATS: Final[tuple[str, ...]] = tuple(CATALOGUE)
 
 def named(name: str) -> Format:
     """The format with this name, or with this extension to itself."""
-    word = _checks.text("format", name).lower().removeprefix(".")
+    word = checks.text("format", name).lower().removeprefix(".")
     found = [CATALOGUE[word]] if word in CATALOGUE else with_extension(f".{word}")
     if len(found) != 1:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {quoted(name)}")

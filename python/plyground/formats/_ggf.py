@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from plyground import othello
+from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _replay, _results, _trees
 from plyground.formats._results import Outcome
 from plyground.formats._source import Entry, Source, unplayable

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plyground import _checks, _core, _files, _games, lines
+from plyground import _core, lines
+from plyground._base import registry
+from plyground._base.game import Game
 from plyground._core import Color, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support import checks, files
+from plyground._support.text import quoted
 from plyground.formats._source import MAX_GAME_CHARACTERS, Entry, Source, Text
 
 _T = TypeVar("_T")
@@ -55,7 +57,7 @@ def read(source: Source) -> Iterator[Entry]:
 def _document(content: str, line: int) -> dict[str, Any]:
     padded = ("\n" * (line - 1) + content).encode(errors="surrogatepass")
     try:
-        return _files.parse_document(padded, "", KIND, VERSION)
+        return files.parse_document(padded, "", KIND, VERSION)
     except ParseError as error:
         raise ParseError(str(error).removeprefix(": ")) from None
 
@@ -78,7 +80,7 @@ def _streamed(text: Text) -> Iterator[Entry]:
 
 def _parsed_game(content: str, line: int) -> Game[Any]:
     try:
-        fields = json.loads(content, object_pairs_hook=_files.without_repeats)
+        fields = json.loads(content, object_pairs_hook=files.without_repeats)
     except json.JSONDecodeError as error:
         raise ParseError(f"not valid JSON on line {line + error.lineno - 1}: {error.msg}") from None
     except RecursionError:
@@ -107,7 +109,7 @@ def _game(fields: Any) -> Game[Any]:
         headers = _typed(fields, "headers", dict, {})
         game.headers = {name: _typed(headers, name, str) for name in headers}
         for index, seconds in _numbered(fields, "times", game.board.ply - 1).items():
-            game.times[index] = _checks.number("a time", seconds, 0)
+            game.times[index] = checks.number("a time", seconds, 0)
         for index, comment in _numbered(fields, "comments", game.board.ply).items():
             game.comments[index] = _typed({"comments": comment}, "comments", str)
         shown, game.result = game.result, fields.get("result")
@@ -128,9 +130,9 @@ def _numbered(fields: dict[str, Any], key: str, last: int) -> dict[int, Any]:
 
 def _start(fields: dict[str, Any]) -> _core.Board:
     kind = _typed(fields, "game", str)
-    if kind not in _games.NAMES:
-        raise ParseError(f'"game" must be one of {", ".join(_games.NAMES)}, not {quoted(kind)}')
-    make = _games.module(kind).Board
+    if kind not in registry.NAMES:
+        raise ParseError(f'"game" must be one of {", ".join(registry.NAMES)}, not {quoted(kind)}')
+    make: Any = registry.named(kind).board_class
     known = make().rules
     rules = dict(_typed(fields, "rules", dict, None if known else {}))
     if unknown := rules.keys() - known.keys():
@@ -208,7 +210,7 @@ def write(game: Game[Any]) -> str:
         "headers": {str(name): str(value) for name, value in game.headers.items()} or None,
         "moves": " ".join(map(board.move_name, board.moves)),
         "result": game.result,
-        "times": {str(at): _checks.number("a time", taken, 0) for at, taken in times} or None,
+        "times": {str(at): checks.number("a time", taken, 0) for at, taken in times} or None,
         "comments": {str(at): str(comment) for at, comment in comments} or None,
     }
     content = json.dumps({k: v for k, v in fields.items() if v is not None}, ensure_ascii=False)

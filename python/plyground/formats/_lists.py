@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from plyground import _core, othello
+from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _replay, _results
 from plyground.formats._source import REMARK, Entry, Source
 

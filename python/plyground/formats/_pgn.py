@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from plyground import othello
+from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _lists, _replay, _results
 from plyground.formats._source import (
     MAX_GAME_CHARACTERS,

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plyground._base.game import Game
 from plyground._core import Color, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _replay, _results
 from plyground.formats._source import REMARK, Entry, Source, unplayable
 

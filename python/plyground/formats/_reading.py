@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from plyground import _checks, gomoku
+from plyground import gomoku
+from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._files import StrPath
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support import checks
+from plyground._support.files import StrPath
+from plyground._support.text import quoted
 from plyground.formats import _catalogue, _detection
 from plyground.formats._source import BLOCK_BYTES, Source
 
@@ -32,15 +33,15 @@ class _Options(NamedTuple):
 
 
 def _options(format: Any, rule: Any, size: Any, errors: Any, encoding: Any) -> _Options:
-    _checks.choice("errors", errors, ("raise", "skip"))
-    size = _checks.optional_integer("size", size, 1)
+    checks.choice("errors", errors, ("raise", "skip"))
+    size = checks.optional_integer("size", size, 1)
     if size is not None:
         gomoku.Board(size, connect=3)
     if rule is not None:
         rule = gomoku.Board(rule=rule).rule
     if encoding is not None:
         try:
-            io.TextIOWrapper(io.BytesIO(), codecs.lookup(_checks.text("encoding", encoding)).name)
+            io.TextIOWrapper(io.BytesIO(), codecs.lookup(checks.text("encoding", encoding)).name)
         except LookupError:
             raise ValueError(f"{quoted(encoding)} is not a text encoding") from None
     chosen = None if format is None else _catalogue.named(format)

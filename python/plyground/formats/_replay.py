@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from plyground import _core, othello
+from plyground._base.game import Game
 from plyground._core import Color, IllegalMoveError, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _results
 
 #: Words that name a Gomoku rule, in the order in which they are tried. Opening rules, such as

@@ -4,9 +4,9 @@ import contextlib
 import re
 from typing import Any, NamedTuple
 
+from plyground._base.game import Game
 from plyground._core import OthelloBoard, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 
 SQUARES = 64
 RESIGNATION, TIME, FORFEIT, AGREEMENT = "resignation", "time", "forfeit", "agreement"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from xml.parsers import expat
 
+from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _replay, _results
 from plyground.formats._source import MAX_LINE_CHARACTERS, MAX_NESTING, Entry, Source, unplayable
 

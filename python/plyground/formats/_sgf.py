@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from plyground import _core, gomoku, othello
+from plyground._base.game import Game
 from plyground._core import Color, IllegalMoveError, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats import _replay, _results, _trees
 from plyground.formats._source import Entry, Source, unplayable
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
+from plyground._base.game import Game
 from plyground._core import GomokuBoard, ParseError
-from plyground._game import Game
 from plyground.formats import _decoding
 
 BLOCK_BYTES = 2**16

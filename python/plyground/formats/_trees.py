@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from plyground._base.game import Game
 from plyground._core import Color, ParseError
-from plyground._game import Game
-from plyground._text import quoted
+from plyground._support.text import quoted
 from plyground.formats._source import REMARK, Entry, Text, refusal
 
 SIDES = {"B": Color.BLACK, "W": Color.WHITE}

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from plyground import _files
+from plyground._base.game import Game
 from plyground._core import Board
-from plyground._game import Game
+from plyground._support import files
 from plyground.formats import _catalogue, _wthor
 from plyground.formats._catalogue import Format
 
 Games: TypeAlias = Iterable[Game[Any] | Board] | Game[Any] | Board
 
 
-def save(games: Games, path: _files.StrPath, *, format: str | None = None) -> None:
+def save(games: Games, path: files.StrPath, *, format: str | None = None) -> None:
     """Writes games to a file, whole or not at all.
 
     Args:
@@ -38,7 +38,7 @@ def save(games: Games, path: _files.StrPath, *, format: str | None = None) -> No
         writer.finish()
         return
     pieces = _pieces(remaining, chosen)
-    with _files.replacing(path) as file:
+    with files.replacing(path) as file:
         file.writelines(piece.encode(errors="replace") for piece in pieces)
 
 

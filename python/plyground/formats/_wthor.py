@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground import _files, othello
+from plyground import othello
+from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
-from plyground._game import Game
+from plyground._support import files
 from plyground.formats import _decoding, _replay, _results
 from plyground.formats._results import SQUARES
 from plyground.formats._source import Entry, Source, unplayable
@@ -54,7 +55,7 @@ class _Names:
         self._path = games_path and self._find(games_path.parent, file_name)
         self._content = b""
         if self._path and self._path.exists():
-            content = _files.read_bytes(self._path, _HEADER.size + (_MAX_NAMES + 1) * self._width)
+            content = files.read_bytes(self._path, _HEADER.size + (_MAX_NAMES + 1) * self._width)
             self._content = content[_HEADER.size :]
             count = _HEADER.unpack_from(content)[2] if len(content) >= _HEADER.size else -1
             if not 0 <= count * self._width <= len(self._content):
@@ -105,7 +106,7 @@ class _Names:
     def save(self) -> None:
         if self._path and self._added:
             content = self._content + b"".join(self._added)
-            _files.write_bytes(self._path, _header(names=len(content) // self._width) + content)
+            files.write_bytes(self._path, _header(names=len(content) // self._width) + content)
 
 
 def _header(games: int = 0, names: int = 0, year: int = 0, depth: int = 0) -> bytes:
@@ -217,7 +218,7 @@ class Writer:
             warnings.warn("a WTHOR file holds one year, so the dates are left out", stacklevel=3)
         year = self._years.pop() if len(self._years) == 1 else 0
         depth = self._depths.pop() if len(self._depths) == 1 else _NO_DEPTH
-        with _files.replacing(self._path) as file:
+        with files.replacing(self._path) as file:
             file.write(_header(len(self._records), year=year, depth=depth))
             for *names, score, theoretical, codes in self._records:
                 best = score if depth == _NO_DEPTH else theoretical

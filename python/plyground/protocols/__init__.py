@@ -3,6 +3,7 @@
 The agents here make outside engines into players. The `serve_` functions do the reverse.
 """
 
+from plyground._support.pickles import publish
 from plyground.protocols._gomocup_agent import GomocupAgent
 from plyground.protocols._gomocup_server import serve_gomocup
 from plyground.protocols._gtp_agent import GtpAgent
@@ -18,3 +19,6 @@ __all__ = [
     "serve_gtp",
     "serve_nboard",
 ]
+
+
+publish(globals())

@@ -2,10 +2,11 @@
 
 import os
 
-from plyground import _checks, gomoku
+from plyground import gomoku
 from plyground._core import Color
-from plyground._processes import ProcessError
-from plyground._text import shortened
+from plyground._support import checks
+from plyground._support.processes import ProcessError
+from plyground._support.text import shortened
 from plyground.protocols import _gomocup
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone, point_name
 from plyground.protocols._outside import Command, Conversation, OutsideAgent, checked_time
@@ -113,5 +114,5 @@ class GomocupAgent(OutsideAgent):
         name: str | None = None,
     ) -> None:
         self.time = checked_time(time)
-        self.memory_mb = _checks.integer("memory_mb", memory_mb, 0, 2**40)
+        self.memory_mb = checks.integer("memory_mb", memory_mb, 0, 2**40)
         super().__init__(command, self.time, timeout, cwd, name)

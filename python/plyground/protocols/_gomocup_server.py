@@ -12,7 +12,7 @@ import numpy as np
 
 from plyground import __version__, _core, gomoku
 from plyground._core import Color
-from plyground._text import shortened
+from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _gomocup, _swap2
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone

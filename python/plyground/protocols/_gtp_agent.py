@@ -8,8 +8,8 @@ from pathlib import Path
 
 from plyground import othello
 from plyground._core import Color
-from plyground._processes import ProcessError
-from plyground._text import shortened
+from plyground._support.processes import ProcessError
+from plyground._support.text import shortened
 from plyground.protocols import _othello
 from plyground.protocols._outside import Command, Conversation, OutsideAgent, checked_time
 

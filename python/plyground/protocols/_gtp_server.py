@@ -9,7 +9,7 @@ from typing import IO
 
 from plyground import __version__, formats, othello
 from plyground._core import Color
-from plyground._text import shortened
+from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server

@@ -3,7 +3,8 @@
 import os
 import re
 
-from plyground import _checks, othello
+from plyground import othello
+from plyground._support import checks
 from plyground.protocols import _othello
 from plyground.protocols._outside import Command, Conversation, OutsideAgent
 
@@ -49,5 +50,5 @@ class NBoardAgent(OutsideAgent):
         cwd: str | os.PathLike[str] | None = None,
         name: str | None = None,
     ) -> None:
-        self.depth = _checks.integer("depth", depth, 1, _othello.MOST_DEPTH)
+        self.depth = checks.integer("depth", depth, 1, _othello.MOST_DEPTH)
         super().__init__(command, None, timeout, cwd, name)

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import IO
 
 from plyground import formats, othello
-from plyground._game import choose_move
-from plyground._text import shortened
+from plyground._base.game import choose_move
+from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server, first_word

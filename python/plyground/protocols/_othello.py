@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyground import formats, othello
-from plyground._game import Game
+from plyground._base.game import Game
 
 #: GRhino's GTP command for a position: 64 cells, and the colour to move.
 SET_UP = "grhino-setup_board"

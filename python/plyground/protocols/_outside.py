@@ -14,9 +14,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeAlias
 
-from plyground import _checks, _core, othello
-from plyground._processes import LineProcess, ProcessError, TimedOut
-from plyground._text import shortened
+from plyground import _core, othello
+from plyground._base import board_checks
+from plyground._support import checks
+from plyground._support.processes import LineProcess, ProcessError, TimedOut
+from plyground._support.text import shortened
 from plyground.protocols._pool import Pool
 
 Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
@@ -112,11 +114,11 @@ class OutsideAgent:
         cwd: str | os.PathLike[str] | None,
         name: str | None,
     ) -> None:
-        _checks.optional_text("name", name)
+        checks.optional_text("name", name)
         if timeout is None:
             timeout = _DEFAULT_TIMEOUT if seconds is None else 2 * seconds + _SLACK_SECONDS
         self.command = _words(command)
-        self.timeout = _checks.positive("timeout", timeout)
+        self.timeout = checks.positive("timeout", timeout)
         self.cwd = None if cwd is None else os.fsdecode(cwd)
         self.name = name or shortened(" ".join([Path(self.command[0]).name, *self.command[1:]]))
         self._pool: Pool[Conversation] = Pool()
@@ -126,7 +128,7 @@ class OutsideAgent:
         return self._choose(board, None)
 
     def _choose(self, board: _core.Board, stop: threading.Event | None) -> int:
-        board = _checks.unfinished_board(board)
+        board = board_checks.unfinished_board(board)
         if board.game != self._GAME:
             raise TypeError(f"{type(self).__name__} plays {self._GAME}, not {board.game}")
         if board.game == "othello" and board.is_legal(othello.PASS):
@@ -152,7 +154,7 @@ class OutsideAgent:
 
 
 def checked_time(seconds: float) -> float:
-    return _checks.number("time", _checks.positive("time", seconds), 0, _MOST_SECONDS)
+    return checks.number("time", checks.positive("time", seconds), 0, _MOST_SECONDS)
 
 
 def _words(command: Command) -> tuple[str, ...]:
@@ -163,7 +165,7 @@ def _words(command: Command) -> tuple[str, ...]:
     elif isinstance(command, str | os.PathLike):
         words = [command]
     elif isinstance(command, Sequence):
-        words = _checks.items("command", command, _MOST_WORDS)
+        words = checks.items("command", command, _MOST_WORDS)
     else:
         raise TypeError(f"command must be a list of words or text, not {type(command).__name__}")
     checked = tuple(map(os.fsdecode, words))

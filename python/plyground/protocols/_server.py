@@ -13,12 +13,13 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import IO, ClassVar, TypeVar
 
-from plyground import _checks, _core
-from plyground._game import choose_move
-from plyground._processes import private_stdio, read_lines
-from plyground._text import shortened
+from plyground import _core
+from plyground._base.agent import calls_python, is_built_in
+from plyground._base.game import choose_move
+from plyground._support import checks
+from plyground._support.processes import private_stdio, read_lines
+from plyground._support.text import shortened
 from plyground.agents import AgentLike, AlphaBeta, agent_name
-from plyground.agents._base import calls_python, is_built_in
 from plyground.protocols._thinking import AgentFailed, Limits, Thinker, limited
 
 _T = TypeVar("_T")
@@ -49,7 +50,7 @@ class Server:
 
     def __init__(self, agent: AgentLike | None, commands: IO[bytes], replies: IO[bytes]) -> None:
         if agent is not None:
-            _checks.function("an agent", agent)
+            checks.function("an agent", agent)
         self._agent = self._default_agent() if agent is None else agent
         if is_built_in(self._agent):
             # An agent for another game is refused now, and its weights load before the clock runs.

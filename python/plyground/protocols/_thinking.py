@@ -21,7 +21,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from plyground.agents._base import AgentLike, Cancelled, is_built_in
+from plyground._base.agent import AgentLike, is_built_in
+from plyground._support.cancellation import Cancelled
 
 _T = TypeVar("_T")
 _AgentT = TypeVar("_AgentT", bound=AgentLike)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plyground import Board, Color, Game, _checks, formats, gomoku, lines, othello
-from plyground._text import shortened
+from plyground import Board, Color, Game, formats, gomoku, lines, othello
+from plyground._support import checks
+from plyground._support.text import shortened
 from plyground.tui import _levels, _link, _words
 from plyground.tui._guest import GUEST_SUFFIX, GuestSession
 from plyground.tui._network import HostSession
@@ -119,7 +120,7 @@ def _resumed(choices: Choices, store: Store) -> tuple[Game[Any], dict[Color, str
 
 def open_session(choices: Choices, store: Store) -> Session:
     """Starts, resumes, hosts or joins the game that was chosen."""
-    seed = fresh_seed() if choices.seed is None else _checks.seed(choices.seed)
+    seed = fresh_seed() if choices.seed is None else checks.seed(choices.seed)
     options: dict[str, Any] = {"hint": choices.hint, "seed": seed}
     with contextlib.ExitStack() as on_failure:
         session: Session

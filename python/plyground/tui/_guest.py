@@ -3,7 +3,7 @@
 from typing import Any
 
 from plyground import Board, Color, Game
-from plyground._text import printable
+from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._link import (
     Breach,

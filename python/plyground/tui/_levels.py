@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from plyground import Board
-from plyground._specs import AGENT_NAMES, parse_agent
 from plyground.agents import AgentLike, Random
+from plyground.protocols._specs import AGENT_NAMES, parse_agent
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ import threading
 import time
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from plyground._text import printable
+from plyground._support.text import printable
 
 Message: TypeAlias = dict[str, Any]
 Address: TypeAlias = tuple[str, int]

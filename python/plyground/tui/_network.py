@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from plyground import Color, Game, _checks, gomoku, othello
-from plyground._text import printable
+from plyground import Color, Game, gomoku, othello
+from plyground._support import checks
+from plyground._support.text import printable
 from plyground.tui._link import (
     MAX_REASON_LENGTH,
     Breach,
@@ -46,7 +47,7 @@ def describe(game: Game[Any]) -> Message:
 
 
 def _seconds(value: Any) -> float:
-    return _checks.number("seconds", value, 0, _MAX_MOVE_SECONDS)
+    return checks.number("seconds", value, 0, _MAX_MOVE_SECONDS)
 
 
 def rebuild(message: Message) -> Game[Any]:

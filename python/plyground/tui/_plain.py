@@ -8,8 +8,8 @@ import time
 from collections.abc import Iterator
 
 from plyground import Forfeit, gomoku, othello
-from plyground._game import choose_move
-from plyground._text import printable
+from plyground._base.game import choose_move
+from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._choices import Choices, open_session
 from plyground.tui._network import NetworkSession

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from plyground import Board, Color, Forfeit, Game, formats, lines, othello
-from plyground._text import printable
+from plyground._base.agent import is_built_in
+from plyground._support.text import printable
 from plyground.agents import Agent, AgentLike
-from plyground.agents._base import is_built_in
 from plyground.tui import _levels, _words
 from plyground.tui._store import Store
 

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground import Game, ParseError, _files, formats
+from plyground import Game, ParseError, formats
+from plyground._support import files
 
 #: What `Store.new_name` returns.
 NAME = re.compile(r"[0-9-]{17}-[a-z]{1,20}-[0-9a-f]{4}")
@@ -92,10 +93,10 @@ class Store:
     def scores(self) -> dict[str, dict[str, Any]]:
         """Under "tally", wins, draws and losses by pairing; under "best", rankings by rules."""
         try:
-            content = _files.read_bytes(self._scores, _SCORES_LIMIT)
+            content = files.read_bytes(self._scores, _SCORES_LIMIT)
         except FileNotFoundError:
             return {"tally": {}, "best": {}}
-        document = _files.parse_document(content, self._scores, _SCORES_FORMAT, _SCORES_VERSION)
+        document = files.parse_document(content, self._scores, _SCORES_FORMAT, _SCORES_VERSION)
         for key, is_sound in (("tally", _is_tally), ("best", _is_ranking)):
             table = document.get(key)
             if not isinstance(table, dict) or not all(map(is_sound, table.values())):
@@ -108,7 +109,7 @@ class Store:
         scores = self.scores()
         yield scores
         self.folder.mkdir(parents=True, exist_ok=True)
-        _files.write_document(self._scores, _SCORES_FORMAT, _SCORES_VERSION, scores)
+        files.write_document(self._scores, _SCORES_FORMAT, _SCORES_VERSION, scores)
 
     def count(self, pairing: str, result: int) -> None:
         """Adds a win (1), draw (0) or loss (-1) for the first side of a pairing."""

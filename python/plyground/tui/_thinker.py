@@ -5,9 +5,9 @@ import threading
 import time
 
 from plyground import Board, Cancelled
-from plyground._game import choose_move
+from plyground._base.agent import is_built_in
+from plyground._base.game import choose_move
 from plyground.agents import AgentLike
-from plyground.agents._base import is_built_in
 
 
 class Thought:

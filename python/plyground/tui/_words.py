@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from plyground import Board, Color, Game, gomoku, lines, othello
-from plyground._text import printable
+from plyground._support.text import printable
 from plyground.tui._store import Store
 
 TITLES = {"othello": "Othello", "gomoku": "Gomoku", "lines": "Color Lines"}

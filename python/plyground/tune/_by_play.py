@@ -6,8 +6,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from plyground import _checks, _core, _files, _games
-from plyground._progress import Progress
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.registry import describe
+from plyground._support import checks, files
+from plyground._support.progress import Progress
 from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune import _referee, _subject
 from plyground.tune._checkpoint import Log, digest
@@ -41,7 +44,7 @@ def by_play(
     step: float | None = None,
     test_games: int | None = None,
     max_turns: int | None = None,
-    checkpoint: _files.StrPath | None = None,
+    checkpoint: files.StrPath | None = None,
     tag: str | None = None,
     threads: int | None = None,
     progress: bool = True,
@@ -74,23 +77,23 @@ def by_play(
         threads: By default all cores, or the calling thread alone if Python code takes part.
         progress: False hides the progress bar.
     """
-    subject = _subject.subject(evaluator, _checks.board(board), weights, ties)
+    subject = _subject.subject(evaluator, board_checks.board(board), weights, ties)
     if len(subject.start) > _MOST_WEIGHTS:
         raise ValueError(
             f"by_play tunes at most {_MOST_WEIGHTS:,} weights, not {len(subject.start):,}: "
             "use fit, or a function that makes them from fewer"
         )
-    _checks.choice("method", method, METHODS)
+    checks.choice("method", method, METHODS)
     if games is None:
-        games = _DEFAULT_DEALS if _games.is_solitaire(board) else _DEFAULT_GAMES
-    games = _checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
-    step = METHODS[method].DEFAULT_STEP if step is None else _checks.positive("step", step)
-    _checks.number("step", step, 0, _MOST_STEP)
+        games = _DEFAULT_DEALS if describe(board).players == 1 else _DEFAULT_GAMES
+    games = checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
+    step = METHODS[method].DEFAULT_STEP if step is None else checks.positive("step", step)
+    checks.number("step", step, 0, _MOST_STEP)
     if test_games is None:
         usual = max(_USUAL_LEAST_TEST_GAMES, int(games * _TEST_SHARE))
         test_games = min(usual, games, _USUAL_MOST_TEST_GAMES)
     referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
-    _checks.optional_text("tag", tag)
+    checks.optional_text("tag", tag)
     if checkpoint is not None and tag is None and not subject.is_native:
         raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
 
@@ -115,7 +118,7 @@ def by_play(
 
 def _identity(subject: Subject, referee: Referee) -> dict[str, Any]:
     """What a checkpoint must share with the run that resumes it."""
-    board, is_dealt = referee.board, _games.is_solitaire(referee.board)
+    board, is_dealt = referee.board, describe(referee.board).has_random_start
     return {
         "game": board.game,
         "rules": board.rules,

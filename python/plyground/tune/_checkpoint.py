@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import _files
 from plyground._core import ParseError
-from plyground._text import mismatch
+from plyground._support import files
+from plyground._support.text import mismatch
 from plyground.tune._subject import Vector
 
 #: A change in how an optimiser learns from outcomes needs a new version.
@@ -37,7 +37,7 @@ class Log:
         probes: Each probe's gain, with the ends of its interval.
     """
 
-    def __init__(self, path: _files.StrPath | None, settings: dict[str, Any]) -> None:
+    def __init__(self, path: files.StrPath | None, settings: dict[str, Any]) -> None:
         self._path = None if path is None else os.fspath(path)
         self._settings = json.loads(json.dumps(settings))
         self.spreads: Vector | None = None
@@ -47,8 +47,8 @@ class Log:
             self._read(self._path)
 
     def _read(self, path: str) -> None:
-        content = _files.read_bytes(path, _MAX_FILE_BYTES)
-        document = _files.parse_document(content, path, _FORMAT, _VERSION)
+        content = files.read_bytes(path, _MAX_FILE_BYTES)
+        document = files.parse_document(content, path, _FORMAT, _VERSION)
         stored = document.get("settings")
         if not isinstance(stored, dict):
             raise self._damaged("settings")
@@ -96,4 +96,4 @@ class Log:
             "probes": [probe.tolist() for probe in self.probes],
             "rounds": [outcomes.tolist() for outcomes in self.rounds],
         }
-        _files.write_document(self._path, _FORMAT, _VERSION, fields)
+        files.write_document(self._path, _FORMAT, _VERSION, fields)

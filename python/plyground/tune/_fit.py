@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from plyground import _checks, _core, _games
-from plyground._progress import Progress
+from plyground import _core
+from plyground._base.registry import describe
+from plyground._support import checks
+from plyground._support.progress import Progress
 from plyground.evaluators import Evaluator, LinearEvaluator
 from plyground.tune import _referee, _subject
 from plyground.tune._regression import Chunks, Regression
@@ -71,18 +73,18 @@ def fit(
     from plyground.data import Dataset
 
     if not isinstance(evaluator, Evaluator):
-        _checks.function("evaluator", evaluator)
+        checks.function("evaluator", evaluator)
         raise TypeError("fit needs a native evaluator: tune a Python function with by_play")
     if not isinstance(data, Dataset):
         raise TypeError(f"data must be a Dataset, not {type(data).__name__}")
     board = data.start
     subject = _subject.subject(evaluator, board, None, ties)
-    _checks.choice("target", target, TARGETS)
+    checks.choice("target", target, TARGETS)
     if target == "margin" and board.game != "othello":
         raise ValueError(f'the target "margin" is for Othello, not for {board.game}')
     if regularization is not None:
-        regularization = _checks.number("regularization", regularization, 0, 1e12)
-    if _checks.number("validation", validation, 0, 1) in (0, 1):
+        regularization = checks.number("regularization", regularization, 0, 1e12)
+    if checks.number("validation", validation, 0, 1) in (0, 1):
         raise ValueError(f"validation must be more than 0 and less than 1, not {validation}")
     if data.num_games < 2:
         raise ValueError("data needs at least two games: one to fit and one to validate")
@@ -122,7 +124,7 @@ def _fit_linear(
     board, rows = parts[0].start, sum(map(len, parts))
     if rows > (most_rows := _MOST_FEATURES // int(subject.groups.max() + 1)):
         raise ValueError(f"these weights take at most {most_rows:,} rows, not {rows:,}: split data")
-    is_solitaire = _games.is_solitaire(board)
+    is_solitaire = describe(board).players == 1
     logistic = target == "result" and not is_solitaire
 
     def examples(part: Dataset, name: str, bar: Progress) -> Chunks:

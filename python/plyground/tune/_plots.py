@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from plyground import _figures
+from plyground._support import figures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +20,7 @@ _TWO_PANELS_HEIGHT = 6.4
 
 def _title(ax: Axes, result: FitResult | PlayResult) -> Figure:
     lines = result._title().split("\n")[:2]
-    ax.set_title("\n".join(_figures.plain(line, 80) for line in lines), fontsize="small")
+    ax.set_title("\n".join(figures.plain(line, 80) for line in lines), fontsize="small")
     return cast("Figure", ax.figure)
 
 
@@ -28,8 +28,8 @@ def _draw_weights(ax: Axes, result: PlayResult, games: list[int]) -> None:
     shown = sorted(result._shown, key=lambda at: -abs(result.weights[at]))[:_MOST_LINES]
     shown.sort(key=lambda at: -result.weights[at])
     paths = np.array([step.weights[shown] for step in result.history])
-    for at, path, style in zip(shown, paths.T, _figures.styles(), strict=False):
-        label = _figures.plain(result._shown[at].partition(" (")[0])
+    for at, path, style in zip(shown, paths.T, figures.styles(), strict=False):
+        label = figures.plain(result._shown[at].partition(" (")[0])
         ax.plot(games, path, label=label, markersize=4, linewidth=1.2, **style)
     # Weights differ by orders of magnitude, and may be negative.
     small = np.quantile(np.abs(paths[paths != 0]), 0.2) if paths.any() else 1
@@ -40,17 +40,17 @@ def _draw_weights(ax: Axes, result: PlayResult, games: list[int]) -> None:
 
 
 def play_figure(result: PlayResult) -> Figure:
-    axes = _figures.new_axes(_TWO_PANELS_HEIGHT, 2) if result._shown else _figures.new_axes()
-    top, color = axes[0], _figures.COLORS[0]
+    axes = figures.new_axes(_TWO_PANELS_HEIGHT, 2) if result._shown else figures.new_axes()
+    top, color = axes[0], figures.COLORS[0]
     games = [step.games for step in result.history]
     lows, highs = zip(*(step.gain_interval for step in result.history), strict=True)
-    top.axhline(0, color=_figures.COLORS[-1], linewidth=1)
+    top.axhline(0, color=figures.COLORS[-1], linewidth=1)
     top.fill_between(games, lows, highs, color=color, alpha=0.2, linewidth=0)
     top.plot(games, [step.gain for step in result.history], "o-", color=color, label="probes")
     if result.gain is not None and result.gain_interval is not None:
         bars = np.abs(np.subtract(result.gain_interval, result.gain))[:, None]
         # Set just past the last probe, so that neither hides the other.
-        place, color = 1.03 * games[-1], _figures.COLORS[1]
+        place, color = 1.03 * games[-1], figures.COLORS[1]
         top.errorbar(
             place, result.gain, bars, fmt="s", color=color, capsize=4, label="closing match"
         )
@@ -65,10 +65,10 @@ def play_figure(result: PlayResult) -> Figure:
 
 
 def fit_figure(result: FitResult) -> Figure:
-    (ax,) = _figures.new_axes()
+    (ax,) = figures.new_axes()
     curves = zip(*result.history, strict=True)
     for label, losses, style in zip(
-        ("training", "validation"), curves, _figures.styles(), strict=False
+        ("training", "validation"), curves, figures.styles(), strict=False
     ):
         ax.plot(losses, label=label, **style)
     ax.set(xlabel="epoch", ylabel="loss")

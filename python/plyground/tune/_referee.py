@@ -9,15 +9,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from plyground import _checks, _core, _games
-from plyground._progress import Progress
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import threads_for
+from plyground._base.registry import describe
+from plyground._support import checks
+from plyground._support.progress import Progress
 from plyground.agents import AgentLike, AlphaBeta, Expectimax
-from plyground.agents._base import threads_for
 from plyground.arena import _fixtures, _statistics
 from plyground.arena._fixtures import Fixture, Record
 from plyground.arena._match import MatchResult
 from plyground.arena._openings import shallow_jury
-from plyground.evaluators import EvaluatorLike, default_evaluator
+from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune._subject import Vector, untuned
 
 #: Names a random stream within a run: its purpose, and its number.
@@ -148,7 +151,8 @@ class _Duels(Referee):
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
         # These weights never change, so a run does not depend on the shipped ones.
-        jury = shallow_jury(untuned(default_evaluator(self.board.game)._KIND))
+        default = describe(self.board).default_evaluator(self.board)
+        jury = shallow_jury(untuned(default._KIND) if isinstance(default, Evaluator) else default)
         return jury.lines(self.board, count, stream_seed(self.seed, stream), self.threads)
 
     def _identity(self, opening: list[int]) -> int:
@@ -253,7 +257,7 @@ class _Duels(Referee):
         return self._paired(0, 0, self._openings(games, stream))[::2]
 
     def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
-        moves = _some(_games.moves_to_try(board), random)
+        moves = _some(describe(board).moves_to_try(board), random)
         children = [board.copy() for _ in moves]
         for child, move in zip(children, moves, strict=True):
             child.push(move)
@@ -321,20 +325,20 @@ def referee(
     threads: int | None,
 ) -> Referee:
     """Checks the user's settings for the games."""
-    is_solitaire = _games.is_solitaire(_checks.board(board))
+    is_solitaire = describe(board_checks.board(board)).players == 1
     if depth is None:
         depth = 1 if is_solitaire else 2
     several = depth if isinstance(depth, list | tuple | range) else [depth]
-    given = _checks.items("depth", several, _core.MAX_DEPTH)
+    given = checks.items("depth", several, _core.MAX_DEPTH)
     if not given:
         raise ValueError("depth must have at least one number")
-    depths = tuple(_checks.integer("depth", each, 1, _core.MAX_DEPTH) for each in given)
-    test_games = _checks.integer("test_games", test_games, 0, _fixtures.MAX_GAMES)
+    depths = tuple(checks.integer("depth", each, 1, _core.MAX_DEPTH) for each in given)
+    test_games = checks.integer("test_games", test_games, 0, _fixtures.MAX_GAMES)
     if 0 < test_games < LEAST_TEST_GAMES:
         raise ValueError(f"test_games must be at least {LEAST_TEST_GAMES}, or 0 for none")
-    max_turns = _checks.optional_integer("max_turns", max_turns, 1)
-    threads = None if threads is None else _checks.threads(threads)
-    settings = (depths, _checks.seed(seed), test_games - test_games % 2, max_turns, threads)
+    max_turns = checks.optional_integer("max_turns", max_turns, 1)
+    threads = None if threads is None else checks.threads(threads)
+    settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
     if max_turns is not None and not is_solitaire:
         raise ValueError(f"max_turns is for Color Lines, not for {board.game}")
-    return (_Deals if is_solitaire else _Duels)(_checks.start(board), *settings)
+    return (_Deals if is_solitaire else _Duels)(board_checks.start(board), *settings)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import _games
-from plyground._tables import Tabular
+from plyground._base.registry import describe
+from plyground._support.tables import Tabular
 from plyground.evaluators import Evaluator
 from plyground.tune._referee import Gain, Referee
 from plyground.tune._subject import Subject
@@ -52,7 +52,7 @@ class _Result(Tabular):
         self.match = gain.match if gain else None
         self._mean_scores = gain.mean_scores if gain else None
         self._name, self._deals = subject.name, referee.test_games // 2
-        self._unit = "points a game" if _games.is_solitaire(referee.board) else "Elo"
+        self._unit = "points a game" if describe(referee.board).players == 1 else "Elo"
         self._shown = self._labels(subject)
 
     @staticmethod

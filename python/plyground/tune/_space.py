@@ -7,7 +7,7 @@ The units come from the first weights, so their overall scale does not matter.
 
 import numpy as np
 
-from plyground import _games
+from plyground._base.registry import describe
 from plyground.tune._referee import Referee
 from plyground.tune._subject import Subject, Vector, rounded
 
@@ -49,7 +49,7 @@ class Space:
         self._groups, self.spreads = subject.groups, spreads
         start = subject.group_means(subject.start)
         # A common factor changes no move of a duel. At Color Lines, weights count against points.
-        self._is_scale_free = subject.linear is not None and not _games.is_solitaire(referee.board)
+        self._is_scale_free = subject.linear is not None and describe(referee.board).players == 2
         self._scale = _typical(start) if self._is_scale_free else 1.0
         start = _portable(start / self._scale)
         #: The first weights, on the scale of the trial weights.

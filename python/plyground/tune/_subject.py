@@ -11,18 +11,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _checks, _core
+from plyground import _core
+from plyground._base import registry
+from plyground._base.description import Description
+from plyground._base.evaluator import is_native, weight_vector
+from plyground._support import checks
 from plyground.agents import Agent
-from plyground.evaluators import (
-    _SHIPPED_WEIGHTS,
-    Evaluator,
-    EvaluatorLike,
-    LinearEvaluator,
-    _is_native,
-    _kinds,
-    _weight_vector,
-    default_evaluator,
-)
+from plyground.evaluators import Evaluator, EvaluatorLike, LinearEvaluator
 
 Vector: TypeAlias = NDArray[np.float64]
 #: A label for each weight, equal where they are tied. None ties symmetric weights; False, none.
@@ -31,21 +26,17 @@ Ties: TypeAlias = Iterable[Hashable] | bool | None
 _SIGNIFICANT_DIGITS = 4
 
 
-def _untuned_path(kind: str) -> str:
-    return os.path.join(_SHIPPED_WEIGHTS, "untuned", f"{kind}.json")
+def untuned_files(game: Description) -> dict[str, str]:
+    """The files that `untuned` reads, by what follows "game." in their kinds, the default first."""
+    paths = {k._KIND.partition(".")[2]: k._weights_file(untuned=True) for k in game.evaluators}
+    return {name: path for name, path in paths.items() if os.path.exists(path)}
 
 
 @functools.cache
 def untuned(kind: str) -> Evaluator:
-    """The guesses that the shipped weights were tuned from."""
-    return Evaluator.load(_untuned_path(kind))
-
-
-def untuned_names(game: str) -> list[str]:
-    """What follows "game." in the kinds that `untuned` has. The default evaluator's is first."""
-    default = default_evaluator(game)._KIND
-    kinds = sorted(_kinds(game), key=lambda kind: kind != default)
-    return [kind.partition(".")[2] for kind in kinds if os.path.exists(_untuned_path(kind))]
+    """The guesses that the shipped weights of a kind, such as "othello.squares", began as."""
+    game, _, name = kind.partition(".")
+    return Evaluator.load(untuned_files(registry.named(game))[name])
 
 
 def rounded(weights: Vector) -> Vector:
@@ -152,25 +143,25 @@ def subject(evaluator: Any, board: _core.Board, weights: ArrayLike | None, ties:
     """Checks what the user asked to tune."""
     if not isinstance(evaluator, Evaluator):
         if weights is None:
-            _checks.function("evaluator", evaluator)
+            checks.function("evaluator", evaluator)
             raise TypeError("a Python function needs weights=, the vector to start from")
         if not callable(evaluator):
-            _checks.function("evaluator", evaluator)
-        start = _weight_vector(weights)
+            checks.function("evaluator", evaluator)
+        start = weight_vector(weights)
         groups = _groups(ties, np.arange(len(start)))
         return Subject(_function_name(evaluator), start, groups, _builder(evaluator))
     if evaluator.game != board.game:
         raise TypeError(f"the evaluator is for {evaluator.game}, not for {board.game}")
     if weights is not None:
         evaluator = evaluator.with_weights(weights)
-    start, is_native = _weight_vector(evaluator.weights), _is_native(evaluator)
+    start, native = weight_vector(evaluator.weights), is_native(evaluator)
     named = evaluator if isinstance(evaluator, LinearEvaluator) else None
     return Subject(
         evaluator._KIND,
         start,
         _groups(ties, named._ties() if named else np.arange(len(start))),
         evaluator.with_weights,
-        linear=named if is_native else None,
+        linear=named if native else None,
         names=named.names if named else None,
-        is_native=is_native,
+        is_native=native,
     )

@@ -6,6 +6,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+from plyground._support.pickles import publish
 from plyground.viz._boards import board, row
 from plyground.viz._heatmap import heatmap
 from plyground.viz._picture import Picture
@@ -51,3 +52,6 @@ if not TYPE_CHECKING:
 
     def __dir__() -> list[str]:
         return sorted(__all__)
+
+
+publish(globals())

@@ -2,8 +2,9 @@
 
 import math
 
-from plyground import _core, _svg
-from plyground._svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing
+from plyground import _core
+from plyground._base import svg
+from plyground._base.svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing
 from plyground.viz import _numbers
 from plyground.viz._picture import on_paper
 from plyground.viz._review import Review
@@ -29,8 +30,8 @@ def _x(ply: float, plies: int) -> float:
 
 
 def _level(y: float, label: str, color: str = FAINT) -> str:
-    rule = _svg.line([(_LEFT, y), (_RIGHT, y)], color, 0.8)
-    return rule + _svg.text(_LEFT - 6, y, label, _SMALL, MUTED, "end")
+    rule = svg.line([(_LEFT, y), (_RIGHT, y)], color, 0.8)
+    return rule + svg.text(_LEFT - 6, y, label, _SMALL, MUTED, "end")
 
 
 def _curve(scores: list[float], drawn: list[int], now: int, is_duel: bool) -> list[str]:
@@ -49,10 +50,10 @@ def _curve(scores: list[float], drawn: list[int], now: int, is_duel: bool) -> li
     points = [(_x(ply, plies), y(scores[ply])) for ply in drawn]
     area = [(points[0][0], y(0)), *points, (points[-1][0], y(0))]
     return [
-        _svg.line(area, "none", fill="#cfe2f3"),
+        svg.line(area, "none", fill="#cfe2f3"),
         *(_level(y(value), label, FAINT if value else MUTED) for value, label in levels.items()),
-        _svg.line(points, "#0b4fa8", 2, class_="scores"),
-        _svg.circle(_x(now, plies), y(scores[now]), 4.5, HIGHLIGHT, PAPER),
+        svg.line(points, "#0b4fa8", 2, class_="scores"),
+        svg.circle(_x(now, plies), y(scores[now]), 4.5, HIGHLIGHT, PAPER),
     ]
 
 
@@ -60,20 +61,20 @@ def _loss_bars(losses: list[float], first: int, top: float) -> list[str]:
     """A bar for each move, at the position that it led to, in the colour of its side."""
     reach, floor = _round_up(max([1, *losses])), top + _LOSS_HEIGHT
     width = min(12, 0.7 * (_RIGHT - _LEFT) / max(1, len(losses)))
-    fills = (_svg.BLACK_PIECE, _svg.WHITE_PIECE)[::first]
+    fills = (svg.BLACK_PIECE, svg.WHITE_PIECE)[::first]
     heading = top - 16
-    shapes = [_svg.text(_LEFT, heading, "Discs lost", 12, anchor="start", bold=True)]
+    shapes = [svg.text(_LEFT, heading, "Discs lost", 12, anchor="start", bold=True)]
     for turn, name in enumerate(("Black", "White")[::first]):
         x = _LEFT + 110 + 110 * turn
         total = f"{name} {sum(losses[turn::2]):.1f}"
-        shapes.append(_svg.rect(x, heading - 5, 10, 10, fills[turn], stroke=INK))
-        shapes.append(_svg.text(x + 15, heading, total, 11, anchor="start"))
+        shapes.append(svg.rect(x, heading - 5, 10, 10, fills[turn], stroke=INK))
+        shapes.append(svg.text(x + 15, heading, total, 11, anchor="start"))
     shapes += [_level(top, _numbers.short(reach)), _level(floor, "0", MUTED)]
     for ply, loss in enumerate(losses):
         if height := _LOSS_HEIGHT * loss / reach:
             bar = (_x(ply + 1, len(losses)) - width / 2, floor - height, width, height)
             shapes.append(
-                _svg.rect(*bar, fills[ply % 2], stroke=INK, stroke_width=0.8, class_="loss")
+                svg.rect(*bar, fills[ply % 2], stroke=INK, stroke_width=0.8, class_="loss")
             )
     return shapes
 
@@ -85,7 +86,7 @@ def graph_drawing(
     plies = len(review.scores) - 1
     drawn = sorted({round(plies * index / _MAX_POINTS) for index in range(_MAX_POINTS + 1)})
     title = review.title if len(review.title) <= _MAX_TITLE else f"{review.title[:_MAX_TITLE]}…"
-    shapes = [_svg.text(12, 18, title, 11, anchor="start", bold=True)]
+    shapes = [svg.text(12, 18, title, 11, anchor="start", bold=True)]
     shapes += _curve(review.scores, drawn, now, start.game != "lines")
     bottom = _TOP + _SCORE_HEIGHT
     spans = [(_TOP, bottom)]
@@ -95,12 +96,12 @@ def graph_drawing(
         spans.append((bottom - _LOSS_HEIGHT, bottom))
     for span in spans:
         cursor = [(_x(now, plies), y) for y in span]
-        shapes.append(_svg.line(cursor, HIGHLIGHT, 1.2, stroke_dasharray="4 2"))
+        shapes.append(svg.line(cursor, HIGHLIGHT, 1.2, stroke_dasharray="4 2"))
     for ply in range(0, plies + 1, int(_round_up(max(1, plies / 7)))):
-        shapes.append(_svg.text(_x(ply, plies), bottom + 12, _numbers.short(ply, 4), _SMALL, MUTED))
-    shapes.append(_svg.text((_LEFT + _RIGHT) / 2, bottom + 28, "moves played", _SMALL, MUTED))
+        shapes.append(svg.text(_x(ply, plies), bottom + 12, _numbers.short(ply, 4), _SMALL, MUTED))
+    shapes.append(svg.text((_LEFT + _RIGHT) / 2, bottom + 28, "moves played", _SMALL, MUTED))
     strip = (_RIGHT - _LEFT) / max(1, len(drawn) - 1)
     for ply in drawn if interactive else ():
         area = (_x(ply, plies) - strip / 2, _TOP, strip, bottom - _TOP)
-        shapes.append(_svg.rect(*area, "transparent", data_action="seek", data_value=ply))
+        shapes.append(svg.rect(*area, "transparent", data_action="seek", data_value=ply))
     return on_paper(shapes, _WIDTH, bottom + 42, review.title)

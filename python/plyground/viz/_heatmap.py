@@ -9,8 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from plyground import _board_svg, _checks, _core, _svg
-from plyground._board_svg import CELL, MARGIN
+from plyground import _core
+from plyground._base import board_checks, board_svg, svg
+from plyground._base.board_svg import CELL, MARGIN
+from plyground._support import checks
 from plyground.othello import SquareEvaluator
 from plyground.viz import _numbers
 from plyground.viz._picture import Picture, on_paper, titled
@@ -30,7 +32,7 @@ _MOST_VALUES = 1 << 16
 
 
 def _numeric(values: ArrayLike) -> _Values:
-    return _checks.array("values", values, _MOST_VALUES).astype(np.float64)
+    return checks.array("values", values, _MOST_VALUES).astype(np.float64)
 
 
 def _empty_board(values: _Values) -> _core.Board:
@@ -56,7 +58,7 @@ def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
 
 def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
     """The value of each cell and that of Othello's pass, with NaN for none."""
-    cells = _board_svg.cell_count(board)
+    cells = board_svg.cell_count(board)
     if values.shape in (board._shape, (cells,)):
         return values.ravel(), math.nan
     if values.shape != (board.num_actions,):
@@ -99,12 +101,9 @@ def _key(values: _Values, strengths: _Values, width: float, y: float) -> list[st
     left, step = MARGIN + 1.1 * CELL, (width - 1.5 * MARGIN - 2.2 * CELL) / _KEY_STEPS
     shades = np.linspace(np.nanmin(strengths), np.nanmax(strengths), _KEY_STEPS)
     return [
-        *(
-            _svg.rect(left + i * step, y - 4, step + 0.4, 8, _shade(s))
-            for i, s in enumerate(shades)
-        ),
-        _svg.text(left - 4, y, _figures(np.nanmin(values)), 10, anchor="end"),
-        _svg.text(left + _KEY_STEPS * step + 4, y, _figures(np.nanmax(values)), 10, anchor="start"),
+        *(svg.rect(left + i * step, y - 4, step + 0.4, 8, _shade(s)) for i, s in enumerate(shades)),
+        svg.text(left - 4, y, _figures(np.nanmin(values)), 10, anchor="end"),
+        svg.text(left + _KEY_STEPS * step + 4, y, _figures(np.nanmax(values)), 10, anchor="start"),
     ]
 
 
@@ -112,24 +111,24 @@ def _cell_shapes(
     values: _Values, strengths: _Values, board: _core.Board, with_pieces: bool
 ) -> list[str]:
     under, over = [], []
-    pieces = _board_svg.contents(board) if with_pieces else [0] * len(values)
+    pieces = board_svg.contents(board) if with_pieces else [0] * len(values)
     for cell, (value, strength, piece) in enumerate(zip(values, strengths, pieces, strict=True)):
-        shade = _svg.PAPER if math.isnan(value) else _shade(strength)
-        under.append(_board_svg.square(board, cell, shade, stroke=_svg.FAINT, stroke_width=0.6))
+        shade = svg.PAPER if math.isnan(value) else _shade(strength)
+        under.append(board_svg.square(board, cell, shade, stroke=svg.FAINT, stroke_width=0.6))
         # A ball already shows a number: its colour.
         if math.isnan(value) or (piece and board.game == "lines"):
             continue
-        ink = _svg.PAPER if strength >= _DARK else _svg.INK
-        ink = _board_svg.piece_ink(board, piece) if piece else ink
+        ink = svg.PAPER if strength >= _DARK else svg.INK
+        ink = board_svg.piece_ink(board, piece) if piece else ink
         figures = _figures(value)
         over.append(
-            _svg.text(*_board_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink)
+            svg.text(*board_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink)
         )
     if len(np.unique(values[~np.isnan(values)])) > 1:
         for cell in np.flatnonzero(values == np.nanmax(values)).tolist():
-            style: dict[str, Any] = {"stroke": _svg.HIGHLIGHT, "stroke_width": 3}
-            over.append(_board_svg.square(board, cell, "none", class_="highest", **style))
-    return [*under, *(_board_svg.pieces(board) if with_pieces else ()), *over]
+            style: dict[str, Any] = {"stroke": svg.HIGHLIGHT, "stroke_width": 3}
+            over.append(board_svg.square(board, cell, "none", class_="highest", **style))
+    return [*under, *(board_svg.pieces(board) if with_pieces else ()), *over]
 
 
 def heatmap(
@@ -153,23 +152,21 @@ def heatmap(
     if isinstance(values, Mapping):
         if board is None:
             raise TypeError("values given by move need the board that the moves belong to")
-        array = _by_action(values, _checks.board(board))
+        array = _by_action(values, board_checks.board(board))
     else:
         array = _numeric(values.matrix if isinstance(values, SquareEvaluator) else values)
-    grid = _empty_board(array) if board is None else _checks.board(board)
+    grid = _empty_board(array) if board is None else board_checks.board(board)
     if board is not None and not isinstance(values, Mapping | SquareEvaluator):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan
-        elif array.size == _board_svg.cell_count(board):
-            array[(array == 0) & (np.reshape(_board_svg.contents(board), array.shape) != 0)] = (
-                np.nan
-            )
+        elif array.size == board_svg.cell_count(board):
+            array[(array == 0) & (np.reshape(board_svg.contents(board), array.shape) != 0)] = np.nan
     cells, passing = _by_cell(array, grid)
-    strengths = _strengths(cells, _checks.flag("log", log))
+    strengths = _strengths(cells, checks.flag("log", log))
 
     width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid._shape[0] * CELL + MARGIN)
     shapes = [
-        *_board_svg.coordinates(grid),
+        *board_svg.coordinates(grid),
         *_cell_shapes(cells, strengths, grid, board is not None),
     ]
     if not np.isnan(cells).all():
@@ -179,5 +176,5 @@ def heatmap(
         notes.append(f"pass: {_figures(passing)}")
     if notes:
         bottom += 0.7 * MARGIN
-        shapes.append(_svg.text(width / 2, bottom + 0.7 * MARGIN, "; ".join(notes), 10, _svg.MUTED))
+        shapes.append(svg.text(width / 2, bottom + 0.7 * MARGIN, "; ".join(notes), 10, svg.MUTED))
     return Picture(titled(on_paper(shapes, width, bottom + 1.4 * MARGIN, "Heat map"), title))

@@ -6,8 +6,8 @@ import heapq
 import math
 from typing import Literal
 
-from plyground import _checks
-from plyground._search import Node, SearchResult
+from plyground._base.search import Node, SearchResult
+from plyground._support import checks
 from plyground.viz import _numbers
 
 View = Literal["root", "mover"]
@@ -36,8 +36,8 @@ class Outline:
             raise ValueError(
                 "this search has no tree: call search(board, trace=True) on an agent that searches"
             )
-        _checks.choice("view", view, ("root", "mover"))
-        self.max_nodes = _checks.integer("max_nodes", max_nodes, 1, MAX_SHOWN)
+        checks.choice("view", view, ("root", "mover"))
+        self.max_nodes = checks.integer("max_nodes", max_nodes, 1, MAX_SHOWN)
         self.root = self.node = root
         self.view, self.board = view, root.board()
         self.is_duel = self.board.game != "lines"

@@ -4,8 +4,9 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from plyground import _checks, _files, _svg
-from plyground._svg import Drawing
+from plyground._base import svg
+from plyground._base.svg import Drawing
+from plyground._support import checks, files
 
 GAP = 12
 _TITLE_SIZE, _TITLE_LINE = 13, 18
@@ -27,11 +28,11 @@ class Picture:
         """The text of the SVG file."""
         return self._drawing.svg()
 
-    def save(self, path: _files.StrPath) -> None:
+    def save(self, path: files.StrPath) -> None:
         """Writes an .svg file, whole or not at all."""
         if Path(path).suffix.lower() not in (".svg", ""):
             raise ValueError(f"{path}: a picture is saved as SVG, so end its name with .svg")
-        _files.write_bytes(path, f"{self.svg}\n".encode())
+        files.write_bytes(path, f"{self.svg}\n".encode())
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -41,7 +42,7 @@ class Picture:
 
 
 def on_paper(shapes: Sequence[str], width: float, height: float, title: str) -> Drawing:
-    paper = _svg.rect(0, 0, width, height, _svg.PAPER, rx=6)
+    paper = svg.rect(0, 0, width, height, svg.PAPER, rx=6)
     return Drawing("".join([paper, *shapes]), width, height, title)
 
 
@@ -49,11 +50,11 @@ def titled(drawing: Drawing, title: str | None) -> Drawing:
     """The drawing under a heading, which wraps to its width."""
     if title is None:
         return drawing
-    _checks.text("title", title)
-    letters = int(drawing.width / _svg.text_width("x", _TITLE_SIZE))
+    checks.text("title", title)
+    letters = int(drawing.width / svg.text_width("x", _TITLE_SIZE))
     lines = textwrap.wrap(title, letters, max_lines=_MAX_TITLE_LINES, placeholder="…")
     shapes = [
-        _svg.text(drawing.width / 2, 5 + (number + 0.5) * _TITLE_LINE, line, _TITLE_SIZE)
+        svg.text(drawing.width / 2, 5 + (number + 0.5) * _TITLE_LINE, line, _TITLE_SIZE)
         for number, line in enumerate(lines)
     ]
     top = 8 + len(lines) * _TITLE_LINE

@@ -7,18 +7,20 @@ import threading
 import time
 from typing import TYPE_CHECKING, Any
 
-from plyground import _board_svg, _checks, _core
+from plyground import _core
+from plyground._base import board_checks, board_svg
+from plyground._base.game import Game, choose_move
 from plyground._core import Color
-from plyground._game import Game, choose_move
-from plyground._lines_engine.engine import Engine as LinesEngine
+from plyground._support import checks
 from plyground.agents import AgentLike, agent_name
+from plyground.lines._engine import Engine as LinesEngine
 from plyground.othello import PASS
 from plyground.viz import _boards
 from plyground.viz._picture import Picture
 from plyground.viz._widget import Button, Screen, Widget
 
 if TYPE_CHECKING:
-    from plyground._types import MoveLike
+    from plyground._base.moves import MoveLike
 
 #: After a click the reply waits this long, so that the person sees what their own move did.
 _PAUSE_SECONDS = 0.35
@@ -50,16 +52,16 @@ class BoardWidget(Widget):
         color: Color | None = None,
         hints: bool = True,
     ) -> None:
-        board = _core.OthelloBoard() if board is None else _checks.board(board)
-        color = board.turn if color is None else _checks.color("color", color)
+        board = _core.OthelloBoard() if board is None else board_checks.board(board)
+        color = board.turn if color is None else board_checks.color("color", color)
         self._start = Game.from_board(board)
         if opponent is not None:
-            _checks.function("opponent", opponent)
+            checks.function("opponent", opponent)
         if opponent is not None and board.game != "lines":
             side = Color(-color)
             self._start.players[side] = opponent
             self._start.headers[side.name.title()] = agent_name(opponent)
-        self._agent, self._hints = opponent, _checks.flag("hints", hints)
+        self._agent, self._hints = opponent, checks.flag("hints", hints)
         self._game = self._start.copy()
         self._ball: int | None = None
         self._suggested: int | None = None
@@ -111,7 +113,7 @@ class BoardWidget(Widget):
 
         If the agent raised an exception, so does this.
         """
-        limit = float("inf") if timeout is None else _checks.number("timeout", timeout, 0)
+        limit = float("inf") if timeout is None else checks.number("timeout", timeout, 0)
         started = time.monotonic()
         while True:
             with self._lock:
@@ -127,7 +129,7 @@ class BoardWidget(Widget):
     def picture(self) -> Picture:
         """The board as it stands."""
         with self._lock:
-            return Picture(_board_svg.board_drawing(self._game.board, self._marks()))
+            return Picture(board_svg.board_drawing(self._game.board, self._marks()))
 
     def close(self) -> None:
         """Stops any search and removes the widget."""
@@ -216,16 +218,16 @@ class BoardWidget(Widget):
             self._try(PASS)
         elif action == "suggest" and board.game == "lines":
             move = _LINES_ADVISER(board)
-            self._ball, self._suggested = divmod(move, _board_svg.cell_count(board))
+            self._ball, self._suggested = divmod(move, board_svg.cell_count(board))
             self._notice = f"The engine suggests {board.move_name(move)}."
-        elif action == "cell" and 0 <= value < _board_svg.cell_count(board):
+        elif action == "cell" and 0 <= value < board_svg.cell_count(board):
             self._click(value)
 
     def _click(self, cell: int) -> None:
         board = self._game.board
         if board.game != "lines":
             self._try(cell)
-        elif _board_svg.contents(board)[cell]:
+        elif board_svg.contents(board)[cell]:
             self._ball, self._notice = None if cell == self._ball else cell, ""
             self._suggested = None
         elif self._ball is not None:
@@ -260,16 +262,16 @@ class BoardWidget(Widget):
         board = self._game.board
         playable = set(_boards.targets(board, self._ball))
         return [
-            _board_svg.square(
+            board_svg.square(
                 board,
                 cell,
                 "transparent",
                 class_="playable" if cell in playable else None,
-                aria_label=_board_svg.cell_name(board, cell),
+                aria_label=board_svg.cell_name(board, cell),
                 data_action="cell",
                 data_value=cell,
             )
-            for cell in range(_board_svg.cell_count(board))
+            for cell in range(board_svg.cell_count(board))
         ]
 
     def _status(self) -> str:
@@ -280,7 +282,7 @@ class BoardWidget(Widget):
             return f"{name} is thinking…"
         if game.is_over():
             reason = game.headers.get("Termination")
-            return f"{name} loses by {reason}" if reason else f"{_board_svg.status(board)}."
+            return f"{name} loses by {reason}" if reason else f"{board_svg.status(board)}."
         if self._notice:
             return self._notice
         if board.game == "lines":
@@ -308,5 +310,5 @@ class BoardWidget(Widget):
         if self._agent is not None and (board.game == "lines" or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))
-        drawing = _board_svg.board_drawing(board, [*self._marks(), *self._click_areas()])
+        drawing = board_svg.board_drawing(board, [*self._marks(), *self._click_areas()])
         return Screen(drawing, self._status(), buttons, board_width=max(drawing.width, _MIN_WIDTH))

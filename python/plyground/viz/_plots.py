@@ -8,15 +8,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from plyground import _checks, _extras, _svg
-from plyground._figures import COLORS, HEIGHT, new_axes, plain, styles
-from plyground._search import SearchResult
+from plyground._base import svg
+from plyground._base.search import SearchResult
+from plyground._support import checks, extras
+from plyground._support.figures import COLORS, HEIGHT, new_axes, plain, styles
 from plyground.arena import _statistics
 from plyground.arena._evaluate import Evaluation
 from plyground.arena._match import MatchResult
 from plyground.arena._round_robin import RoundRobinResult
 
-with _extras.needs("notebook"):
+with extras.needs("notebook"):
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.markers import CARETDOWNBASE, CARETUPBASE
@@ -49,7 +50,7 @@ def _axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
 def _finish(ax: Axes, title: str | None, xlabel: str, ylabel: str = "") -> Figure:
     ax.set(xlabel=xlabel, ylabel=ylabel)
     if title is not None:
-        ax.set_title(plain(_checks.text("title", title), 64), fontsize="medium")
+        ax.set_title(plain(checks.text("title", title), 64), fontsize="medium")
     figure = ax.figure.figure
     assert isinstance(figure, Figure)
     return figure
@@ -66,7 +67,7 @@ def _error_bars(values: list[float], intervals: list[tuple[float, float]]) -> An
 
 
 def _score_axis(ax: Axes) -> None:
-    ax.axhline(0.5, color=_svg.MUTED, linewidth=1)
+    ax.axhline(0.5, color=svg.MUTED, linewidth=1)
     ax.set_ylim(-0.03, 1.03)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 
@@ -125,8 +126,8 @@ def plot_matches(
     # Series are set slightly apart, so that their bars do not hide each other.
     nudge = 0.06 * min(np.diff(sorted(places.values())), default=1)
     ax, handles = _axes(ax), []
-    if _checks.flag("elo", elo):
-        ax.axhline(0, color=_svg.MUTED, linewidth=1)
+    if checks.flag("elo", elo):
+        ax.axhline(0, color=svg.MUTED, linewidth=1)
     else:
         _score_axis(ax)
     for number, (matches, style) in enumerate(zip(series.values(), styles(), strict=False)):
@@ -144,7 +145,7 @@ def plot_matches(
     if named:
         _legend(ax, handles, series)
     ylabel = f"{'Elo lead' if elo else 'score'}, with 95% interval"
-    return _finish(ax, title, plain(_checks.optional_text("xlabel", xlabel) or "", 64), ylabel)
+    return _finish(ax, title, plain(checks.optional_text("xlabel", xlabel) or "", 64), ylabel)
 
 
 def _rows(ax: Axes | None, names: list[Any]) -> Axes:
@@ -162,7 +163,7 @@ def plot_ratings(
     ratings = _expect("result", result, RoundRobinResult, "the result of pg.round_robin").ratings
     elos = [rating.elo for rating in ratings]
     ax = _rows(ax, [rating.name for rating in ratings])
-    ax.axvline(0, color=_svg.MUTED, linewidth=1)
+    ax.axvline(0, color=svg.MUTED, linewidth=1)
     bars = _error_bars(elos, [rating.elo_interval for rating in ratings])
     ax.errorbar(elos, range(len(elos)), xerr=bars, fmt="o", color=COLORS[0], capsize=4)
     return _finish(ax, title, "Elo above the average, with 95% interval")
@@ -192,7 +193,7 @@ def plot_scores(
         ax.plot(report.scores, heights, "|", color=COLORS[-1], alpha=0.6)
         bars = report.score_interval and _error_bars([mean], [report.score_interval])
         ax.errorbar([mean], [place - 0.12], xerr=bars, fmt="o", color=COLORS[0], capsize=4)
-    if _checks.flag("log", log):
+    if checks.flag("log", log):
         ax.set_xscale("symlog", linthresh=1)
         ax.set_xlim(left=-0.2)
     return _finish(ax, title, "score: each game, and the mean with 95% interval")
@@ -214,8 +215,8 @@ def _nodes_by_depth(
         )
     counts: dict[int, list[float]] = {}
     for depth, nodes in pairs:
-        counts.setdefault(_checks.integer("a depth", depth, 0), []).append(
-            _checks.positive("nodes", nodes)
+        counts.setdefault(checks.integer("a depth", depth, 0), []).append(
+            checks.positive("nodes", nodes)
         )
     return {depth: float(np.mean(counts[depth])) for depth in sorted(counts)}
 

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from plyground import _board_svg, _checks, _core, _svg
-from plyground._game import Game
+from plyground import _core
+from plyground._base import board_svg, svg
+from plyground._base.game import Game
+from plyground._support import checks
 from plyground.agents import Agent
 from plyground.viz import _boards, _numbers
 from plyground.viz._graph import graph_drawing
@@ -38,7 +40,7 @@ class ReplayWidget(Widget):
     @ply.setter
     def ply(self, ply: int) -> None:
         with self._lock:
-            self._ply = _checks.integer("ply", ply, 0, len(self._moves))
+            self._ply = checks.integer("ply", ply, 0, len(self._moves))
             self._refresh()
 
     @property
@@ -71,9 +73,9 @@ class ReplayWidget(Widget):
         losses, last = self._review.losses, self._ply - 1
         return self._review.choices[last] if losses and last >= 0 and losses[last] else None
 
-    def _board_drawing(self) -> _svg.Drawing:
+    def _board_drawing(self) -> svg.Drawing:
         board, better = self.board, self._better_move()
-        return _board_svg.board_drawing(
+        return board_svg.board_drawing(
             board, [] if better is None else [_boards.ring(board, better)]
         )
 

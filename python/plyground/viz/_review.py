@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from plyground import _core, _games, gomoku, othello
-from plyground._progress import Progress
+from plyground import _core, gomoku, othello
+from plyground._base.registry import describe
+from plyground._support.progress import Progress
 from plyground.agents import Agent, AlphaBeta, agent_name
 
 #: These are quick enough to judge a long game at once.
@@ -31,7 +32,7 @@ def _points(board: _core.LinesBoard) -> Review:
 
 
 def _final_score(board: _core.Board) -> float:
-    return (-1.0 if _games.is_solitaire(board) else board._payoff) * _core.WIN + 0.0
+    return (-1.0 if describe(board).players == 1 else board._payoff) * _core.WIN + 0.0
 
 
 def _searched(board: _core.Board, agent: Agent) -> Review:

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
-from plyground import _board_svg, _checks
-from plyground._search import Node, SearchResult
+from plyground._base import board_svg
+from plyground._base.search import Node, SearchResult
+from plyground._support import checks
 from plyground.viz._outline import Outline
 from plyground.viz._picture import Picture, side_by_side, titled
 from plyground.viz._tree_drawing import tree_drawing
@@ -38,7 +39,7 @@ class TreeWidget(Widget):
     def step(self, step: int | None) -> None:
         with self._lock:
             last = self._outline.root.size - 1
-            self._outline.go_to(_checks.optional_integer("step", step, 0, last))
+            self._outline.go_to(checks.optional_integer("step", step, 0, last))
             self._refresh()
 
     @property
@@ -52,7 +53,7 @@ class TreeWidget(Widget):
             drawing = tree_drawing(self._outline)
             if self.step is None:
                 return Picture(drawing)
-            board = titled(_board_svg.board_drawing(self.node.board()), self._outline.describe())
+            board = titled(board_svg.board_drawing(self.node.board()), self._outline.describe())
             return Picture(side_by_side([board, drawing], 2))
 
     def _position(self) -> int:
@@ -78,7 +79,7 @@ class TreeWidget(Widget):
     def _screen(self) -> Screen:
         end, position = self._outline.root.size, self._position()
         label = "Search finished" if self.step is None else f"Node {position + 1:,} of {end:,}"
-        board = _board_svg.board_drawing(self.node.board())
+        board = board_svg.board_drawing(self.node.board())
         return Screen(
             board,
             self._outline.describe(),

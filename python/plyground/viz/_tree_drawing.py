@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from plyground import _svg
-from plyground._search import Node
-from plyground._svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing, Point
+from plyground._base import svg
+from plyground._base.search import Node
+from plyground._base.svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing, Point
 from plyground.viz._numbers import MINUS, counted
 from plyground.viz._outline import Outline
 from plyground.viz._picture import on_paper
@@ -34,9 +34,9 @@ class _Box(NamedTuple):
     @property
     def width(self) -> float:
         if self.kind != "node":
-            return 14 + _svg.text_width(self.label, _SMALL)
-        first_line = 40 + _svg.text_width(self.label + self.value, _SIZE)
-        return max(first_line, 12 + _svg.text_width(self.detail, _SMALL))
+            return 14 + svg.text_width(self.label, _SMALL)
+        first_line = 40 + svg.text_width(self.label + self.value, _SIZE)
+        return max(first_line, 12 + svg.text_width(self.detail, _SMALL))
 
 
 def _pruned_label(outline: Outline, node: Node) -> str:
@@ -62,15 +62,15 @@ def _box(outline: Outline, node: Node) -> _Box:
 
 def _symbol(x: float, y: float, corners: tuple[Point, ...] | None, fill: str) -> str:
     if corners is None:
-        return _svg.circle(x, y, 4.5, fill)
+        return svg.circle(x, y, 4.5, fill)
     points = [(x + across, y + down) for across, down in corners]
-    return _svg.line([*points, *points[:2]], INK, fill=fill)
+    return svg.line([*points, *points[:2]], INK, fill=fill)
 
 
 def _edge(start: Point, end: Point, color: str, width: float, dashes: str | None = None) -> str:
     bend = end[0] - _COLUMN_GAP / 3
     route = [start, (bend, start[1]), (bend, end[1]), end]
-    return _svg.line(route, color, width, stroke_dasharray=dashes)
+    return svg.line(route, color, width, stroke_dasharray=dashes)
 
 
 class _Painter:
@@ -115,7 +115,7 @@ class _Painter:
             self._node(box, x, y, width, height) if box.kind == "node" else self._note(box, x, y)
         )
         if self.interactive and any(child.kind == "node" for child in box.below):
-            handle = _svg.circle(x + width + 10, y, 7, PAPER, MUTED) + _svg.text(
+            handle = svg.circle(x + width + 10, y, 7, PAPER, MUTED) + svg.text(
                 x + width + 10, y, MINUS, 11
             )
             self.boxes.append(self._group(handle, "fold", box.node))
@@ -136,7 +136,7 @@ class _Painter:
     def _group(self, shapes: str, action: str | None, node: Node, **style: Any) -> str:
         if self.interactive and action:
             style |= {"data_action": action, "data_value": node.index}
-        return _svg.element("g", shapes, **style)
+        return svg.element("g", shapes, **style)
 
     def _note(self, box: _Box, x: float, y: float) -> str:
         pruned = box.kind == "pruned"
@@ -144,8 +144,8 @@ class _Painter:
         if pruned and not self.outline.is_finished(box.node):
             box, ink = box._replace(label="…"), FAINT
         style: dict[str, Any] = {"rx": 3, "stroke_dasharray": "3 2"} if pruned else {"rx": 9}
-        shapes = _svg.rect(x, y - 9, box.width, 18, PAPER, stroke=ink, **style)
-        shapes += _svg.text(x + box.width / 2, y, box.label, _SMALL, ink)
+        shapes = svg.rect(x, y - 9, box.width, 18, PAPER, stroke=ink, **style)
+        shapes += svg.text(x + box.width / 2, y, box.label, _SMALL, ink)
         return self._group(shapes, None if pruned else "unfold", box.node, class_=box.kind)
 
     def _node(self, box: _Box, x: float, y: float, width: float, height: float) -> str:
@@ -157,21 +157,21 @@ class _Painter:
             {"stroke": _PRINCIPAL, "stroke_width": 2.5} if principal else {"stroke": MUTED}
         )
         shapes = [
-            _svg.rect(
+            svg.rect(
                 x, top, width, height, _REPLY_FILL if reply or chance else PAPER, rx=4, **frame
             )
         ]
         line = top + _ONE_LINE / 2 + bool(box.detail)
         corners = None if chance else _DOWN if reply else _UP
         shapes.append(_symbol(x + 12, line, corners, PAPER if reply or chance else INK))
-        shapes.append(_svg.text(x + 22, line, box.label, _SIZE, anchor="start"))
+        shapes.append(svg.text(x + 22, line, box.label, _SIZE, anchor="start"))
         if entered:
-            shapes.append(_svg.text(x + width - 6, line, box.value, _SIZE, anchor="end", bold=True))
+            shapes.append(svg.text(x + width - 6, line, box.value, _SIZE, anchor="end", bold=True))
         if entered and box.detail:
-            shapes.append(_svg.text(x + width / 2, top + 25, box.detail, _SMALL, "#444a55"))
+            shapes.append(svg.text(x + width / 2, top + 25, box.detail, _SMALL, "#444a55"))
         if chosen := node == outline.node and (self.interactive or outline.step is not None):
             ring = (x - 4, top - 4, width + 8, height + 8)
-            shapes.append(_svg.rect(*ring, "none", rx=7, stroke=HIGHLIGHT, stroke_width=2.5))
+            shapes.append(svg.rect(*ring, "none", rx=7, stroke=HIGHLIGHT, stroke_width=2.5))
         classes = "node" + " principal" * principal + " chosen" * chosen
         return self._group(
             "".join(shapes), "choose", node, class_=classes, opacity=None if entered else 0.35
@@ -192,14 +192,14 @@ class _Painter:
             entries.append((lambda x, y: _symbol(x, y, None, PAPER), "chance: the average"))
         entries.append(
             (
-                lambda x, y: _svg.line([(x - 8, y), (x + 8, y)], _PRINCIPAL, 3.5),
+                lambda x, y: svg.line([(x - 8, y), (x + 8, y)], _PRINCIPAL, 3.5),
                 "principal variation",
             )
         )
         if "pruned" in self.kinds:
             entries.append(
                 (
-                    lambda x, y: _svg.line(
+                    lambda x, y: svg.line(
                         [(x - 8, y), (x + 8, y)], _PRUNED, 1.2, stroke_dasharray="3 3"
                     ),
                     "pruned",
@@ -227,17 +227,17 @@ def tree_drawing(outline: Outline, *, interactive: bool = False) -> Drawing:
     width = max(_MIN_WIDTH, painter.left(len(painter.widths)) - _COLUMN_GAP + _PAD)
     title, meaning = _headings(outline)
     shapes = [
-        _svg.text(_PAD, 20, title, 14, anchor="start", bold=True),
-        _svg.text(_PAD, 39, meaning, 11, MUTED, "start"),
+        svg.text(_PAD, 20, title, 14, anchor="start", bold=True),
+        svg.text(_PAD, 39, meaning, 11, MUTED, "start"),
         *painter.edges,
         *painter.principal_edges,
         *painter.boxes,
     ]
     x, y = float(_PAD), painter.bottom + _LEGEND_LINE * 0.8
     for symbol, label in painter.legend():
-        room = 26 + _svg.text_width(label, _SMALL)
+        room = 26 + svg.text_width(label, _SMALL)
         if x + room > width:
             x, y = _PAD, y + _LEGEND_LINE
-        shapes += [symbol(x + 8, y), _svg.text(x + 21, y, label, _SMALL, MUTED, "start")]
+        shapes += [symbol(x + 8, y), svg.text(x + 21, y, label, _SMALL, MUTED, "start")]
         x += room
     return on_paper(shapes, width, y + _LEGEND_LINE * 0.8, f"Search tree. {title}")

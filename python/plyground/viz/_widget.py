@@ -4,11 +4,11 @@ import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plyground import _extras
-from plyground._svg import Drawing
+from plyground._base.svg import Drawing
+from plyground._support import extras
 from plyground.viz._picture import Picture
 
-with _extras.needs("notebook"):
+with extras.needs("notebook"):
     import anywidget
     import traitlets
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import plyground as pg
-from plyground import _games, othello
+from plyground import othello
+from plyground._base import registry
 from plyground.evaluators import default_evaluator
 from support import surface
 from support.positions import first_move, played
@@ -29,7 +30,7 @@ def fresh(suffix=""):
 @functools.cache
 def _position(game):
     """Far enough on that even a solver is quick."""
-    return played(_games.module(game).Board(), 52 if game == "othello" else 6)
+    return played(registry.named(game).new_board(), 52 if game == "othello" else 6)
 
 
 def board(game):
@@ -37,7 +38,7 @@ def board(game):
 
 
 def start(game):
-    return _games.module(game).Board()
+    return registry.named(game).new_board()
 
 
 @functools.cache
@@ -104,9 +105,10 @@ _EXCEPTIONS = {
         "board": start(game)
     },
     r"\.by_play": lambda game: (
-        {"board": start(game), "games": 8} | ({"max_turns": 5} if game in _games.SOLITAIRES else {})
+        {"board": start(game), "games": 8}
+        | ({"max_turns": 5} if registry.named(game).players == 1 else {})
     ),
-    r"\.fit": lambda game: {"max_turns": 5} if game in _games.SOLITAIRES else {},
+    r"\.fit": lambda game: {"max_turns": 5} if registry.named(game).players == 1 else {},
     r"\.tournament": lambda game: {
         "folder": _saved("students", game),
         "board": start(game),
@@ -198,7 +200,7 @@ class Call(NamedTuple):
 
 def _games_of(entry):
     named = entry.name.split(".")[1]
-    return (named,) if named in _games.NAMES else _games.NAMES
+    return (named,) if named in registry.NAMES else registry.NAMES
 
 
 def _is_base(cls):

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import plyground as pg
-from plyground import _games
+from plyground._base import registry
 from support import surface
 from support.caps import Interrupted, cap_time
 from support.misuse.junk import CallbackError
@@ -87,11 +87,11 @@ def _use(value, game):
     elif surface.is_ours(type(value)):
         _read(value)
         if isinstance(value, pg.Agent):
-            board = _games.module(game).Board()
+            board = registry.named(game).new_board()
             assert board.is_legal(copy.deepcopy(value)(board))
         elif isinstance(value, pg.Evaluator):
             assert copy.deepcopy(value) == value
-            value(_games.module(value.game).Board())
+            value(registry.named(value.game).new_board())
         elif isinstance(value, pg.Game):
             assert pg.formats.loads(pg.formats.dumps(value))[0].board == value.board
 

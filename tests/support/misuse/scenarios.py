@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import plyground as pg
-from plyground import _games, gomoku, othello
-from plyground.evaluators import _kinds
+from plyground import gomoku, othello
+from plyground._base import registry
 from support.caps import Interrupted
 from support.misuse import junk
 from support.misuse.calls import board, fresh, start
@@ -110,7 +110,7 @@ def sweep(judge, calls, effort):
 
 def _arranged(game, cells, turn, variant):
     like = start(game)
-    if game in _games.SOLITAIRES:
+    if registry.named(game).players == 1:
         return type(like).from_array(cells[:9, :9] % 3, show_cells=variant % 2 == 1)
     if game == "gomoku":
         side = (5, 9, 15)[variant % 3]
@@ -153,7 +153,7 @@ def positions(judge, calls, effort):
         lambda seed, mix: np.random.default_rng(seed).choice(mix, (15, 15)), st.integers(0), mixes
     )
     cells = scattered | arrays(np.int8, (15, 15), elements=st.integers(-1, 1))
-    games, turns = st.sampled_from(_games.NAMES), st.sampled_from([1, -1])
+    games, turns = st.sampled_from(registry.NAMES), st.sampled_from([1, -1])
     _for_examples(
         st.tuples(games, cells, turns, st.integers(0, 11)), 5 * effort.examples, "", effort, run
     )
@@ -254,12 +254,12 @@ def _read_dataset(path):
 
 def _stored_files():
     """A good file of each stored format, with what reads it."""
-    for kind in (kind for game in _games.NAMES for kind in _kinds(game).values()):
+    for kind in (kind for game in registry.games() for kind in game.evaluators):
         kind().save(name := fresh(f"-{kind.__name__}"))
         yield Path(name), pg.Evaluator.load
     _tune(name := fresh("-checkpoint"))
     yield Path(name), _tune
-    for game in _games.NAMES:
+    for game in registry.NAMES:
         record = pg.Game.from_board(board(game).transformed(4))
         record.headers["Event"], record.comments[0] = "Test", "Good"
         record.push(record.board.legal_moves()[0])

@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def serve(protocol: str, agent: str | None) -> None:
-    from plyground._processes import private_stdio
+    from plyground._support.processes import private_stdio
     from plyground.protocols._gomocup_server import GomocupServer
     from plyground.protocols._gtp_server import GtpServer
     from plyground.protocols._nboard_server import NBoardServer

@@ -2,12 +2,12 @@
 
 import argparse
 
-from plyground import _games
+from plyground._base import registry
 from plyground.cli import _options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _options.add_game(parser, _games.SOLITAIRES)
+    _options.add_game(parser, [game.name for game in registry.games(players=1)])
     parser.add_argument("agent", help=_options.AGENT_HELP)
     parser.add_argument("--games", type=int, default=100, help="how many to play (default 100)")
     parser.add_argument("--max-turns", type=int, help="stop a game after this many moves")

@@ -2,12 +2,12 @@
 
 import argparse
 
-from plyground import _games
+from plyground._base import registry
 from plyground.cli import _options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _options.add_game(parser, _games.DUELS)
+    _options.add_game(parser, [game.name for game in registry.games(players=2)])
     parser.add_argument("a", help=_options.AGENT_HELP)
     parser.add_argument("b", help="its opponent")
     parser.add_argument("--games", type=int, help="how many to play (default 200)")

@@ -4,7 +4,7 @@ import argparse
 import importlib.util
 from pathlib import Path
 
-from plyground._text import printable
+from plyground._support.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ _GAMES = ("othello", "gomoku", "lines")
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     games = parser.add_subparsers(title="games", metavar="GAME", required=True)
     for game in _GAMES:
-        module = importlib.import_module(f"plyground._{game}_engine.training")
+        module = importlib.import_module(f"plyground.{game}._training")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = games.add_parser(
             game, help=summary, description=module.__doc__, allow_abbrev=False

@@ -5,8 +5,9 @@ import sys
 import textwrap
 from typing import Any
 
-from plyground import Board, Game, _files
-from plyground._text import printable
+from plyground import Board, Game
+from plyground._support import files
+from plyground._support.text import printable
 from plyground.cli import _game_files
 
 _WIDTH = 80
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
         if arguments.svg == "-":
             sys.stdout.buffer.write(picture.encode())
         else:
-            _files.write_bytes(arguments.svg, picture.encode())
+            files.write_bytes(arguments.svg, picture.encode())
         return
     for index, (number, game) in enumerate(games):
         if arguments.list:

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from plyground._progress import Progress
+    from plyground._support.progress import Progress
     from plyground.formats import load
 
     boards = [game.board for game in load(arguments.file)]

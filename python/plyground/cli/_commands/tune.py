@@ -5,9 +5,10 @@ import errno
 import os
 from typing import Any
 
-from plyground import _files
-from plyground._specs import parse_evaluator
+from plyground._base import registry
+from plyground._support import files
 from plyground.cli import _options
+from plyground.protocols._specs import parse_evaluator
 
 _BY_PLAY = ("games", "method", "step", "checkpoint", "tag")
 _BY_FIT = ("target", "regularization", "validation")
@@ -57,10 +58,10 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
     """The evaluator, and the first weights if it is a function."""
     from plyground.evaluators import Evaluator
-    from plyground.tune._subject import untuned, untuned_names
+    from plyground.tune._subject import untuned, untuned_files
 
-    names, weights = untuned_names(arguments.game), arguments.weights
-    text = names[0] if arguments.start is None else arguments.start
+    names, weights = untuned_files(registry.named(arguments.game)), arguments.weights
+    text = next(iter(names)) if arguments.start is None else arguments.start
     if text not in names and ":" not in text and not os.path.exists(text):
         raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")
     start = untuned(f"{arguments.game}.{text}") if text in names else parse_evaluator(text)
@@ -124,5 +125,5 @@ def run(arguments: argparse.Namespace) -> None:
     finally:
         _options.print_result(result, arguments)
     if arguments.plot is not None:
-        with _files.replacing(arguments.plot) as file:
+        with files.replacing(arguments.plot) as file:
             result.plot().savefig(file, format=_picture_format(arguments.plot))

@@ -13,7 +13,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
-from plyground._text import printable
+from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._choices import saved_game, saved_seats
 from plyground.tui._store import Store

@@ -1,0 +1,1 @@
+"""What all games and agents build on, and the registry through which generic code meets them."""

@@ -1,0 +1,186 @@
+"""What all built-in agents share, and how any agent is handed to the extension."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_transform
+
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.evaluator import is_native
+from plyground._base.moves import MoveLike
+from plyground._base.registry import describe
+from plyground._base.search import SearchResult, search_result
+from plyground._support import checks
+from plyground._support.cancellation import watcher
+
+if TYPE_CHECKING:
+    import threading
+
+#: Any function from a board to a move. It may be written for one game's board.
+AgentLike: TypeAlias = Callable[[Any], MoveLike]
+
+#: Depth, seconds and nodes.
+Limits: TypeAlias = tuple[int | None, float | None, int | None]
+
+_T = TypeVar("_T")
+
+
+@dataclass_transform(frozen_default=True)
+def settings(cls: type[_T]) -> type[_T]:
+    """Makes an agent's annotated attributes its arguments, fixed once it is made."""
+    return dataclass(frozen=True, repr=False)(cls)
+
+
+@settings
+class Agent:
+    """The base of the built-in agents: picklable settings that can search a board."""
+
+    __module__ = "plyground"
+
+    def __post_init__(self) -> None:
+        """Checks the settings."""
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        """The native agent for this board's game."""
+        raise TypeError("Agent is only a base class: your own agent can be any function of a board")
+
+    def _remembers(self) -> bool:
+        """Whether direct calls share one native player, with its tables, until `reset`."""
+        return False
+
+    def _set(self, **values: object) -> None:
+        """Stores checked arguments, which a frozen class cannot assign."""
+        self.__dict__.update(values)
+
+    def _seed(self) -> int:
+        seed: int = getattr(self, "seed", 0)
+        return seed
+
+    def _calls_python(self) -> bool:
+        """Whether a setting is the user's own code, such as an evaluator or a network."""
+        values = (getattr(self, field.name) for field in dataclasses.fields(self))
+        return any(callable(value) and not is_native(value) for value in values)
+
+    def _kept_player(self, board: _core.Board) -> _core.Player:
+        """The one native player for this board's game and rules."""
+        players: dict[object, _core.Player] = self.__dict__.setdefault("_players", {})
+        key = (describe(board), repr(board.rules))
+        if key not in players:
+            players[key] = self._player(board)
+        return players[key]
+
+    def _search(
+        self, board: _core.Board, trace: bool, stop: threading.Event | None
+    ) -> _core.Report:
+        watch = watcher(stop)
+        player = self._kept_player(board) if self._remembers() else self._player(board)
+        calls = self.__dict__.get("_calls", 0)
+        report = player.search(board, [self._seed(), calls], trace, None if stop is None else watch)
+        self._set(_calls=calls + 1)
+        return report
+
+    def search(
+        self, board: _core.Board, trace: bool = False, *, stop: threading.Event | None = None
+    ) -> SearchResult:
+        """Chooses a move, and tells how. With `trace`, the result has the tree that was searched.
+
+        The board is left as it was. Setting `stop` from another thread raises `Cancelled` here.
+        """
+        board = board_checks.board(board).copy()
+        return search_result(self._search(board, checks.flag("trace", trace), stop), board)
+
+    def __call__(self, board: _core.Board) -> int:
+        """The move that `search` chooses."""
+        return self.search(board).move
+
+    def reset(self) -> None:
+        """Forgets any tables, and starts the random stream again."""
+        self._set(_players={}, _calls=0)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_players"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The extension trusts these settings, and a pickle may be damaged.
+        if not isinstance(state, dict):
+            raise TypeError(f"a pickled agent holds its settings, not {type(state).__name__}")
+        self.__dict__.update(state, _calls=checks.integer("_calls", state.get("_calls", 0), 0))
+        self.__post_init__()
+
+    def __repr__(self) -> str:
+        def shown(value: object) -> str:
+            return agent_name(value) if callable(value) else repr(value)
+
+        arguments = [
+            f"{field.name}={shown(getattr(self, field.name))}"
+            for field in dataclasses.fields(self)
+            if getattr(self, field.name) != field.default
+        ]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def check_limits(agent: Any, most_depth: int = _core.MAX_DEPTH) -> None:
+    """Checks an agent's `depth`, `time` and `nodes`."""
+    agent._set(
+        depth=checks.optional_integer("depth", agent.depth, 1, most_depth),
+        time=None if agent.time is None else checks.positive("time", agent.time),
+        nodes=checks.optional_integer("nodes", agent.nodes, 1),
+    )
+
+
+def limits(agent: Any, default: Limits) -> Limits:
+    """An agent's `depth`, `time` and `nodes`, or `default` if it was given none of them."""
+    given = (agent.depth, agent.time, agent.nodes)
+    return default if given == (None, None, None) else given
+
+
+def agent_name(agent: object) -> str:
+    """What results and errors call an agent: its `name`, its settings or its function's name."""
+    if isinstance(name := getattr(agent, "name", None), str):
+        return name
+    if isinstance(agent, Agent):
+        return repr(agent)
+    if isinstance(agent, functools.partial):
+        return agent_name(agent.func)
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
+def is_built_in(agent: object) -> TypeGuard[Agent]:
+    """Whether the extension can play it. A subclass that chooses its own moves is Python's."""
+    kind = type(agent)
+    return issubclass(kind, Agent) and (kind.__call__, kind.search) == (
+        Agent.__call__,
+        Agent.search,
+    )
+
+
+def calls_python(agent: object) -> bool:
+    return not is_built_in(agent) or agent._calls_python()
+
+
+def entrant(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
+    """Any agent as the extension takes it, with its seed."""
+    if is_built_in(agent):
+        player = agent._player(board)
+        if player.game != board.game:
+            raise TypeError(f"the agent {agent!r} is for {player.game}, not for {board.game}")
+        return player, agent._seed()
+    checks.function("an agent", agent)
+    return _core.python_player(board, agent, agent_name(agent)), 0
+
+
+def threads_for(agents: list[AgentLike], threads: int | None) -> int:
+    """The threads for an experiment.
+
+    Python code gains nothing from threads, may not be safe in them, and hears Ctrl-C only on the
+    main one. So by default it stays on the calling thread, unless it says `concurrent = True`.
+    """
+    if threads is None and any(
+        calls_python(agent) and getattr(agent, "concurrent", False) is not True for agent in agents
+    ):
+        return 1
+    return checks.threads(threads)

@@ -1,0 +1,43 @@
+"""Checks of users' boards and colours, with errors that name the argument."""
+
+from typing import Any, TypeVar
+
+from plyground._base.registry import describe
+from plyground._core import Board, Color
+from plyground._support.checks import integer
+
+_BoardT = TypeVar("_BoardT", bound=Board)
+
+
+def color(name: str, value: Any) -> Color:
+    if integer(name, value, -(2**63)) not in list(Color):
+        raise ValueError(f"{name} must be pg.BLACK or pg.WHITE, not {value}")
+    return Color(int(value))
+
+
+def board(value: Any, name: str = "board") -> Board:
+    if not isinstance(value, Board):
+        found = f"the class {value.__name__}" if isinstance(value, type) else type(value).__name__
+        raise TypeError(f"{name} must be a board, such as othello.Board(), not {found}")
+    return value
+
+
+def unfinished_board(value: Any, name: str = "board") -> Board:
+    """A private copy of a board on which there is still a game to play."""
+    if board(value, name).is_over():
+        raise ValueError(f"the game on {name} is already over")
+    return board(value).copy()
+
+
+def start(value: Any) -> Board:
+    """A private starting position for many games. If it is dealt, only its rules matter."""
+    game = describe(board(value))
+    return game.new_board(**value.rules) if game.has_random_start else unfinished_board(value)
+
+
+def own_board(kind: type[_BoardT], called: str, value: Any, name: str = "board") -> _BoardT:
+    """A private copy of a board of one game, which errors say is `called` so."""
+    given = board(value, name)
+    if not isinstance(given, kind):
+        raise TypeError(f"{name} must be {called}, not one of {given.game}")
+    return given.copy()

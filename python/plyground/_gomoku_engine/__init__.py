@@ -1,1 +1,0 @@
-"""Gomoku's engine, its network and its solver, which `plyground.gomoku` exports."""

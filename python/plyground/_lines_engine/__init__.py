@@ -1,1 +1,0 @@
-"""The Color Lines engine. `plyground.lines` exports what is public."""

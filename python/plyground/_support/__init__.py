@@ -1,0 +1,1 @@
+"""Checks, files, text, progress and processes. Nothing here knows of games."""

@@ -1,0 +1,142 @@
+"""Checks of users' arguments, with errors that name them."""
+
+import itertools
+import math
+import numbers
+import os
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from plyground._support.text import quoted
+
+MAX_SEED = 2**64 - 1
+MAX_THREADS = 1024
+_MOST_DIMENSIONS = 32
+
+
+def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+    """A Python or NumPy integer within bounds, as an `int`."""
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}")
+    if int(value) > most:
+        raise ValueError(f"{name} must be at most {most}")
+    return int(value)
+
+
+def optional_integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int | None:
+    return None if value is None else integer(name, value, least, most)
+
+
+def number(name: str, value: Any, least: float, most: float = math.inf) -> float:
+    """A finite number within bounds, as a `float`."""
+    if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    try:
+        converted = float(value)
+    except OverflowError:
+        converted = math.inf
+    if not (math.isfinite(converted) and least <= converted <= most):
+        bounds = f" and at least {least:g}" if least > -math.inf else ""
+        bounds += f" and at most {most:g}" if most < math.inf else ""
+        raise ValueError(f"{name} must be finite{bounds}, not {converted}")
+    return converted
+
+
+def positive(name: str, value: Any) -> float:
+    if number(name, value, -math.inf) <= 0:
+        raise ValueError(f"{name} must be more than 0, not {float(value):g}")
+    return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_ | numbers.Integral) or value not in (0, 1):
+        raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
+    return bool(value)
+
+
+def text(name: str, value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} must be text, not {type(value).__name__}")
+    return value
+
+
+def optional_text(name: str, value: Any) -> str | None:
+    return None if value is None else text(name, value)
+
+
+def choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if text(name, value) not in choices:
+        raise ValueError(f"unknown {name} {quoted(value)}: choose from {', '.join(choices)}")
+    return str(value)
+
+
+def items(name: str, value: Any, most: int) -> list[Any]:
+    """The items of any iterable. An endless one is refused before it fills the memory."""
+    if not isinstance(value, Iterable):
+        raise TypeError(f"{name} must be a list or another iterable, not {type(value).__name__}")
+    listed = list(itertools.islice(value, most + 1))
+    if len(listed) > most:
+        raise ValueError(f"{name} may have at most {most:,} items")
+    return listed
+
+
+def holds_more_than(most: int, value: Any) -> bool:
+    """Whether nested lists and ranges have that many items, which NumPy would all spell out."""
+    level = [value]
+    for _ in range(_MOST_DIMENSIONS):
+        lists = [item for item in level if isinstance(item, list | tuple | range)]
+        if not lists:
+            return False
+        if sum(len(each[: most + 1]) for each in lists) > most:
+            return True
+        level = [item for each in lists if not isinstance(each, range) for item in each]
+    return True
+
+
+def array(name: str, value: Any, most: int, *, whole: bool = False) -> NDArray[Any]:
+    """An array of at most `most` numbers, which may be the caller's own."""
+    is_long = holds_more_than(most, value)
+    converted = np.empty(0) if is_long else np.asarray(value)
+    if not is_long and converted.dtype.kind not in ("iu" if whole else "iubf"):
+        found = f"an array of {converted.dtype}" if converted.ndim else type(value).__name__
+        raise TypeError(f"{name} must be {'integers' if whole else 'numbers'}, not {found}")
+    if is_long or converted.size > most:
+        raise ValueError(f"{name} may have at most {most:,} numbers")
+    return converted
+
+
+def event(name: str, value: Any) -> None:
+    if value is not None and not callable(getattr(value, "is_set", None)):
+        raise TypeError(f"{name} must be a threading.Event, not {type(value).__name__}")
+
+
+def index(name: str, value: Any, count: int, things: str) -> int:
+    """A place among `count` things, which may be counted from the end."""
+    if not -count <= integer(name, value, -(2**63)) < count:
+        raise IndexError(f"{name} {value} is not among the {count:,} {things}")
+    return int(value) % count
+
+
+def seed(value: Any) -> int:
+    return integer("seed", value, 0, MAX_SEED)
+
+
+def threads(value: Any) -> int:
+    """The number of threads to use: by default, one for each core that this process may use."""
+    if value is not None:
+        return integer("threads", value, 1, MAX_THREADS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def function(name: str, value: Any) -> None:
+    if isinstance(value, type):
+        raise TypeError(f"{name} is the class {value.__name__}: call it, as {value.__name__}()")
+    if not callable(value):
+        raise TypeError(f"{name} must be callable, not {type(value).__name__}")

@@ -1,0 +1,76 @@
+"""Progress bars, shown on a terminal or in a notebook and nowhere else."""
+
+import sys
+import time
+from typing import Any, Self
+
+from plyground._support import checks
+
+#: Work that ends sooner than this shows no bar.
+DELAY_SECONDS = 0.5
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+class _NotebookLine:
+    """A line of a cell's output redrawn in place. Standard error would leave a red stripe."""
+
+    encoding = "utf-8"
+
+    def __init__(self) -> None:
+        self._output = sys.modules["IPython"].display.display({}, raw=True, display_id=True)
+
+    def write(self, text: str) -> None:
+        if "\r" in text:
+            line = text.strip()
+            self._output.update({"text/plain": line} if line else {}, raw=True)
+
+    def flush(self) -> None:
+        """Each write shows at once."""
+
+
+class Progress:
+    """A progress bar. Call it with how much of the present batch is done."""
+
+    def __init__(self, total: int, unit: str, *, enabled: bool = True) -> None:
+        self._total = total
+        self._unit = unit
+        self._enabled = checks.flag("progress", enabled) and (
+            _in_notebook() or bool(getattr(sys.stderr, "isatty", bool)())
+        )
+        self._started = time.monotonic()
+        self._before_batch = 0
+        self._bar: Any = None
+
+    def __call__(self, done: int) -> None:
+        if not self._enabled or time.monotonic() - self._started < DELAY_SECONDS:
+            return
+        done += self._before_batch
+        if self._bar is None:
+            from tqdm import tqdm
+
+            # Without its monitor thread, the process stays safe to fork.
+            bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
+            self._bar = bar(
+                total=self._total,
+                initial=done,
+                unit=f" {self._unit}",
+                leave=False,
+                miniters=0,
+                file=_NotebookLine() if _in_notebook() else sys.stderr,
+            )
+        self._bar.update(done - self._bar.n)
+
+    def finish_batch(self, size: int) -> None:
+        self._before_batch += size
+        self(0)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()

@@ -1,0 +1,21 @@
+"""Gomoku's game, and the names that its board takes."""
+
+from typing import Any, Final
+
+from plyground import _core
+from plyground._base import board_checks
+from plyground._base.game import TwoPlayerGame
+from plyground._core import GomokuBoard as Board
+
+#: The names that `Board(rule=...)` takes.
+RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
+
+
+class Game(TwoPlayerGame[Board]):
+    """A game of Gomoku between two agents. A player of None is a person."""
+
+    _BOARD = Board
+
+
+def gomoku_board(value: Any) -> Board:
+    return board_checks.own_board(Board, "a Gomoku board", value)
