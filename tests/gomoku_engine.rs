@@ -1,9 +1,9 @@
-//! Gomoku's engine and prover against exhaustive searches that know only the rules.
+//! Gomoku's engine and solver against exhaustive searches that know only the rules.
 
 use std::collections::{HashMap, HashSet};
 
 use plyground::game::{Color, Duel, Move, Position as _};
-use plyground::games::gomoku::engine::{Engine, Network, Settings, Verdict, solve};
+use plyground::games::gomoku::engine::{Engine, Network, ScoredMove, Settings, solve};
 use plyground::games::gomoku::{Position, RULES, Rule, Rules};
 use plyground::search::{Limits, WIN};
 use plyground::support::poll::UNINTERRUPTED;
@@ -113,13 +113,13 @@ fn threatening_stones(rules: Rules, cells: &[i8]) -> Vec<usize> {
 fn prove(position: &Position, threes: bool, cpu: AnyCpu) -> Option<Vec<Move>> {
     let limits = Limits { nodes: Some(20_000), ..Limits::default() };
     let proof = solve(&Network::trained(), position, threes, limits, cpu, UNINTERRUPTED);
-    proof.unwrap().map(|proof| proof.line)
+    proof.unwrap().map(|proof| proof.pv)
 }
 
-fn rank(position: &Position, limits: Limits, cpu: AnyCpu) -> (Verdict, u64) {
+fn rank(position: &Position, limits: Limits, cpu: AnyCpu) -> (ScoredMove, u64) {
     let mut engine = Engine::new(Settings { cpu, ..Settings::new(Network::trained(), limits) });
-    let (mut verdicts, nodes) = engine.rank(position, 1, UNINTERRUPTED).unwrap();
-    (verdicts.swap_remove(0), nodes)
+    let (mut best_moves, nodes) = engine.rank(position, 1, UNINTERRUPTED).unwrap();
+    (best_moves.swap_remove(0), nodes)
 }
 
 /// Plays a line, each move of which must be legal.
@@ -155,7 +155,7 @@ fn every_move_of_a_proof_wins_under_perfect_play() {
     assert!(long >= 50, "{long}");
 }
 
-/// Plays the prover's moves against every legal reply, until each branch ends in a five.
+/// Plays the solver's moves against every legal reply, until each branch ends in a five.
 fn beats_every_defence(position: &Position, beaten: &mut HashSet<u64>) -> bool {
     if !beaten.insert(position.key()) || !fives(position).is_empty() {
         return true;
@@ -169,7 +169,7 @@ fn beats_every_defence(position: &Position, beaten: &mut HashSet<u64>) -> bool {
 
 #[test]
 fn proofs_by_threes_beat_every_defence() {
-    // Black has room to spare only on the largest board, where the prover leaves more replies out.
+    // Black has room to spare only on the largest board, where the solver leaves more replies out.
     for (size, count, most_plies) in [(7, 8, 11), (8, 2, 9), (11, 1, 5)] {
         for (_, rule) in RULES {
             let start = Position::new(Rules::new(size, rule, 5).unwrap(), Color::Black).unwrap();
@@ -213,7 +213,8 @@ fn even_one_node_takes_a_five_and_blocks_one() {
         let threatened = !fives(&passed(position)).is_empty();
         for nodes in [1, 50] {
             let limits = Limits { nodes: Some(nodes), ..Limits::default() };
-            let (Verdict { line, score, .. }, spent) = rank(position, limits, simd::chosen());
+            let (ScoredMove { pv: line, score, .. }, spent) =
+                rank(position, limits, simd::chosen());
             followed(position, &line);
             assert!(spent <= nodes);
             if !fives(position).is_empty() {
@@ -236,7 +237,7 @@ fn a_deep_search_plays_small_endings_perfectly() {
         let best = perfect(position, known);
         let (found, _) = rank(position, Limits::depth(14), simd::chosen());
         let mut keeps = |action| -perfect(&after(position, action), known) == best;
-        assert!(keeps(found.line[0]), "{found:?} in\n{position}");
+        assert!(keeps(found.pv[0]), "{found:?} in\n{position}");
         mattered += usize::from(!position.all_legal_moves().into_iter().all(keeps));
     });
     assert!(mattered >= 200, "{mattered}");
@@ -264,5 +265,5 @@ fn every_instruction_set_searches_the_same_tree() {
 #[test]
 fn a_fixed_search_visits_a_fixed_number_of_nodes() {
     let (found, nodes) = rank(&middle_game(Rule::Freestyle, 15), Limits::depth(10), simd::chosen());
-    assert_eq!((found.line[0], found.score, nodes), (130, 471.0, 3889));
+    assert_eq!((found.pv[0], found.score, nodes), (130, 471.0, 3889));
 }

@@ -1,4 +1,4 @@
-//! Judging a Gomoku position by its line patterns.
+//! Evaluating a Gomoku position by its line patterns.
 
 use super::Position;
 use super::shapes::{SHAPE_NAMES, SHAPES};

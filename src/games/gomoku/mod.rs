@@ -8,6 +8,7 @@ mod renju;
 mod rule;
 mod shapes;
 mod stones;
+pub mod train;
 
 pub use classic::ClassicScorer;
 pub use evaluator::Patterns;

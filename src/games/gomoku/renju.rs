@@ -22,7 +22,7 @@ impl Foul {
 }
 
 #[derive(PartialEq)]
-enum Verdict {
+enum Ruling {
     Five,
     Allowed,
     Forbidden(Foul),
@@ -31,42 +31,42 @@ enum Verdict {
 /// The foul that Black would commit on the empty `point`.
 #[inline]
 pub fn foul(stones: &Stones, point: Point) -> Option<Foul> {
-    match judge(stones, point) {
-        Verdict::Forbidden(foul) => Some(foul),
-        Verdict::Five | Verdict::Allowed => None,
+    match classify(stones, point) {
+        Ruling::Forbidden(foul) => Some(foul),
+        Ruling::Five | Ruling::Allowed => None,
     }
 }
 
-fn judge(stones: &Stones, point: Point) -> Verdict {
+fn classify(stones: &Stones, point: Point) -> Ruling {
     let windows = AXES.map(|axis| stones.window(Color::Black, point, axis));
     // Nearly every point leaves here: a five or any foul takes four other stones.
     if windows.iter().map(|window| window.own.count_ones()).sum::<u32>() < 4 {
-        return Verdict::Allowed;
+        return Ruling::Allowed;
     }
     let lengths = windows.map(|window| Run::through(window.own).length);
     if lengths.contains(&5) {
-        return Verdict::Five;
+        return Ruling::Five;
     }
     if lengths.iter().any(|&length| length > 5) {
-        return Verdict::Forbidden(Foul::Overline);
+        return Ruling::Forbidden(Foul::Overline);
     }
     if windows.into_iter().map(fours).sum::<u32>() >= 2 {
-        return Verdict::Forbidden(Foul::DoubleFour);
+        return Ruling::Forbidden(Foul::DoubleFour);
     }
     let extensions = windows.map(straight_four_points);
     if extensions.iter().filter(|&&points| points != 0).count() < 2 {
-        return Verdict::Allowed;
+        return Ruling::Allowed;
     }
     // An apparent three is real only if Black may go on to extend it, with this stone in place.
     let mut placed = stones.clone();
     placed.toggle(Color::Black, point);
     let real_threes = AXES.into_iter().zip(extensions).filter(|&(axis, points)| {
-        Bits(points).any(|bit| judge(&placed, point.at_bit(axis, bit)) == Verdict::Allowed)
+        Bits(points).any(|bit| classify(&placed, point.at_bit(axis, bit)) == Ruling::Allowed)
     });
     if real_threes.take(2).count() == 2 {
-        return Verdict::Forbidden(Foul::DoubleThree);
+        return Ruling::Forbidden(Foul::DoubleThree);
     }
-    Verdict::Allowed
+    Ruling::Allowed
 }
 
 /// The empty ends of the run through the centre whose filling gives a window that passes `test`.

@@ -1,4 +1,5 @@
-//! Sets of cells as 128-bit masks. Each row has a tenth, unused bit, which stops shifts wrapping.
+//! Sets of cells as 128-bit bitboards. Each row has a tenth, unused bit, which stops shifts
+//! wrapping.
 
 use crate::support::bits::Bits;
 
@@ -62,7 +63,7 @@ pub fn adjacent(cells: Cells) -> Cells {
     (cells << 1 | cells >> 1 | cells << STRIDE | cells >> STRIDE) & ALL
 }
 
-/// Grows `seed` through `within`, by `grow`, until it stops.
+/// Flood fill: grows `seed` through `within`, by `grow`, until it stops.
 #[inline(always)]
 fn flood(mut seed: Cells, within: Cells, grow: impl Fn(Cells) -> Cells) -> Cells {
     loop {
@@ -96,7 +97,7 @@ pub fn regions(mut empty: Cells) -> impl Iterator<Item = Cells> {
 
 /// A shortest way from `source` to `target` through `empty` cells, with both its ends.
 pub fn shortest_path(source: usize, target: usize, empty: Cells) -> Option<Vec<usize>> {
-    // Each ring holds the cells one step further from the target.
+    // Breadth-first search: each ring holds the cells one step further from the target.
     let mut rings = vec![only(target)];
     let mut unseen = (empty | only(source)) & !only(target);
     while unseen & only(source) != 0 {

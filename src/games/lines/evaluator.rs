@@ -1,4 +1,4 @@
-//! Judging a Color Lines position by its 140 windows of five cells in a line.
+//! Evaluating a Color Lines position by its 140 windows of five cells in a line.
 
 use super::Position;
 use super::cells::{ALL, STEPS, by_count};

@@ -1,4 +1,4 @@
-//! Gomoku's engine, network and prover. Python has already checked their settings.
+//! Gomoku's engine, network and solver. Python has already checked their settings.
 
 use std::sync::Arc;
 
@@ -15,8 +15,9 @@ use crate::bindings::watch::{self, Watch};
 use crate::game::Move;
 use crate::games::gomoku::Position;
 use crate::games::gomoku::engine::{
-    DEFAULT_TABLE_BYTES, Engine, Learner, Network, Settings, Verdict, lessons, solve,
+    DEFAULT_TABLE_BYTES, Engine, Network, ScoredMove, Settings, solve,
 };
+use crate::games::gomoku::train::{Trainer, selfplay};
 use crate::support::random::Rng;
 use crate::support::simd;
 
@@ -74,31 +75,31 @@ impl EngineSettings {
 
     fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
         let position = Position::copied(board)?.position().clone();
-        let (verdicts, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
+        let (best_moves, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)
         })?;
-        let convert = |Verdict { score, line, depth }| (score, line, depth, false);
-        Ok(verdicts.into_iter().map(convert).collect())
+        let convert = |ScoredMove { score, pv, depth }| (score, pv, depth, false);
+        Ok(best_moves.into_iter().map(convert).collect())
     }
 }
 
 #[pyclass(name = "GomokuLearner", module = "plyground._core")]
-struct PyLearner {
-    learner: Learner,
+struct PyTrainer {
+    trainer: Trainer,
     seed: u64,
     games_played: u64,
 }
 
 #[pymethods]
-impl PyLearner {
+impl PyTrainer {
     #[new]
     fn new(start: Option<PyRef<PyNetwork>>, seed: u64) -> PyResult<Self> {
-        let learner = Learner::new(start.as_ref().map(|start| &*start.0), seed)?;
-        Ok(Self { learner, seed, games_played: 0 })
+        let trainer = Trainer::new(start.as_ref().map(|start| &*start.0), seed)?;
+        Ok(Self { trainer, seed, games_played: 0 })
     }
 
     fn network(&self) -> PyResult<PyNetwork> {
-        Ok(PyNetwork(Arc::new(self.learner.network()?)))
+        Ok(PyNetwork(Arc::new(self.trainer.network()?)))
     }
 
     /// Plays games with the network so far, and says how many positions they have to learn from.
@@ -114,21 +115,21 @@ impl PyLearner {
         let (network, seed, first) = (self.network()?.0, self.seed, self.games_played);
         let played = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
             workers.map(games, |game, poll| {
-                lessons::play(&network, nodes, &mut Rng::new(&[seed, first + game as u64]), poll)
+                selfplay::play(&network, nodes, &mut Rng::new(&[seed, first + game as u64]), poll)
             })
         })?;
-        let positions = played.iter().map(|game| game.lessons.len()).sum();
+        let positions = played.iter().map(|game| game.examples.len()).sum();
         self.games_played += games as u64;
-        self.learner.remember(played, remembered);
+        self.trainer.add_games(played, remembered);
         Ok(positions)
     }
 
     fn fit(&mut self, py: Python, positions: usize) -> PyResult<(f64, f64)> {
-        Ok(watch::detached(py, None, |poll| self.learner.fit(positions, poll))?.into())
+        Ok(watch::detached(py, None, |poll| self.trainer.fit(positions, poll))?.into())
     }
 }
 
-/// The main line and the nodes, if a win is proved.
+/// The principal variation and the nodes, if a win is proved.
 #[pyfunction]
 fn gomoku_solve(
     board: &Bound<PyBoard>,
@@ -140,13 +141,13 @@ fn gomoku_solve(
     let proof = watch::detached(board.py(), watch.as_ref(), |poll| {
         solve(&Network::trained(), &position, threes, limits(given_limits), simd::chosen(), poll)
     })?;
-    Ok(proof.map(|proof| (proof.line, proof.nodes)))
+    Ok(proof.map(|proof| (proof.pv, proof.nodes)))
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("GOMOKU_TABLE_MB", DEFAULT_TABLE_BYTES >> 20)?;
     module.add_class::<PyNetwork>()?;
     module.add_class::<EngineSettings>()?;
-    module.add_class::<PyLearner>()?;
+    module.add_class::<PyTrainer>()?;
     module.add_function(wrap_pyfunction!(gomoku_solve, module)?)
 }

@@ -9,7 +9,8 @@ use pyo3::types::PyBytes;
 use crate::bindings::agents::{Player, PyLimits, limits};
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::watch::{self, Watch};
-use crate::games::lines::engine::{Engine, MAX_DEPTH, Model, Tally, Trainer};
+use crate::games::lines::engine::{Engine, MAX_DEPTH, Model};
+use crate::games::lines::train::{Statistics, Trainer};
 
 #[pyclass(frozen, name = "LinesModel", module = "plyground._core")]
 struct PyModel(Arc<Model>);
@@ -65,7 +66,7 @@ impl PyTrainer {
 
     /// The run's turns, lost games and balls so far.
     fn train_until(&mut self, py: Python, turns: u64, watch: Watch) -> PyResult<(u64, u64, u64)> {
-        let Tally { turns, losses, balls } =
+        let Statistics { turns, losses, balls } =
             watch::in_parallel(py, 1, watch.as_ref(), |workers| {
                 self.0.train_until(turns, workers.watch)
             })?;

@@ -1,4 +1,4 @@
-//! Scans of the board's tallies, eight points at a time.
+//! Scans of the board's threat counts, eight points at a time.
 
 use crate::support::simd::Cpu;
 
@@ -6,7 +6,7 @@ pub const LANES: usize = 8;
 
 /// A bit for each of the words that shares a bit with `mask`.
 #[inline(always)]
-pub fn sharing<C: Cpu>(_: C, words: &[u32; LANES], mask: u32) -> u32 {
+pub fn test_mask<C: Cpu>(_: C, words: &[u32; LANES], mask: u32) -> u32 {
     #[cfg(target_arch = "x86_64")]
     if C::LEVEL >= crate::support::simd::Level::Avx2 {
         use std::arch::x86_64::*;

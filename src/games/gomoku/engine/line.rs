@@ -1,9 +1,10 @@
-//! The geometry of the engine's board, and a number for what a point sees along one line.
+//! The geometry of the engine's board, and the base-3 number of the pattern along one line.
 
 use crate::game::Color;
 use crate::games::gomoku::stones::{MAX_SIZE, Point, REACH};
 
-/// A point's place in arrays that have a margin all round, so that no walk needs to mind the edge.
+/// A point's padded index: the arrays have a margin all round, so no loop needs to test for the
+/// edge.
 pub type Cell = usize;
 
 pub const STRIDE: usize = 32;

@@ -1,30 +1,26 @@
-//! Gomoku's tournament engine and its prover of forced wins.
+//! Gomoku's tournament engine and its solver of forced wins.
 //!
-//! - The board: `line`, `threats`, `field` and `tactics`.
-//! - The evaluation: `weights` and `network`, trained by `lessons`, `gradient` and `learner`.
-//! - The engine: `player`, `root`, `search` and `fours`.
-//! - The prover: `prover`.
+//! - The board and its moves: `line`, `threats`, `board` and `movegen`.
+//! - The evaluation: `weights` and `network`, which `train` fits.
+//! - The search: `player`, `root`, `search`, `ordering`, `vcf` and `table`.
+//! - The solver: `solver`.
 
-mod field;
-mod fours;
-mod gradient;
+pub(super) mod board;
 mod kernels;
-mod learner;
-pub mod lessons;
-mod line;
-mod network;
+pub(super) mod line;
+mod movegen;
+pub(super) mod network;
 mod ordering;
 mod player;
-mod prover;
 mod root;
 mod search;
 mod searcher;
+mod solver;
 mod table;
-mod tactics;
-mod threats;
-mod weights;
+pub(super) mod threats;
+mod vcf;
+pub(super) mod weights;
 
-pub use learner::Learner;
 pub use network::Network;
-pub use player::{DEFAULT_TABLE_BYTES, Engine, Settings, Verdict};
-pub use prover::{Proof, solve};
+pub use player::{DEFAULT_TABLE_BYTES, Engine, ScoredMove, Settings};
+pub use solver::{Proof, solve};

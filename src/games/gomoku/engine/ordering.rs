@@ -1,65 +1,67 @@
-//! The order in which moves are tried: the network's, bent by what has worked in this search.
+//! Move ordering: the network's policy, plus the killer and history heuristics.
 
 use super::line::Cell;
-use super::network::Opinion;
+use super::network::ValueOutput;
 use super::searcher::{PLY, Searcher};
 use crate::support::simd::Cpu;
 
-// Bonuses are on the scale of the network's preferences.
+// Bonuses are on the scale of the policy's logits.
 const KILLER_BONUS: i32 = 120;
-const MOST_HISTORY: i32 = 150;
-/// A cutoff moves a cell's history this many 1024ths of the way to the most, for each ply of depth.
+const MAX_HISTORY: i32 = 150;
+/// History gravity: a cutoff moves a cell's history this many 1024ths of the way to its maximum,
+/// for each ply of depth.
 const HISTORY_STEP: i32 = 40;
-/// History is kept finer than preferences.
-const HISTORY_PARTS: i32 = 32;
+/// History is kept at this many times the scale of the logits.
+const HISTORY_SCALE: i32 = 32;
 
-/// While moves are ordered, each holds its promise above its cell.
+/// While moves are ordered, each holds its ordering score above its cell.
 const CELL_BITS: u32 = 11;
-const PROMISE_OFFSET: i32 = 1 << 18;
+const SCORE_OFFSET: i32 = 1 << 18;
 
-/// The cell and the promise of a move that has been weighed.
+/// The cell and the ordering score of a move that has been scored.
 #[inline(always)]
-pub fn unweighed(weighed: usize) -> (Cell, i32) {
-    (weighed % (1 << CELL_BITS), (weighed >> CELL_BITS) as i32 - PROMISE_OFFSET)
+pub fn unpack_move(scored: usize) -> (Cell, i32) {
+    (scored % (1 << CELL_BITS), (scored >> CELL_BITS) as i32 - SCORE_OFFSET)
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// Readies the moves from `first` on for `take_best`.
+    /// Gives each move from `first` on its ordering score, for `pick_move`.
     #[inline(always)]
-    pub fn weigh_moves(&mut self, first: usize, opinion: &Opinion, ply: usize) {
-        let taste = self.network.taste(&self.field, opinion);
-        let (history, killer) =
-            (&self.history[self.field.turn() as usize], self.frames[ply].killer);
+    pub fn score_moves(&mut self, first: usize, value: &ValueOutput, ply: usize) {
+        let policy = self.network.policy_head(&self.board, value);
+        let (history, killer) = (&self.history[self.board.turn() as usize], self.stack[ply].killer);
         for cell in &mut self.moves[first..] {
-            let promise = self.network.preference(&self.field, &taste, *cell)
-                + i32::from(history[*cell]) / HISTORY_PARTS
+            let score = self.network.policy_logit(&self.board, &policy, *cell)
+                + i32::from(history[*cell]) / HISTORY_SCALE
                 + if *cell == killer { KILLER_BONUS } else { 0 };
-            *cell |= ((promise + PROMISE_OFFSET).max(0) as usize) << CELL_BITS;
+            *cell |= ((score + SCORE_OFFSET).max(0) as usize) << CELL_BITS;
         }
     }
 
-    /// Removes the most promising of the moves from `first` on, and gives it with its promise.
+    /// A step of selection sort: removes the best move from `first` on, and gives it with its
+    /// score.
     #[inline(always)]
-    pub fn take_best(&mut self, first: usize) -> Option<(Cell, i32)> {
-        let best = self.moves[first..].iter().map(|&weighed| weighed as u32).max()? as usize;
+    pub fn pick_move(&mut self, first: usize) -> Option<(Cell, i32)> {
+        let best = self.moves[first..].iter().map(|&scored| scored as u32).max()? as usize;
         let last = self.moves.pop()?;
-        for weighed in &mut self.moves[first..] {
-            *weighed = if *weighed == best { last } else { *weighed };
+        for scored in &mut self.moves[first..] {
+            *scored = if *scored == best { last } else { *scored };
         }
-        Some(unweighed(best))
+        Some(unpack_move(best))
     }
 
-    /// Credits the move that caused a cutoff, at the cost of those `tried` before it.
+    /// Makes the move that caused a cutoff the killer. Its history rises, and that of those `tried`
+    /// before it falls.
     #[inline(always)]
-    pub fn note_cutoff(&mut self, cell: Cell, tried: &[Cell], depth: i32, ply: usize) {
-        self.frames[ply].killer = cell;
-        let history = &mut self.history[self.field.turn() as usize];
+    pub fn update_heuristics(&mut self, cell: Cell, tried: &[Cell], depth: i32, ply: usize) {
+        self.stack[ply].killer = cell;
+        let history = &mut self.history[self.board.turn() as usize];
         let step = (HISTORY_STEP * (depth + PLY) / PLY).min(512);
-        let mut pull = |cell: Cell, goal: i32| {
+        let mut update = |cell: Cell, bonus: i32| {
             let now = i32::from(history[cell]);
-            history[cell] = (now + (goal * HISTORY_PARTS - now) * step / 1024) as i16;
+            history[cell] = (now + (bonus * HISTORY_SCALE - now) * step / 1024) as i16;
         };
-        pull(cell, MOST_HISTORY);
-        tried.iter().for_each(|&cell| pull(cell, -MOST_HISTORY));
+        update(cell, MAX_HISTORY);
+        tried.iter().for_each(|&cell| update(cell, -MAX_HISTORY));
     }
 }

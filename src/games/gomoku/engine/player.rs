@@ -5,10 +5,10 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
-use super::field::Field;
+use super::board::EngineBoard;
 use super::network::Network;
 use super::root::RootMove;
-use super::searcher::{FIVE, Searcher, is_decided};
+use super::searcher::{MATE, Searcher, is_mate_score};
 use super::table::Table;
 use crate::game::Move;
 use crate::game::board::{Board, require_unfinished};
@@ -20,7 +20,7 @@ use crate::support::simd::{self, AnyCpu};
 use crate::with_cpu;
 
 pub const DEFAULT_TABLE_BYTES: usize = 256 << 20;
-const LEAST_TABLE_BYTES: usize = 1 << 12;
+const MIN_TABLE_BYTES: usize = 1 << 12;
 // A table is sized for the nodes that a few searches are expected to visit.
 const TABLE_BYTES_PER_NODE: f64 = 16.0;
 const NODES_PER_SECOND: f64 = 2e6;
@@ -56,17 +56,17 @@ impl Settings {
         ];
         let nodes = expected.into_iter().flatten().fold(f64::INFINITY, f64::min);
         let wanted = (nodes * TABLE_BYTES_PER_NODE) as usize;
-        Table::new(wanted.max(LEAST_TABLE_BYTES).min(self.table_bytes))
+        Table::new(wanted.max(MIN_TABLE_BYTES).min(self.table_bytes))
     }
 }
 
-/// What the engine makes of a move.
+/// A root move, with its score and principal variation.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Verdict {
+pub struct ScoredMove {
     /// For the mover: hundredths of the log-odds of winning, or `WIN` less the plies to a five.
     pub score: f64,
-    /// The expected play, starting with the move.
-    pub line: Vec<Move>,
+    /// The principal variation, starting with the move.
+    pub pv: Vec<Move>,
     pub depth: u32,
 }
 
@@ -81,23 +81,23 @@ impl Engine {
         Self { settings, table: None }
     }
 
-    /// The best `count` moves, best first, and the nodes that it took.
+    /// A multi-PV search: the best `count` moves, best first, and the nodes that it took.
     pub fn rank(
         &mut self,
         position: &Position,
         count: usize,
         poll: Poll,
-    ) -> Result<(Vec<Verdict>, u64)> {
+    ) -> Result<(Vec<ScoredMove>, u64)> {
         let started = Instant::now();
         require_unfinished(position)?;
         position.rules().require_five("the engine")?;
-        let field = Field::new(position);
+        let board = EngineBoard::new(position);
         let Settings { network, limits, threads, cpu, .. } = &self.settings;
         let table = match &mut self.table {
             Some(table) => table,
             unmade => unmade.insert(self.settings.new_table()?),
         };
-        table.grow_older();
+        table.new_search();
         let table = &*table;
 
         let search = |thread: usize, poll: Poll| -> Result<_> {
@@ -109,26 +109,31 @@ impl Engine {
             };
             let budget = Budget::new(limits, poll, NODES_BETWEEN_CHECKS);
             with_cpu!(*cpu, |cpu| {
-                let mut searcher = Box::new(Searcher::new(cpu, network, table, &field, budget));
+                let mut searcher = Box::new(Searcher::new(cpu, network, table, &board, budget));
                 let mut moves = searcher.root_moves(count);
                 let count = count.min(moves.len());
-                // Threads that start at different depths drift apart, and fill the table for each other.
-                searcher.deepen(&mut moves, count, 1 + thread as u32 % 3)?;
-                let verdict = |found: &RootMove| Verdict {
+                // Threads that start at different depths diverge, and fill the table for each
+                // other.
+                searcher.iterative_deepening(&mut moves, count, 1 + thread as u32 % 3)?;
+                let scored = |found: &RootMove| ScoredMove {
                     score: public_score(found.score),
-                    line: searcher.expected_line(found).iter().map(|&c| field.action(c)).collect(),
+                    pv: searcher
+                        .principal_variation(found)
+                        .iter()
+                        .map(|&c| board.action(c))
+                        .collect(),
                     depth: found.depth,
                 };
-                let verdicts = moves[..count].iter().map(verdict).collect();
-                Ok((verdicts, searcher.budget.nodes()))
+                let best_moves = moves[..count].iter().map(scored).collect();
+                Ok((best_moves, searcher.budget.nodes()))
             })
         };
-        with_helpers(*threads, poll, search)
+        lazy_smp(*threads, poll, search)
     }
 }
 
-/// The answer of thread 0, which alone polls, with the nodes of all.
-fn with_helpers<T>(
+/// Lazy SMP: the answer of thread 0, which alone polls, with the nodes of all.
+fn lazy_smp<T>(
     threads: usize,
     poll: Poll,
     search: impl Fn(usize, Poll) -> Result<(T, u64)> + Sync,
@@ -160,17 +165,17 @@ fn with_helpers<T>(
 }
 
 fn public_score(score: i32) -> f64 {
-    match is_decided(score) {
-        true => f64::from(score.signum()) * (WIN - f64::from(FIVE - score.abs())),
+    match is_mate_score(score) {
+        true => f64::from(score.signum()) * (WIN - f64::from(MATE - score.abs())),
         false => score.into(),
     }
 }
 
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
-        let (mut verdicts, nodes) = self.rank(board.position(), 1, request.poll)?;
-        let Verdict { score, line, depth } = verdicts.swap_remove(0);
-        Ok(Report { score: Some(score), depth, nodes, pv: line.clone(), ..Report::of(line[0]) })
+        let (mut best_moves, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let ScoredMove { score, pv, depth } = best_moves.swap_remove(0);
+        Ok(Report { score: Some(score), depth, nodes, pv: pv.clone(), ..Report::of(pv[0]) })
     }
 
     fn fresh(&self) -> Box<dyn Agent<Position>> {

@@ -1,276 +1,316 @@
 //! The engine's principal-variation search, below the root.
 
 use super::line::{Cell, NO_CELL};
-use super::network::{LOGIT, MAX_ESTIMATE, Opinion};
-use super::searcher::{FIVE, MAX_PLY, Outcome, PLY, Searcher, advanced, is_decided, win_at};
+use super::network::{LOGIT, MAX_EVAL, ValueOutput};
+use super::searcher::{
+    MATE, MAX_PLY, Outcome, PLY, Searcher, is_mate_score, mate_in, shift_mate_score,
+};
 use super::table::Entry;
-use super::threats::Tally;
+use super::threats::ThreatCounts;
 use crate::inside;
 use crate::support::simd::Cpu;
 
-// Depths are in parts of a `PLY`, and margins in parts of a `LOGIT`.
+// Depths are in fractions of a `PLY`, and margins in fractions of a `LOGIT`.
 
-/// An estimate this far above beta, and more for each ply left, is trusted without a search.
+/// Reverse futility pruning: a static evaluation this far above beta, and more for each ply left,
+/// is trusted without a search.
 const FUTILITY_BASE: i32 = 10;
 const FUTILITY_PER_PLY: i32 = 34;
-/// Likewise below alpha.
+/// Razoring: likewise below alpha.
 const RAZOR_BASE: i32 = 45;
 const RAZOR_PER_PLY: i32 = 48;
 /// The depth used up by a defence against an open three. An answer to a four uses none.
 const DEFENCE_COST: i32 = 8;
-/// A position that the table has no move for is searched this much less deeply.
-const UNKNOWN_REDUCTION: i32 = 8;
-/// A late move is reduced by this much for each `LOGIT` that it trails the most promising.
-const SURPRISE_REDUCTION: i32 = 11;
+/// Internal iterative reduction: a node with no hash move is searched this much less deeply.
+const IIR_REDUCTION: i32 = 8;
+/// Late move reductions (LMR): this much for each `LOGIT` by which a move's ordering score trails
+/// the best.
+const LMR_PER_LOGIT: i32 = 11;
 /// And by this many 16ths of the product of the binary logarithms of its number and the plies left.
-const LATENESS_REDUCTION: i32 = 90;
+const LMR_LOG_FACTOR: i32 = 90;
 /// Reductions shrink by this much on the principal variation, and among defences.
-const PRINCIPAL_RELIEF: i32 = 16;
-const DEFENCE_RELIEF: i32 = 8;
-/// A move is dropped when its reduced depth falls this far below zero.
+const LMR_PV_DISCOUNT: i32 = 16;
+const LMR_DEFENCE_DISCOUNT: i32 = 8;
+/// A move is pruned when its reduced depth falls this far below zero.
 const PRUNING_DEPTH: i32 = 16;
-/// Moves tried: this many, and so many more quarters for each ply left.
-const MOST_MOVES_BASE: i32 = 3;
-const MOST_MOVES_PER_PLY: i32 = 8;
+/// Late move pruning: this many moves are tried, and so many more quarters for each ply left.
+const MAX_MOVES_BASE: i32 = 3;
+const MAX_MOVES_PER_PLY: i32 = 8;
 /// While every move loses, this many times as many are tried before the position is given up.
-const DESPERATION: i32 = 5;
+const LOSING_MOVES_FACTOR: i32 = 5;
 
-/// The earliest moves tried are the ones that a cutoff counts against.
-const REMEMBERED_MOVES: usize = 8;
+/// A cutoff lowers the history of at most this many of the moves tried before it.
+const MAX_PENALISED_MOVES: usize = 8;
 
 /// The window, depth and place of one search.
 #[derive(Clone, Copy)]
-pub struct Task {
+pub struct SearchParams {
     pub alpha: i32,
     pub beta: i32,
     pub depth: i32,
     pub ply: usize,
 }
 
-impl Task {
+impl SearchParams {
     #[inline(always)]
-    fn is_principal(&self) -> bool {
+    fn is_pv_node(&self) -> bool {
         self.beta > self.alpha + 1
     }
 }
 
-/// The binary logarithm in 16ths, straight between the powers of two.
+/// The binary logarithm in 16ths, linear between the powers of two.
 #[inline(always)]
 fn log2(number: i32) -> i32 {
     let whole = number.max(1).ilog2();
     16 * whole as i32 + (number.max(1) << 4 >> whole) - 16
 }
 
-/// How much less deeply to search a move, after `tried` others of which the best led it by `surprise`.
+/// How much less deeply to search a move, after `tried` others of which the best led it by
+/// `policy_gap`.
 #[inline(always)]
-pub fn reduction(task: &Task, tried: i32, surprise: i32) -> i32 {
-    let lateness = log2(1 + tried) * log2(1 + task.depth / PLY) * LATENESS_REDUCTION / 4096;
-    let relief = if task.is_principal() { PRINCIPAL_RELIEF } else { 0 };
-    lateness + surprise * SURPRISE_REDUCTION / LOGIT - relief
+pub fn late_move_reduction(params: &SearchParams, tried: i32, policy_gap: i32) -> i32 {
+    let base = log2(1 + tried) * log2(1 + params.depth / PLY) * LMR_LOG_FACTOR / 4096;
+    let discount = if params.is_pv_node() { LMR_PV_DISCOUNT } else { 0 };
+    base + policy_gap * LMR_PER_LOGIT / LOGIT - discount
 }
 
 impl<C: Cpu> Searcher<'_, C> {
-    /// The mover's score for playing `cell`. A move in `doubt` is first searched with a null window,
-    /// and that much less deeply.
+    /// The mover's score for playing `cell`. With a `reduction`, the move is first searched with a
+    /// null window, and that much less deeply.
     #[inline(always)]
-    pub fn try_move(&mut self, cell: Cell, task: Task, doubt: Option<i32>) -> Outcome<i32> {
-        self.table.prefetch(self.field.key_after(cell));
-        self.field.play(cell);
-        self.frames[task.ply + 1].last = cell;
-        let full = Task { alpha: -task.beta, beta: -task.alpha, ply: task.ply + 1, ..task };
-        let score = match doubt {
-            None => self.search(full),
-            Some(reduction) => self.search_doubted(full, reduction.max(0)),
+    pub fn try_move(
+        &mut self,
+        cell: Cell,
+        params: SearchParams,
+        reduction: Option<i32>,
+    ) -> Outcome<i32> {
+        self.table.prefetch(self.board.key_after(cell));
+        self.board.play(cell);
+        self.stack[params.ply + 1].last = cell;
+        let full = SearchParams {
+            alpha: -params.beta,
+            beta: -params.alpha,
+            ply: params.ply + 1,
+            ..params
         };
-        self.field.undo(cell);
+        let score = match reduction {
+            None => self.search(full),
+            Some(reduction) => self.scout(full, reduction.max(0)),
+        };
+        self.board.undo(cell);
         Ok(-score?)
     }
 
-    /// Searches in full only if cheaper searches fail to show that the last move was no better.
+    /// A reduced null-window search, with re-searches at full depth and then with the full window
+    /// for as long as the last move seems to be better.
     #[inline(always)]
-    fn search_doubted(&mut self, full: Task, reduction: i32) -> Outcome<i32> {
-        let null = Task { alpha: full.beta - 1, ..full };
-        let mut score = self.search(Task { depth: null.depth - reduction, ..null })?;
-        if score < full.beta && reduction > 0 && null.depth > 0 && !is_decided(score) {
+    fn scout(&mut self, full: SearchParams, reduction: i32) -> Outcome<i32> {
+        let null = SearchParams { alpha: full.beta - 1, ..full };
+        let mut score = self.search(SearchParams { depth: null.depth - reduction, ..null })?;
+        if score < full.beta && reduction > 0 && null.depth > 0 && !is_mate_score(score) {
             score = self.search(null)?;
         }
         if score < full.beta && score > full.alpha { self.search(full) } else { Ok(score) }
     }
 
-    fn search(&mut self, task: Task) -> Outcome<i32> {
+    fn search(&mut self, params: SearchParams) -> Outcome<i32> {
         inside!(self.cpu, {
             let first = self.moves.len();
-            let score = self.visit(task);
+            let score = self.visit(params);
             self.moves.truncate(first);
             score
         })
     }
 
     #[inline(always)]
-    fn visit(&mut self, task: Task) -> Outcome<i32> {
-        let Task { alpha, beta, depth, ply } = task;
+    fn visit(&mut self, params: SearchParams) -> Outcome<i32> {
+        let SearchParams { alpha, beta, depth, ply } = params;
         self.budget.spend()?;
-        let [ours, theirs] = self.field.threats();
-        if ours.has(Tally::FIVES) {
-            return Ok(win_at(ply + 1));
+        let [ours, theirs] = self.board.threats();
+        if ours.has(ThreatCounts::FIVES) {
+            return Ok(mate_in(ply + 1));
         }
-        if self.field.empties() == 0 || ply + 1 >= MAX_PLY {
+        if self.board.empties() == 0 || ply + 1 >= MAX_PLY {
             return Ok(0);
         }
-        if theirs.has(Tally::FIVES) {
-            return self.answer_four(task);
+        if theirs.has(ThreatCounts::FIVES) {
+            return self.answer_four(params);
         }
-        if alpha >= win_at(ply + 3)
-            || (ours.has(Tally::DOUBLE_FOURS)
-                && self.field.move_with(self.cpu, Tally::DOUBLE_FOURS, &mut self.moves).is_some())
+        // Mate distance pruning, or a double four, which wins in three plies.
+        if alpha >= mate_in(ply + 3)
+            || (ours.has(ThreatCounts::DOUBLE_FOURS)
+                && self
+                    .board
+                    .move_with(self.cpu, ThreatCounts::DOUBLE_FOURS, &mut self.moves)
+                    .is_some())
         {
-            return Ok(win_at(ply + 3));
+            return Ok(mate_in(ply + 3));
         }
 
-        let key = self.field.key();
-        let known = self
+        // Transposition table cutoff.
+        let key = self.board.key();
+        let tt_entry = self
             .table
             .probe(key)
-            .map(|entry| Entry { score: advanced(entry.score, -(ply as i32)), ..entry });
-        if let Some(entry) = known
-            && (entry.depth >= depth || is_decided(entry.score))
-            && !task.is_principal()
-            && entry.decides(beta)
+            .map(|entry| Entry { score: shift_mate_score(entry.score, -(ply as i32)), ..entry });
+        if let Some(entry) = tt_entry
+            && (entry.depth >= depth || is_mate_score(entry.score))
+            && !params.is_pv_node()
+            && entry.cuts_off(beta)
         {
             return Ok(entry.score);
         }
 
-        self.update_pool(ply);
-        let opinion = self.network.opinion(&self.field, &self.frames[ply].pool);
-        let mut estimate = opinion.score;
-        if let Some(entry) = known.filter(|entry| entry.decides(estimate)) {
-            estimate = entry.score;
-        }
-        let is_threatened = theirs.has(Tally::DOUBLE_FOURS);
-        let is_far_above = estimate - FUTILITY_BASE - FUTILITY_PER_PLY * depth / PLY >= beta;
-        if (depth <= 0 && estimate >= beta)
-            || (is_far_above && !is_threatened && !task.is_principal() && !is_decided(beta))
-        {
-            return Ok(estimate);
-        }
-        if ours.has(Tally::FOURS)
-            && known.is_none_or(|entry| entry.score > MAX_ESTIMATE)
-            && let Some((cell, plies)) = self.win_by_fours()?
-            && win_at(ply + plies) >= estimate
-        {
-            let entry =
-                Entry { cell, score: win_at(plies), depth, is_floor: true, is_ceiling: false };
-            self.table.store(key, entry);
-            return Ok(win_at(ply + plies));
-        }
-        let is_far_below = estimate + RAZOR_BASE + RAZOR_PER_PLY * depth / PLY <= alpha;
-        if depth <= 0 || (is_far_below && !task.is_principal() && !is_decided(alpha)) {
-            if known.is_none() && ours.has(Tally::FOURS) {
-                // An entry shows that the fours have been tried.
-                let (is_floor, is_ceiling) = (false, false);
-                self.table
-                    .store(key, Entry { cell: NO_CELL, score: 0, depth: 0, is_floor, is_ceiling });
-            }
-            return Ok(estimate);
+        // Static evaluation, which a bound from the table may improve.
+        self.update_accumulator(ply);
+        let value = self.network.value_head(&self.board, &self.stack[ply].accumulator);
+        let mut static_eval = value.score;
+        if let Some(entry) = tt_entry.filter(|entry| entry.cuts_off(static_eval)) {
+            static_eval = entry.score;
         }
 
-        let hint = known.map_or(NO_CELL, |entry| entry.cell);
-        let depth = if hint == NO_CELL { (depth - UNKNOWN_REDUCTION).max(1) } else { depth };
+        // Stand pat at a leaf, and reverse futility pruning above it.
+        let is_threatened = theirs.has(ThreatCounts::DOUBLE_FOURS);
+        let is_far_above = static_eval - FUTILITY_BASE - FUTILITY_PER_PLY * depth / PLY >= beta;
+        if (depth <= 0 && static_eval >= beta)
+            || (is_far_above && !is_threatened && !params.is_pv_node() && !is_mate_score(beta))
+        {
+            return Ok(static_eval);
+        }
+
+        // Victory by continuous fours.
+        if ours.has(ThreatCounts::FOURS)
+            && tt_entry.is_none_or(|entry| entry.score > MAX_EVAL)
+            && let Some((cell, plies)) = self.vcf()?
+            && mate_in(ply + plies) >= static_eval
+        {
+            let entry = Entry {
+                cell,
+                score: mate_in(plies),
+                depth,
+                is_lower_bound: true,
+                is_upper_bound: false,
+            };
+            self.table.store(key, entry);
+            return Ok(mate_in(ply + plies));
+        }
+
+        // A leaf, or razoring.
+        let is_far_below = static_eval + RAZOR_BASE + RAZOR_PER_PLY * depth / PLY <= alpha;
+        if depth <= 0 || (is_far_below && !params.is_pv_node() && !is_mate_score(alpha)) {
+            if tt_entry.is_none() && ours.has(ThreatCounts::FOURS) {
+                // An entry shows that the fours have been tried.
+                let (is_lower_bound, is_upper_bound) = (false, false);
+                self.table.store(
+                    key,
+                    Entry { cell: NO_CELL, score: 0, depth: 0, is_lower_bound, is_upper_bound },
+                );
+            }
+            return Ok(static_eval);
+        }
+
+        // Internal iterative reduction, and then the moves.
+        let hash_move = tt_entry.map_or(NO_CELL, |entry| entry.cell);
+        let depth = if hash_move == NO_CELL { (depth - IIR_REDUCTION).max(1) } else { depth };
         let (cell, score) =
-            self.try_moves(Task { depth, ..task }, &opinion, hint, is_threatened)?;
+            self.try_moves(SearchParams { depth, ..params }, &value, hash_move, is_threatened)?;
         let entry = Entry {
-            cell: if score > alpha { cell } else { hint },
-            score: advanced(score, ply as i32),
-            depth: task.depth,
-            is_floor: score > alpha,
-            is_ceiling: score < beta,
+            cell: if score > alpha { cell } else { hash_move },
+            score: shift_mate_score(score, ply as i32),
+            depth: params.depth,
+            is_lower_bound: score > alpha,
+            is_upper_bound: score < beta,
         };
         self.table.store(key, entry);
         Ok(score)
     }
 
     #[inline(always)]
-    fn update_pool(&mut self, ply: usize) {
-        let (before, last) = (&self.frames[ply - 1].pool, self.frames[ply].last);
-        self.frames[ply].pool = self.network.pool_after(before, &self.field, last);
+    fn update_accumulator(&mut self, ply: usize) {
+        let (before, last) = (&self.stack[ply - 1].accumulator, self.stack[ply].last);
+        self.stack[ply].accumulator = self.network.accumulator_after(before, &self.board, last);
     }
 
-    /// A forced reply uses no depth.
+    /// A forced reply is extended: it uses no depth.
     #[inline(always)]
-    fn answer_four(&mut self, task: Task) -> Outcome<i32> {
-        let (first, mut best) = (self.moves.len(), -win_at(task.ply + 2));
-        self.field.parries(self.cpu, &mut self.moves);
+    fn answer_four(&mut self, params: SearchParams) -> Outcome<i32> {
+        let (first, mut best) = (self.moves.len(), -mate_in(params.ply + 2));
+        self.board.four_blocks(self.cpu, &mut self.moves);
         if self.moves.len() > first {
-            self.update_pool(task.ply);
+            self.update_accumulator(params.ply);
         }
         for index in first..self.moves.len() {
-            if best < task.beta {
-                let task = Task { alpha: task.alpha.max(best), ..task };
-                best = best.max(self.try_move(self.moves[index], task, None)?);
+            if best < params.beta {
+                let params = SearchParams { alpha: params.alpha.max(best), ..params };
+                best = best.max(self.try_move(self.moves[index], params, None)?);
             }
         }
         Ok(best)
     }
 
-    /// The best move and its score. The `hint` comes first, and may spare ordering the rest.
+    /// The best move and its score. Move generation is staged: the hash move comes first, and may
+    /// spare ordering the rest.
     #[inline(always)]
     fn try_moves(
         &mut self,
-        mut task: Task,
-        opinion: &Opinion,
-        hint: Cell,
+        mut params: SearchParams,
+        value: &ValueOutput,
+        hash_move: Cell,
         is_threatened: bool,
     ) -> Outcome<(Cell, i32)> {
-        let (first, Task { beta, depth, ply, .. }) = (self.moves.len(), task);
-        let defending = is_threatened && self.field.defences(self.cpu, &mut self.moves);
+        let (first, SearchParams { beta, depth, ply, .. }) = (self.moves.len(), params);
+        let defending = is_threatened && self.board.defences(self.cpu, &mut self.moves);
         let child_depth = depth - if defending { DEFENCE_COST } else { PLY };
-        let most_moves = MOST_MOVES_BASE + MOST_MOVES_PER_PLY * depth / (4 * PLY);
-        let mut best = (NO_CELL, if defending { -win_at(ply + 4) } else { -FIVE });
-        let (mut tried, mut count) = ([NO_CELL; REMEMBERED_MOVES], 0);
-        let is_usable = self.field.is_vacant(hint)
-            && self.field.allows(self.field.turn(), hint)
-            && (!defending || self.moves[first..].contains(&hint));
-        let (mut waiting_hint, mut top_promise) = (is_usable.then_some(hint), None);
+        let max_moves = MAX_MOVES_BASE + MAX_MOVES_PER_PLY * depth / (4 * PLY);
+        let mut best = (NO_CELL, if defending { -mate_in(ply + 4) } else { -MATE });
+        let (mut tried, mut count) = ([NO_CELL; MAX_PENALISED_MOVES], 0);
+        let is_usable = self.board.is_vacant(hash_move)
+            && self.board.allows(self.board.turn(), hash_move)
+            && (!defending || self.moves[first..].contains(&hash_move));
+        let (mut pending_hash_move, mut top_score) = (is_usable.then_some(hash_move), None);
         loop {
-            let (cell, surprise) = if let Some(hint) = waiting_hint.take() {
-                (hint, 0)
+            let (cell, policy_gap) = if let Some(hash_move) = pending_hash_move.take() {
+                (hash_move, 0)
             } else {
-                if top_promise.is_none() {
+                if top_score.is_none() {
                     if !defending {
-                        self.field.candidates(&mut self.moves);
+                        self.board.candidates(&mut self.moves);
                     }
-                    self.weigh_moves(first, opinion, ply);
+                    self.score_moves(first, value, ply);
                 }
-                let Some((cell, promise)) = self.take_best(first) else { break };
-                let surprise = *top_promise.get_or_insert(promise) - promise;
-                if is_usable && cell == hint {
+                let Some((cell, ordering_score)) = self.pick_move(first) else { break };
+                let policy_gap = *top_score.get_or_insert(ordering_score) - ordering_score;
+                if is_usable && cell == hash_move {
                     continue;
                 }
-                (cell, surprise)
+                (cell, policy_gap)
             };
-            let relief = if defending { DEFENCE_RELIEF } else { 0 };
-            let doubt = (count > 0).then(|| reduction(&task, count, surprise) - relief);
-            if best.1 < -MAX_ESTIMATE {
-                if count >= DESPERATION * most_moves && !defending {
-                    return Ok((best.0, -MAX_ESTIMATE));
+            let discount = if defending { LMR_DEFENCE_DISCOUNT } else { 0 };
+            let reduction =
+                (count > 0).then(|| late_move_reduction(&params, count, policy_gap) - discount);
+            if best.1 < -MAX_EVAL {
+                if count >= LOSING_MOVES_FACTOR * max_moves && !defending {
+                    return Ok((best.0, -MAX_EVAL));
                 }
-            } else if count >= most_moves || doubt.is_some_and(|r| child_depth - r < -PRUNING_DEPTH)
+            } else if count >= max_moves
+                || reduction.is_some_and(|r| child_depth - r < -PRUNING_DEPTH)
             {
                 break;
             }
-            let score = self.try_move(cell, Task { depth: child_depth, ..task }, doubt)?;
+            let score =
+                self.try_move(cell, SearchParams { depth: child_depth, ..params }, reduction)?;
             if score > best.1 {
                 best = (cell, score);
                 if score >= beta {
-                    self.note_cutoff(
+                    self.update_heuristics(
                         cell,
-                        &tried[..REMEMBERED_MOVES.min(count as usize)],
+                        &tried[..MAX_PENALISED_MOVES.min(count as usize)],
                         depth,
                         ply,
                     );
                     break;
                 }
-                task.alpha = task.alpha.max(score);
+                params.alpha = params.alpha.max(score);
             }
             if let Some(slot) = tried.get_mut(count as usize) {
                 *slot = cell;
@@ -278,6 +318,6 @@ impl<C: Cpu> Searcher<'_, C> {
             count += 1;
         }
         // Black may have only fouls left, which draws.
-        Ok(if best.1 == -FIVE { (NO_CELL, 0) } else { best })
+        Ok(if best.1 == -MATE { (NO_CELL, 0) } else { best })
     }
 }

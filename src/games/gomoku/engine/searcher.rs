@@ -1,15 +1,15 @@
 //! What one thread of the engine works with, and the scale of its scores.
 
-use super::field::Field;
+use super::board::EngineBoard;
 use super::line::{CELLS, Cell, NO_CELL};
-use super::network::{MAX_ESTIMATE, Network, Pool};
+use super::network::{Accumulator, MAX_EVAL, Network};
 use super::table::Table;
 use crate::search::{Budget, Halt};
 use crate::support::simd::Cpu;
 
-/// A five that is made n plies from the root is worth `FIVE - n`.
-pub const FIVE: i32 = 8000;
-/// Depths count plies in these parts.
+/// A five is this game's mate. One that is made n plies from the root is worth `MATE - n`.
+pub const MATE: i32 = 8000;
+/// Depths are fractional: this much is one ply.
 pub const PLY: i32 = 16;
 /// No line is followed further.
 pub const MAX_PLY: usize = 120;
@@ -17,25 +17,25 @@ pub const MAX_PLY: usize = 120;
 pub type Outcome<T> = Result<T, Halt>;
 
 #[inline(always)]
-pub fn win_at(ply: usize) -> i32 {
-    FIVE - ply as i32
+pub fn mate_in(ply: usize) -> i32 {
+    MATE - ply as i32
 }
 
 #[inline(always)]
-pub fn is_decided(score: i32) -> bool {
-    score.abs() > MAX_ESTIMATE
+pub fn is_mate_score(score: i32) -> bool {
+    score.abs() > MAX_EVAL
 }
 
 /// A score as seen from `plies` further on, where a five is that much nearer.
 #[inline(always)]
-pub fn advanced(score: i32, plies: i32) -> i32 {
-    if is_decided(score) { score + score.signum() * plies } else { score }
+pub fn shift_mate_score(score: i32, plies: i32) -> i32 {
+    if is_mate_score(score) { score + score.signum() * plies } else { score }
 }
 
-/// What is kept for each ply of the present line.
+/// An entry of the search stack, which has one for each ply of the present line.
 #[derive(Clone)]
-pub struct Frame {
-    pub pool: Pool,
+pub struct StackEntry {
+    pub accumulator: Accumulator,
     /// The move that led here.
     pub last: Cell,
     /// The latest move to cause a cutoff at this ply.
@@ -47,11 +47,11 @@ pub struct Searcher<'a, C> {
     pub network: &'a Network,
     pub table: &'a Table,
     pub budget: Budget<'a>,
-    pub field: Field,
-    pub frames: Vec<Frame>,
+    pub board: EngineBoard,
+    pub stack: Vec<StackEntry>,
     /// The lists of moves of every ply, one after another.
     pub moves: Vec<Cell>,
-    /// By colour and cell, how well a move has done lately.
+    /// The history heuristic: by colour and cell, how well a move has done lately.
     pub history: [[i16; CELLS]; 2],
 }
 
@@ -60,12 +60,16 @@ impl<'a, C: Cpu> Searcher<'a, C> {
         cpu: C,
         network: &'a Network,
         table: &'a Table,
-        field: &Field,
+        board: &EngineBoard,
         budget: Budget<'a>,
     ) -> Self {
-        let root = Frame { pool: network.pool(field), last: NO_CELL, killer: NO_CELL };
-        let (frames, moves) = (vec![root; MAX_PLY + 1], Vec::with_capacity(CELLS));
-        let (field, history) = (field.clone(), [[0; CELLS]; 2]);
-        Self { cpu, network, table, budget, field, frames, moves, history }
+        let root = StackEntry {
+            accumulator: network.refresh_accumulator(board),
+            last: NO_CELL,
+            killer: NO_CELL,
+        };
+        let (stack, moves) = (vec![root; MAX_PLY + 1], Vec::with_capacity(CELLS));
+        let (board, history) = (board.clone(), [[0; CELLS]; 2]);
+        Self { cpu, network, table, budget, board, stack, moves, history }
     }
 }

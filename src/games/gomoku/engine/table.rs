@@ -9,23 +9,23 @@ use crate::support::memory::{Buckets, prefetch};
 
 const BUCKET: usize = 4;
 
-/// A part of an entry's word: its lowest bit, and its width.
-type Part = (u32, u32);
-const CELL: Part = (0, 11);
-const SCORE: Part = (11, 14);
-const DEPTH: Part = (25, 10);
-const BOUND: Part = (35, 2);
-const AGE: Part = (37, 3);
-const CHECK: Part = (40, 24);
+/// A bit field of an entry's word: its lowest bit, and its width.
+type BitField = (u32, u32);
+const CELL: BitField = (0, 11);
+const SCORE: BitField = (11, 14);
+const DEPTH: BitField = (25, 10);
+const BOUND: BitField = (35, 2);
+const AGE: BitField = (37, 3);
+const CHECK: BitField = (40, 24);
 const SCORE_OFFSET: i32 = 1 << (SCORE.1 - 1);
 
 #[inline(always)]
-fn read(word: u64, (low, width): Part) -> u64 {
+fn read(word: u64, (low, width): BitField) -> u64 {
     word >> low & ((1 << width) - 1)
 }
 
 #[inline(always)]
-fn written(value: u64, (low, width): Part) -> u64 {
+fn packed(value: u64, (low, width): BitField) -> u64 {
     (value & ((1 << width) - 1)) << low
 }
 
@@ -34,16 +34,16 @@ pub struct Entry {
     pub cell: Cell,
     pub score: i32,
     pub depth: i32,
-    /// The true score is no less, or no more. An exact one is both.
-    pub is_floor: bool,
-    pub is_ceiling: bool,
+    /// An exact score is both a lower and an upper bound.
+    pub is_lower_bound: bool,
+    pub is_upper_bound: bool,
 }
 
 impl Entry {
     /// Whether the true score is known to lie on the same side of `threshold` as this one.
     #[inline(always)]
-    pub fn decides(&self, threshold: i32) -> bool {
-        if self.score >= threshold { self.is_floor } else { self.is_ceiling }
+    pub fn cuts_off(&self, threshold: i32) -> bool {
+        if self.score >= threshold { self.is_lower_bound } else { self.is_upper_bound }
     }
 }
 
@@ -57,8 +57,8 @@ impl Table {
         Ok(Self { buckets: Buckets::new(bytes)?, age: 0 })
     }
 
-    /// Lets the entries so far give way to new ones.
-    pub fn grow_older(&mut self) {
+    /// Ages the entries so far, so that new ones replace them first.
+    pub fn new_search(&mut self) {
         self.age = (self.age + 1) % (1 << AGE.1);
     }
 
@@ -84,15 +84,16 @@ impl Table {
             cell: read(word, CELL) as Cell,
             score: read(word, SCORE) as i32 - SCORE_OFFSET,
             depth: read(word, DEPTH) as i32,
-            is_floor: read(word, BOUND) & 1 != 0,
-            is_ceiling: read(word, BOUND) & 2 != 0,
+            is_lower_bound: read(word, BOUND) & 1 != 0,
+            is_upper_bound: read(word, BOUND) & 2 != 0,
         })
     }
 
+    /// Depth-preferred replacement, in which entries of earlier searches go first.
     #[inline(always)]
     pub fn store(&self, key: u64, entry: Entry) {
         let bucket = self.bucket(key);
-        let (mut victim, mut least) = (&bucket[0], u64::MAX);
+        let (mut victim, mut lowest) = (&bucket[0], u64::MAX);
         for slot in bucket {
             let held = slot.load(Relaxed);
             if read(held ^ key, CHECK) == 0 {
@@ -100,17 +101,17 @@ impl Table {
                 break;
             }
             let is_current = held != 0 && read(held, AGE) == self.age;
-            let worth = read(held, DEPTH) + (u64::from(is_current) << DEPTH.1);
-            if worth < least {
-                (victim, least) = (slot, worth);
+            let priority = read(held, DEPTH) + (u64::from(is_current) << DEPTH.1);
+            if priority < lowest {
+                (victim, lowest) = (slot, priority);
             }
         }
-        let word = written(entry.cell as u64, CELL)
-            | written((entry.score + SCORE_OFFSET) as u64, SCORE)
-            | written(entry.depth.max(0) as u64, DEPTH)
-            | written(u64::from(entry.is_floor) | u64::from(entry.is_ceiling) << 1, BOUND)
-            | written(self.age, AGE)
-            | written(read(key, CHECK), CHECK);
+        let word = packed(entry.cell as u64, CELL)
+            | packed((entry.score + SCORE_OFFSET) as u64, SCORE)
+            | packed(entry.depth.max(0) as u64, DEPTH)
+            | packed(u64::from(entry.is_lower_bound) | u64::from(entry.is_upper_bound) << 1, BOUND)
+            | packed(self.age, AGE)
+            | packed(read(key, CHECK), CHECK);
         victim.store(word, Relaxed);
     }
 }

@@ -23,11 +23,11 @@ pub enum Shape {
     Five,
 }
 
-/// Counts of the shapes that one colour would make at a point, in fields of bits.
+/// Counts of the shapes that one colour would make at a point, in bit fields.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally(pub u16);
+pub struct ThreatCounts(pub u16);
 
-impl Tally {
+impl ThreatCounts {
     /// Threes that are not open.
     pub const THREES: u16 = 0b111;
     pub const OPEN_THREES: u16 = 0b111 << 3;
@@ -39,7 +39,7 @@ impl Tally {
     pub const FIVES: u16 = 0b111 << 13;
 
     fn of(shape: Shape) -> Self {
-        let one = |field: u16| field & field.wrapping_neg();
+        let one = |mask: u16| mask & mask.wrapping_neg();
         Self(match shape {
             Shape::Nothing | Shape::Two | Shape::OpenTwo => 0,
             Shape::Overline => one(Self::OVERLINES),
@@ -51,20 +51,20 @@ impl Tally {
         })
     }
 
-    /// One colour's half of a word that holds Black's tally below White's.
+    /// One colour's half of a word that holds Black's counts below White's.
     #[inline(always)]
     pub fn within(both: u32, color: Color) -> Self {
         Self((both >> (16 * color as u32)) as u16)
     }
 
     #[inline(always)]
-    pub fn has(self, field: u16) -> bool {
-        self.0 & field != 0
+    pub fn has(self, mask: u16) -> bool {
+        self.0 & mask != 0
     }
 
     #[inline(always)]
-    pub fn count(self, field: u16) -> u16 {
-        (self.0 & field) >> field.trailing_zeros()
+    pub fn count(self, mask: u16) -> u16 {
+        (self.0 & mask) >> mask.trailing_zeros()
     }
 
     /// True of every point that Renju forbids, and of few others.
@@ -74,16 +74,16 @@ impl Tally {
     }
 }
 
-/// By a line's number, the tallies of both colours.
-pub type Tallies = [u32; LINE_SLOTS];
+/// By a line's number, the threat counts of both colours.
+pub type ThreatTable = [u32; LINE_SLOTS];
 
-pub fn tallies(rule: Rule) -> &'static Tallies {
-    static BY_RULE: [OnceLock<Box<Tallies>>; 4] = [const { OnceLock::new() }; 4];
+pub fn threat_table(rule: Rule) -> &'static ThreatTable {
+    static BY_RULE: [OnceLock<Box<ThreatTable>>; 4] = [const { OnceLock::new() }; 4];
     BY_RULE[rule as usize].get_or_init(|| {
         let mut table = vec![0; LINE_SLOTS];
         for color in [Color::Black, Color::White] {
             for (both, shape) in table.iter_mut().zip(shapes(rule, color)) {
-                *both |= u32::from(Tally::of(shape).0) << (16 * color as u32);
+                *both |= u32::from(ThreatCounts::of(shape).0) << (16 * color as u32);
             }
         }
         table.try_into().expect("it has that length")

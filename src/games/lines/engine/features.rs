@@ -1,11 +1,11 @@
-//! What the network is told about a position. Each feature is the number of a row of weights.
+//! The network's sparse input features. Each is the index of a row of weights.
 //!
 //! No feature names a colour or a side of the board, so all their permutations are worth the same.
 
 use std::sync::LazyLock;
 
+use super::padded::{PADDED_CELLS, ROW, square};
 use super::patterns::reversed;
-use super::spots::{ROW, SPOTS, square};
 use crate::game::symmetry::Symmetry;
 use crate::games::lines::Position;
 use crate::games::lines::cells::{
@@ -14,11 +14,11 @@ use crate::games::lines::cells::{
 use crate::games::lines::position::{COLORS, PREVIEW};
 use crate::support::bits::Bits;
 
-/// What happens next in a position.
+/// Whether the player moves next in a position, or balls land.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Next {
-    Move,
-    Landing,
+pub enum NodeKind {
+    Decision,
+    Chance,
 }
 
 const WINDOW: usize = RUN as usize;
@@ -43,28 +43,28 @@ const SQUARE_STARTS: usize = SIZE / 2;
 const SQUARES: usize = SQUARE_STARTS * SQUARE_STARTS;
 const SQUARE_CODES: usize = 1 << 9;
 
-/// The facts about a colour are pairs of counts, each held under this.
-const COUNTS: usize = 12;
-const COLOR_FACTS: usize = 6;
-const BOARD_FACTS: usize = 5;
-const FIRST_BOARD_FACT: usize = COLOR_FACTS * COUNTS * COUNTS;
-const FIRST_REGION: usize = FIRST_BOARD_FACT + BOARD_FACTS * (CELLS + 1);
+/// A colour's count features are pairs of counts, each held under this.
+const COUNT_LIMIT: usize = 12;
+const COLOR_COUNTS: usize = 6;
+const BOARD_COUNTS: usize = 5;
+const FIRST_BOARD_COUNT: usize = COLOR_COUNTS * COUNT_LIMIT * COUNT_LIMIT;
+const FIRST_REGION: usize = FIRST_BOARD_COUNT + BOARD_COUNTS * (CELLS + 1);
 pub const FIRST_SHAPE: usize = FIRST_REGION + CELLS + 1;
 
 /// A window has two balls each of at most two colours, and at most every other cell is a region.
-const MOST_LISTED: usize = 2 * 140 + SQUARES + CELLS.div_ceil(2) + BOARD_FACTS;
+const MAX_LISTED: usize = 2 * 140 + SQUARES + CELLS.div_ceil(2) + BOARD_COUNTS;
 
 const EDGE: Cells = {
     let mut edge = 0;
     let mut along = 0;
     while along < SIZE {
-        edge |= (1 | 1 << (SPOTS - ROW)) << along | (1 | 1 << (SIZE - 1)) << (along * ROW);
+        edge |= (1 | 1 << (PADDED_CELLS - ROW)) << along | (1 | 1 << (SIZE - 1)) << (along * ROW);
         along += 1;
     }
     edge
 };
 
-/// The row of each window and square. Images of each other share one.
+/// The row of each window and square. Symmetric ones share their weights.
 pub struct Shapes {
     windows: Vec<u16>,
     squares: Vec<u16>,
@@ -74,22 +74,22 @@ pub struct Shapes {
 
 pub static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
     let mut rows = FIRST_SHAPE;
-    let mut number = |count: usize, least_image: &dyn Fn(usize) -> usize| {
+    let mut number = |count: usize, canonical: &dyn Fn(usize) -> usize| {
         let mut numbers = Vec::with_capacity(count);
         for shape in 0..count {
-            let image = least_image(shape);
+            let image = canonical(shape);
             numbers.push(if image < shape { numbers[image] } else { rows as u16 });
             rows += usize::from(image == shape);
         }
         numbers
     };
-    let windows = number(WINDOW_PLACES * SUPPLIES * WINDOW_CODES, &least_window);
-    let squares = number(SQUARES * SQUARE_CODES, &least_square);
+    let windows = number(WINDOW_PLACES * SUPPLIES * WINDOW_CODES, &canonical_window);
+    let squares = number(SQUARES * SQUARE_CODES, &canonical_square);
     Shapes { windows, squares, rows }
 });
 
 /// Windows with under two balls of the colour are never listed, so they need no row of their own.
-fn least_window(shape: usize) -> usize {
+fn canonical_window(shape: usize) -> usize {
     let code = shape % WINDOW_CODES;
     let is_own = |place: &u32| code / CELL_STATES.pow(*place) % CELL_STATES == usize::from(OWN);
     if (0..RUN).filter(is_own).count() < 2 {
@@ -98,7 +98,7 @@ fn least_window(shape: usize) -> usize {
     shape - code + code.min(reversed(code, CELL_STATES, WINDOW))
 }
 
-fn least_square(shape: usize) -> usize {
+fn canonical_square(shape: usize) -> usize {
     let image = |symmetry: Symmetry| {
         let code: usize = (0..9).map(|cell| (shape >> cell & 1) << symmetry.apply(cell, 3)).sum();
         symmetry.apply(shape / SQUARE_CODES, SQUARE_STARTS) * SQUARE_CODES + code
@@ -107,18 +107,18 @@ fn least_square(shape: usize) -> usize {
 }
 
 /// Who can get where.
-struct Access {
+struct Reachability {
     /// The balls that can reach a gap, or could reach a ball's cell if it left.
-    visitors: [Cells; SPOTS],
+    visitors: [Cells; PADDED_CELLS],
     /// A cell's state for a colour that does not hold it, without and with a supply.
-    states: [[u8; 2]; SPOTS],
+    states: [[u8; 2]; PADDED_CELLS],
     movable: Cells,
     largest_region: Cells,
 }
 
-/// Where one colour is building.
+/// The cells that one colour's promising windows cover.
 #[derive(Clone, Copy, Default)]
-struct Plans {
+struct Coverage {
     /// The cells of unblocked windows with two of its balls or more, and of any with three.
     started: Cells,
     /// Those that are so along two axes.
@@ -128,10 +128,10 @@ struct Plans {
 }
 
 pub struct Features {
-    pub next: Next,
-    pub color_facts: [[u16; COLOR_FACTS]; COLORS],
+    pub node_kind: NodeKind,
+    pub color_counts: [[u16; COLOR_COUNTS]; COLORS],
     /// The features of the whole board, then each colour's windows.
-    listed: [u16; MOST_LISTED],
+    listed: [u16; MAX_LISTED],
     ends: [usize; COLORS + 1],
 }
 
@@ -144,9 +144,9 @@ impl Features {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            next: Next::Move,
-            color_facts: [[0; COLOR_FACTS]; COLORS],
-            listed: [0; MOST_LISTED],
+            node_kind: NodeKind::Decision,
+            color_counts: [[0; COLOR_COUNTS]; COLORS],
+            listed: [0; MAX_LISTED],
             ends: [0; COLORS + 1],
         }
     }
@@ -162,78 +162,79 @@ impl Features {
     }
 
     #[inline(always)]
-    pub fn describe(&mut self, position: &Position, next: Next) {
+    pub fn extract(&mut self, position: &Position, node_kind: NodeKind) {
         let (shapes, (balls, empty)) = (&*SHAPES, position.masks());
-        self.next = next;
+        self.node_kind = node_kind;
         let mut list = List { rows: &mut self.listed, length: 0 };
-        let access = list.add_regions(empty);
+        let reachability = list.add_regions(empty);
         list.add_squares(shapes, empty);
-        let open = adjacent(access.largest_region) & !empty;
-        let facts: [usize; BOARD_FACTS] = [
+        let open = adjacent(reachability.largest_region) & !empty;
+        let values: [usize; BOARD_COUNTS] = [
             count(empty),
-            count(access.largest_region),
-            count(access.movable),
+            count(reachability.largest_region),
+            count(reachability.movable),
             count(open),
-            next as usize,
+            node_kind as usize,
         ];
-        for (fact, &value) in facts.iter().enumerate() {
-            list.add((FIRST_BOARD_FACT + fact * (CELLS + 1) + value) as u16);
+        for (feature, &value) in values.iter().enumerate() {
+            list.add((FIRST_BOARD_COUNT + feature * (CELLS + 1) + value) as u16);
         }
         self.ends[0] = list.length;
 
-        let mut plans = [Plans::default(); COLORS];
+        let mut coverage = [Coverage::default(); COLORS];
         let occupancy = [
             Occupancy::along(STEPS[0], empty),
             Occupancy::along(STEPS[1], empty),
             Occupancy::along(STEPS[2], empty),
             Occupancy::along(STEPS[3], empty),
         ];
-        for (color, plans) in plans.iter_mut().enumerate() {
+        for (color, coverage) in coverage.iter_mut().enumerate() {
             let own = balls[color];
-            list.add_windows::<0>(shapes, &access, &occupancy[0], own, plans);
-            list.add_windows::<1>(shapes, &access, &occupancy[1], own, plans);
-            list.add_windows::<2>(shapes, &access, &occupancy[2], own, plans);
-            list.add_windows::<3>(shapes, &access, &occupancy[3], own, plans);
+            list.add_windows::<0>(shapes, &reachability, &occupancy[0], own, coverage);
+            list.add_windows::<1>(shapes, &reachability, &occupancy[1], own, coverage);
+            list.add_windows::<2>(shapes, &reachability, &occupancy[2], own, coverage);
+            list.add_windows::<3>(shapes, &reachability, &occupancy[3], own, coverage);
             self.ends[color + 1] = list.length;
         }
-        self.state_color_facts(position, &plans, access.movable, open);
+        self.extract_color_counts(position, &coverage, reachability.movable, open);
     }
 
     /// `open` are the balls beside the largest region.
     #[inline(always)]
-    fn state_color_facts(
+    fn extract_color_counts(
         &mut self,
         position: &Position,
-        plans: &[Plans; COLORS],
+        coverage: &[Coverage; COLORS],
         movable: Cells,
         open: Cells,
     ) {
         let (balls, empty) = position.masks();
         let (mut started, mut contested, mut blockers) = (0, 0, 0);
         for color in 0..COLORS {
-            let (plans, own) = (&plans[color], balls[color]);
-            contested |= started & plans.started;
-            started |= plans.started;
-            blockers |= plans.advanced & !own;
+            let (coverage, own) = (&coverage[color], balls[color]);
+            contested |= started & coverage.started;
+            started |= coverage.started;
+            blockers |= coverage.advanced & !own;
         }
         let mut coming = [0; COLORS];
         for ball in 0..PREVIEW {
             coming[usize::from(position.preview()[ball]) - 1] += 1;
         }
         for color in 0..COLORS {
-            let (plans, own) = (&plans[color], balls[color]);
-            let (spare, gaps) = (own & !plans.advanced, plans.advanced & empty);
-            let facts: [_; COLOR_FACTS] = [
-                (coming[color], self.next as usize),
+            let (coverage, own) = (&coverage[color], balls[color]);
+            let (spare, gaps) = (own & !coverage.advanced, coverage.advanced & empty);
+            let values: [_; COLOR_COUNTS] = [
+                (coming[color], self.node_kind as usize),
                 (count(own), count(spare)),
                 (count(spare & movable), count(spare & open)),
                 (count(own & blockers & movable), count(own & blockers & open)),
-                (count(plans.crossed & own), count(plans.crossed & empty)),
-                (count(gaps & contested), count(gaps & plans.crossed)),
+                (count(coverage.crossed & own), count(coverage.crossed & empty)),
+                (count(gaps & contested), count(gaps & coverage.crossed)),
             ];
-            for (fact, &(first, second)) in facts.iter().enumerate() {
-                let row = (fact * COUNTS + first.min(COUNTS - 1)) * COUNTS + second.min(COUNTS - 1);
-                self.color_facts[color][fact] = row as u16;
+            for (feature, &(first, second)) in values.iter().enumerate() {
+                let row = (feature * COUNT_LIMIT + first.min(COUNT_LIMIT - 1)) * COUNT_LIMIT
+                    + second.min(COUNT_LIMIT - 1);
+                self.color_counts[color][feature] = row as u16;
             }
         }
     }
@@ -255,7 +256,7 @@ impl Occupancy {
 }
 
 struct List<'a> {
-    rows: &'a mut [u16; MOST_LISTED],
+    rows: &'a mut [u16; MAX_LISTED],
     length: usize,
 }
 
@@ -267,10 +268,10 @@ impl List<'_> {
     }
 
     #[inline(always)]
-    fn add_regions(&mut self, empty: Cells) -> Access {
-        let mut access = Access {
-            visitors: [0; SPOTS],
-            states: [[FIXED_BLOCKER, LOOSE_BLOCKER]; SPOTS],
+    fn add_regions(&mut self, empty: Cells) -> Reachability {
+        let mut reachability = Reachability {
+            visitors: [0; PADDED_CELLS],
+            states: [[FIXED_BLOCKER, LOOSE_BLOCKER]; PADDED_CELLS],
             movable: adjacent(empty) & !empty,
             largest_region: 0,
         };
@@ -282,20 +283,20 @@ impl List<'_> {
             self.add((FIRST_REGION + size) as u16);
             // Equal regions count as one, or the choice would depend on the board's orientation.
             if size >= largest {
-                access.largest_region =
-                    region | if size > largest { 0 } else { access.largest_region };
+                reachability.largest_region =
+                    region | if size > largest { 0 } else { reachability.largest_region };
                 largest = size;
             }
             for gap in Bits(region) {
                 let wide = two_ways_in >> gap & 1 != 0;
-                access.visitors[gap] = border;
-                access.states[gap] = [CUT_OFF_GAP, if wide { WIDE_GAP } else { NARROW_GAP }];
+                reachability.visitors[gap] = border;
+                reachability.states[gap] = [CUT_OFF_GAP, if wide { WIDE_GAP } else { NARROW_GAP }];
             }
             for ball in Bits(border) {
-                access.visitors[ball] |= border;
+                reachability.visitors[ball] |= border;
             }
         }
-        access
+        reachability
     }
 
     #[inline(always)]
@@ -314,10 +315,10 @@ impl List<'_> {
     fn add_windows<const AXIS: usize>(
         &mut self,
         shapes: &Shapes,
-        access: &Access,
+        reachability: &Reachability,
         occupancy: &Occupancy,
         own: Cells,
-        plans: &mut Plans,
+        coverage: &mut Coverage,
     ) {
         let step = STEPS[AXIS] as usize;
         let spread = |first: Cells| {
@@ -327,18 +328,18 @@ impl List<'_> {
         let counts = by_count(own, STEPS[AXIS]);
         let advanced = occupancy.all & (counts[3] | counts[4] | counts[5]);
         let started = spread(advanced | (counts[2] & occupancy.two));
-        plans.crossed |= plans.started & started;
-        plans.started |= started;
-        plans.advanced |= spread(advanced);
+        coverage.crossed |= coverage.started & started;
+        coverage.started |= started;
+        coverage.advanced |= spread(advanced);
         for first in Bits(advanced | (counts[2] & occupancy.up_to_three)) {
             let (window, held) = (spread(1) << first, (own >> first) as u64);
             let (outside, mut suppliers, mut code) = (own & !window, 0, 0);
             for along in 0..WINDOW {
-                let spot = first + along * step;
-                let visitors = access.visitors[spot] & outside;
+                let padded = first + along * step;
+                let visitors = reachability.visitors[padded] & outside;
                 let other = (held >> (along * step) & 1).wrapping_sub(1);
                 suppliers |= visitors & other as i64 as Cells;
-                let state = access.states[spot][usize::from(visitors != 0)] & other as u8;
+                let state = reachability.states[padded][usize::from(visitors != 0)] & other as u8;
                 code = code * CELL_STATES + usize::from(state);
             }
             let supply = count(suppliers | (own & window)).clamp(WINDOW - 1, WINDOW + 1);

@@ -1,30 +1,27 @@
-//! The Color Lines engine: a value learned by self-play, and lookahead over imagined landings.
+//! The Color Lines engine: a value network learned by self-play, and Monte Carlo rollouts.
 //!
-//! `risk.rs` says what it aims at. For each move, `ranking.rs` picks a few candidates, `network.rs`
-//! judges them, and `lookahead.rs` plays the best out. It shares nothing with the teaching searches.
+//! `risk` defines the value. For each move, `ranking` picks a few candidates, `network` evaluates
+//! them, and `rollouts` compares the best. It shares nothing with the teaching searches.
 
 #![expect(
     clippy::needless_range_loop,
     reason = "`zip` is not always inlined, and costs the vectors"
 )]
 
-mod chance;
-mod features;
-mod judge;
-mod lookahead;
-mod model;
-mod network;
-mod optimizer;
-mod patterns;
+pub(super) mod chance;
+pub(super) mod evaluation;
+pub(super) mod features;
+pub(super) mod model;
+pub(super) mod network;
+mod padded;
+pub(super) mod patterns;
 mod player;
-mod ranking;
-mod risk;
-mod row;
-mod spots;
+pub(super) mod ranking;
+pub(super) mod risk;
+mod rollouts;
+pub(super) mod row;
 #[cfg(test)]
 mod tests;
-mod training;
 
 pub use model::Model;
 pub use player::{Engine, MAX_DEPTH};
-pub use training::{Tally, Trainer};

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::features::Next;
-use super::judge::Judge;
+use super::evaluation::Evaluator;
+use super::features::NodeKind;
 use super::network::Network;
-use super::patterns::{PADDED, best_windows};
+use super::patterns::{PADDED_PATTERNS, best_windows};
 use super::ranking::RANKING_WEIGHTS;
 use super::risk;
 use crate::games::lines::Position;
@@ -18,15 +18,15 @@ use crate::{require, with_cpu};
 const HEADER: Header =
     Header { magic: b"PLYGLINE", version: 1, contents: "Color Lines network weights" };
 /// Weights within this cannot overflow any sum.
-const MOST_WEIGHT: f32 = 1000.0;
+const MAX_WEIGHT: f32 = 1000.0;
 /// An untrained ranking gives a line this much for the cube of the balls in its best window.
 /// Without some such start, play never makes a run to learn from.
-const FIRST_MERIT: f32 = 0.05;
+const INITIAL_SCORE: f32 = 0.05;
 
 #[derive(Clone, PartialEq)]
 pub struct Model {
-    pub(super) network: Network,
-    pub(super) ranking: Vec<f32>,
+    pub(in crate::games::lines) network: Network,
+    pub(in crate::games::lines) ranking: Vec<f32>,
 }
 
 fn checksum(bytes: &[u8]) -> u64 {
@@ -49,13 +49,13 @@ impl Model {
 
     pub fn untrained(seed: u64) -> Self {
         let mut ranking: Vec<_> =
-            best_windows().map(|balls| FIRST_MERIT * balls.pow(3) as f32).collect();
-        ranking.resize(PADDED, 0.0);
+            best_windows().map(|balls| INITIAL_SCORE * balls.pow(3) as f32).collect();
+        ranking.resize(PADDED_PATTERNS, 0.0);
         Self { network: Network::random(&mut Rng::new(&[seed])), ranking }
     }
 
     fn zero() -> Self {
-        Self { network: Network::zero(), ranking: vec![0.0; PADDED] }
+        Self { network: Network::zero(), ranking: vec![0.0; PADDED_PATTERNS] }
     }
 
     /// The network's, row by row, and then the ranking's.
@@ -71,8 +71,8 @@ impl Model {
         let slots = model.network.rows.iter_mut().flat_map(|row| &mut row.0);
         for (index, (slot, weight)) in slots.chain(&mut model.ranking).zip(weights).enumerate() {
             require!(
-                weight.abs() <= MOST_WEIGHT,
-                "weight {index} must be from -{MOST_WEIGHT} to {MOST_WEIGHT}, not {weight}"
+                weight.abs() <= MAX_WEIGHT,
+                "weight {index} must be from -{MAX_WEIGHT} to {MAX_WEIGHT}, not {weight}"
             );
             *slot = weight;
         }
@@ -100,6 +100,8 @@ impl Model {
 /// The room ahead of a player who is about to move.
 impl Heuristic<Position> for Model {
     fn value(&self, position: &Position) -> f64 {
-        risk::room(with_cpu!(|cpu| Judge::new(cpu, self).risk(position, Next::Move)).into())
+        risk::room(
+            with_cpu!(|cpu| Evaluator::new(cpu, self).risk(position, NodeKind::Decision)).into(),
+        )
     }
 }

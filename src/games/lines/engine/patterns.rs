@@ -1,10 +1,11 @@
-//! The 36 rows, columns and diagonals that can hold a run, as each colour sees them.
+//! The 36 rows, columns and diagonals that can hold a run, as each colour sees them. They are the
+//! tuples of the ranking's n-tuple network.
 //!
 //! A line's code has a digit in base three for each cell: empty, another colour, or its own.
 
 use std::sync::LazyLock;
 
-use super::spots::{ROW, SPOTS};
+use super::padded::{PADDED_CELLS, ROW};
 use crate::games::lines::cells::{Cells, RUN, SIZE};
 use crate::games::lines::position::COLORS;
 use crate::support::bits::Bits;
@@ -27,7 +28,7 @@ pub const PATTERNS: usize = TABLE_STARTS[LENGTHS.len()];
 
 const VIEW: usize = 1 << u16::BITS;
 /// The length that a table of the patterns is padded to.
-pub const PADDED: usize = TABLE_STARTS[LENGTHS.len() - 1] + VIEW;
+pub const PADDED_PATTERNS: usize = TABLE_STARTS[LENGTHS.len() - 1] + VIEW;
 
 /// A line through a cell, and what a digit counts for there.
 #[derive(Clone, Copy)]
@@ -38,15 +39,15 @@ pub struct Crossing {
 
 struct Geometry {
     /// A diagonal too short for a run has a unit of 0.
-    crossings: [[Crossing; 4]; SPOTS],
+    crossings: [[Crossing; 4]; PADDED_CELLS],
     table_starts: [u32; LINES],
 }
 
 static GEOMETRY: Geometry = {
-    const fn lesser(a: usize, b: usize) -> usize {
+    const fn min(a: usize, b: usize) -> usize {
         if a < b { a } else { b }
     }
-    let mut crossings = [[Crossing { line: 0, unit: 0 }; 4]; SPOTS];
+    let mut crossings = [[Crossing { line: 0, unit: 0 }; 4]; PADDED_CELLS];
     let mut table_starts = [0; LINES];
     let (last, mut index) = (SIZE - 1, 0);
     while index < 4 * SIZE * SIZE {
@@ -54,14 +55,14 @@ static GEOMETRY: Geometry = {
         index += 1;
         let (across, along, kind) = if axis < 2 {
             let (across, along) = if axis == 0 { (row, column) } else { (column, row) };
-            (across, along, lesser(across, last - across))
+            (across, along, min(across, last - across))
         } else {
             let column = if axis == 2 { last - column } else { column };
             let length = SIZE - row.abs_diff(column);
             if length < SHORTEST {
                 continue;
             }
-            (row + SIZE - SHORTEST - column, lesser(row, column), length)
+            (row + SIZE - SHORTEST - column, min(row, column), length)
         };
         let line = axis * SIZE + across;
         crossings[row * ROW + column][axis] =
@@ -72,8 +73,8 @@ static GEOMETRY: Geometry = {
 };
 
 #[inline(always)]
-pub fn crossings(spot: usize) -> &'static [Crossing; 4] {
-    &GEOMETRY.crossings[spot]
+pub fn crossings(padded: usize) -> &'static [Crossing; 4] {
+    &GEOMETRY.crossings[padded]
 }
 
 /// Where a line's patterns start in a table of all [`PATTERNS`].
@@ -140,8 +141,8 @@ pub fn without_ball(mut code: Code, color: usize, unit: u16) -> Code {
 pub fn codes(balls: &[Cells; COLORS]) -> [Code; LINES] {
     let mut codes = [[0; COLORS + 1]; LINES];
     for (color, &balls) in balls.iter().enumerate() {
-        for spot in Bits(balls) {
-            for &Crossing { line, unit } in crossings(spot) {
+        for padded in Bits(balls) {
+            for &Crossing { line, unit } in crossings(padded) {
                 let code = &mut codes[usize::from(line)];
                 *code = with_ball(*code, color, unit);
             }

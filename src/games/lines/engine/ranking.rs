@@ -1,13 +1,13 @@
-//! A quick guess at the best few of a position's thousand moves.
+//! Move ordering by an n-tuple network: a quick guess at the best few of a thousand moves.
 //!
-//! A move's merit is that of lifting its ball plus that of putting its colour on the target, so a
-//! few hundred sums rank them all. The weights are trained to agree with the network.
+//! A move's score is that of lifting its ball plus that of putting its colour on the target, so a
+//! few hundred sums rank them all. The weights are distilled from the value network.
 
+use super::padded::{PADDED_CELLS, ROW, ends_of, move_between, square};
 use super::patterns::{
     self, Code, Crossing, LINES, PATTERNS, crossings, line_table, line_weight, table_start,
     with_ball, without_ball,
 };
-use super::spots::{ROW, SPOTS, ends_of, move_between, square};
 use crate::game::Move;
 use crate::games::lines::cells::{Cells, STEPS, adjacent, regions};
 use crate::games::lines::position::COLORS;
@@ -17,40 +17,40 @@ use crate::support::bits::Bits;
 /// many cells lifting a ball joins to a larger region.
 const FIRST_SQUARE: usize = PATTERNS;
 const FIRST_JOIN: usize = FIRST_SQUARE + (1 << 9);
-const MOST_JOINED: usize = 15;
-pub const RANKING_WEIGHTS: usize = FIRST_JOIN + MOST_JOINED + 1;
+const MAX_JOINED: usize = 15;
+pub const RANKING_WEIGHTS: usize = FIRST_JOIN + MAX_JOINED + 1;
 
-pub const MOST_SHORTLISTED: usize = 96;
+pub const MAX_TOP_MOVES: usize = 96;
 
 /// The best moves so far, best first.
-pub struct Shortlist {
-    entries: [(f32, Move); MOST_SHORTLISTED],
+pub struct TopMoves {
+    entries: [(f32, Move); MAX_TOP_MOVES],
     length: usize,
-    room: usize,
-    /// The merit that a move must exceed to enter.
-    bar: f32,
+    capacity: usize,
+    /// The score that a move must exceed to enter.
+    threshold: f32,
 }
 
-impl Shortlist {
+impl TopMoves {
     #[inline(always)]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> {
         self.entries[..self.length].iter().map(|entry| entry.1)
     }
 
     #[inline(always)]
-    fn offer(&mut self, merit: f32, action: Move) {
-        if merit <= self.bar {
+    fn offer(&mut self, score: f32, action: Move) {
+        if score <= self.threshold {
             return;
         }
-        self.length = self.room.min(self.length + 1);
+        self.length = self.capacity.min(self.length + 1);
         let mut place = self.length - 1;
-        while place > 0 && self.entries[place - 1].0 < merit {
+        while place > 0 && self.entries[place - 1].0 < score {
             self.entries[place] = self.entries[place - 1];
             place -= 1;
         }
-        self.entries[place] = (merit, action);
-        if self.length == self.room {
-            self.bar = self.entries[self.length - 1].0;
+        self.entries[place] = (score, action);
+        if self.length == self.capacity {
+            self.threshold = self.entries[self.length - 1].0;
         }
     }
 }
@@ -58,9 +58,9 @@ impl Shortlist {
 /// A board, made ready for ranking its moves.
 pub struct Ranking {
     codes: [Code; LINES],
-    colors: [u8; SPOTS],
+    colors: [u8; PADDED_CELLS],
     /// The sizes of the regions beside each ball: their total, and the largest.
-    beside: [(u8, u8); SPOTS],
+    beside: [(u8, u8); PADDED_CELLS],
     empty: Cells,
     /// The cells that a move may end on.
     targets: Cells,
@@ -70,11 +70,12 @@ impl Ranking {
     /// `balls` may include ones that are yet to land on `empty` cells. No move ends on those.
     #[inline(always)]
     pub fn new(balls: &[Cells; COLORS], empty: Cells) -> Self {
-        let (mut colors, mut beside, mut targets) = ([0; SPOTS], [(0, 0); SPOTS], empty);
+        let (mut colors, mut beside, mut targets) =
+            ([0; PADDED_CELLS], [(0, 0); PADDED_CELLS], empty);
         for (color, &balls) in balls.iter().enumerate() {
             targets &= !balls;
-            for spot in Bits(balls) {
-                colors[spot] = color as u8;
+            for padded in Bits(balls) {
+                colors[padded] = color as u8;
             }
         }
         for region in regions(targets) {
@@ -87,17 +88,17 @@ impl Ranking {
     }
 
     #[inline(always)]
-    fn square_weight(&self, spot: usize) -> usize {
-        FIRST_SQUARE + square((self.targets << (ROW + 1) >> spot) as u32)
+    fn square_weight(&self, padded: usize) -> usize {
+        FIRST_SQUARE + square((self.targets << (ROW + 1) >> padded) as u32)
     }
 
     #[inline(always)]
     fn join_weight(&self, ball: usize) -> usize {
         let (total, largest) = self.beside[ball];
-        FIRST_JOIN + usize::from(total - largest).min(MOST_JOINED)
+        FIRST_JOIN + usize::from(total - largest).min(MAX_JOINED)
     }
 
-    /// Calls `visit` with each weight in a move's merit, and the sign that it has there.
+    /// Calls `visit` with each weight in a move's score, and the sign that it has there.
     #[inline(always)]
     pub fn for_each_weight(&self, action: Move, mut visit: impl FnMut(usize, f32)) {
         let (source, target) = ends_of(action);
@@ -121,16 +122,20 @@ impl Ranking {
         visit(self.join_weight(source), 1.0);
     }
 
-    /// The best `room` moves, from 1 to [`MOST_SHORTLISTED`], or all if there are fewer.
+    /// The best `capacity` moves, from 1 to [`MAX_TOP_MOVES`], or all if there are fewer.
     #[inline(always)]
-    pub fn shortlist(&self, weights: &[f32], room: usize) -> Shortlist {
-        let mut list =
-            Shortlist { entries: [(0.0, 0); MOST_SHORTLISTED], length: 0, room, bar: f32::MIN };
+    pub fn top_moves(&self, weights: &[f32], capacity: usize) -> TopMoves {
+        let mut list = TopMoves {
+            entries: [(0.0, 0); MAX_TOP_MOVES],
+            length: 0,
+            capacity,
+            threshold: f32::MIN,
+        };
         let mut before = [0.0; LINES];
         for (line, weight) in before.iter_mut().enumerate() {
             *weight = line_weight(weights, line, &self.codes[line]);
         }
-        let mut puts = [[0.0; COLORS + 1]; SPOTS];
+        let mut puts = [[0.0; COLORS + 1]; PADDED_CELLS];
         for region in regions(self.empty) {
             let (targets, mut best_put) = (region & self.targets, [f32::MIN; COLORS + 1]);
             for target in Bits(targets) {
@@ -143,14 +148,14 @@ impl Ranking {
             for source in Bits(adjacent(region) & !region) {
                 let color = usize::from(self.colors[source]);
                 let lift = self.lift(weights, &before, source);
-                if lift + best_put[color] <= list.bar {
+                if lift + best_put[color] <= list.threshold {
                     continue;
                 }
                 for target in Bits(targets) {
-                    let merit = lift + puts[target][color];
-                    if merit > list.bar {
-                        let merit = merit + self.overlap(weights, &before, source, target);
-                        list.offer(merit, move_between(source, target));
+                    let score = lift + puts[target][color];
+                    if score > list.threshold {
+                        let score = score + self.overlap(weights, &before, source, target);
+                        list.offer(score, move_between(source, target));
                     }
                 }
             }
@@ -160,19 +165,19 @@ impl Ranking {
 
     #[inline(always)]
     fn lift(&self, weights: &[f32], before: &[f32; LINES], source: usize) -> f32 {
-        let mut merit = weights[self.square_weight(source)] + weights[self.join_weight(source)];
+        let mut score = weights[self.square_weight(source)] + weights[self.join_weight(source)];
         for &Crossing { line, unit } in crossings(source) {
             let line = usize::from(line);
             let code = without_ball(self.codes[line], self.colors[source].into(), unit);
-            merit += line_weight(weights, line, &code) - before[line];
+            score += line_weight(weights, line, &code) - before[line];
         }
-        merit
+        score
     }
 
-    /// The merit of putting a ball of each colour on `target`.
+    /// The score for putting a ball of each colour on `target`.
     #[inline(always)]
     fn put(&self, weights: &[f32], before: &[f32; LINES], target: usize) -> [f32; COLORS + 1] {
-        let (mut merits, mut shared) = ([0.0; COLORS + 1], weights[self.square_weight(target)]);
+        let (mut scores, mut shared) = ([0.0; COLORS + 1], weights[self.square_weight(target)]);
         for &Crossing { line, unit } in crossings(target) {
             if unit == 0 {
                 continue;
@@ -183,14 +188,14 @@ impl Ranking {
                 let code = self.codes[line][color];
                 let as_other = table[usize::from(code + unit)];
                 blocked += as_other;
-                merits[color] += table[usize::from(code + 2 * unit)] - as_other;
+                scores[color] += table[usize::from(code + 2 * unit)] - as_other;
             }
             shared += blocked;
         }
-        for merit in &mut merits {
-            *merit += shared;
+        for score in &mut scores {
+            *score += shared;
         }
-        merits
+        scores
     }
 
     /// What the sum of lifting and putting misses when both are on one line.

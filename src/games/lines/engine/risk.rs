@@ -1,4 +1,4 @@
-//! What the engine minimises.
+//! The value that the engine minimises: an expected discounted cost.
 //!
 //! A position's *risk*, from 0 to 1, is the average crowding of the board at the landings to come,
 //! with later ones counting for less. A finished game is fully crowded for ever. Crowding rises so
@@ -14,7 +14,7 @@ const CROWDING_CELLS: f32 = 12.0;
 /// What each landing counts for, beside the one before.
 const DISCOUNT: f32 = 0.94;
 /// Log-odds are held within this, so that no risk is 0.
-const MOST_LOG_ODDS: f32 = 30.0;
+const MAX_LOG_ODDS: f32 = 30.0;
 
 /// The risk of a position where balls are about to land, from the risk once they have.
 #[inline(always)]
@@ -24,8 +24,8 @@ pub fn before_landing(position: &Position, afterwards: f32) -> f32 {
 }
 
 #[inline(always)]
-pub fn from_log_odds(log_odds: f32) -> f32 {
-    1.0 / (1.0 + libm::expf(-log_odds.clamp(-MOST_LOG_ODDS, MOST_LOG_ODDS)))
+pub fn sigmoid(log_odds: f32) -> f32 {
+    1.0 / (1.0 + libm::expf(-log_odds.clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS)))
 }
 
 /// A risk as users see it: the empty cells of a board that is as crowded. A lost game has 0.

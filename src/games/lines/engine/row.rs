@@ -3,8 +3,8 @@
 use crate::support::vector;
 
 pub const WIDTH: usize = 16;
-/// The slope of the activation below zero.
-const LEAK: f32 = 0.125;
+/// The leaky ReLU's slope below zero.
+const NEGATIVE_SLOPE: f32 = 0.125;
 
 #[derive(Clone, Copy, PartialEq)]
 #[repr(align(64))]
@@ -31,17 +31,17 @@ impl Row {
         vector::dot(&self.0, &other.0)
     }
 
-    /// This row, times the activation's slope at `input`.
+    /// This row, times the leaky ReLU's derivative at `input`.
     #[inline(always)]
-    pub fn sloped(mut self, input: &Self) -> Self {
+    pub fn leaky_relu_backward(mut self, input: &Self) -> Self {
         for lane in 0..WIDTH {
-            self.0[lane] *= if input.0[lane] > 0.0 { 1.0 } else { LEAK };
+            self.0[lane] *= if input.0[lane] > 0.0 { 1.0 } else { NEGATIVE_SLOPE };
         }
         self
     }
 
     #[inline(always)]
-    pub fn activated(self) -> Self {
-        self.sloped(&self)
+    pub fn leaky_relu(self) -> Self {
+        self.leaky_relu_backward(&self)
     }
 }

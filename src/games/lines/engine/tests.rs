@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::chance::Deck;
-use super::judge::Judge;
-use super::ranking::{MOST_SHORTLISTED, Ranking};
-use super::{Engine, Model, Trainer};
+use super::chance::StratifiedSampler;
+use super::evaluation::Evaluator;
+use super::ranking::{MAX_TOP_MOVES, Ranking};
+use super::{Engine, Model};
 use crate::game::{Move, Position as _};
 use crate::games::lines::cells::{CELLS, members};
 use crate::games::lines::{Options, Position, Scoring};
@@ -34,36 +34,36 @@ fn moves(position: &Position) -> Vec<Move> {
 }
 
 #[test]
-fn shortlists_hold_only_legal_moves_and_all_if_there_is_room() {
+fn top_moves_are_legal_and_complete_if_they_fit() {
     let model = Model::trained();
-    let judge = Judge::new(Scalar, &model);
+    let evaluator = Evaluator::new(Scalar, &model);
     for position in [positions(20, false), positions(20, true)].concat() {
         let legal = moves(&position);
         let mut listed: Vec<_> =
-            judge.shortlist_without_landing(&position, MOST_SHORTLISTED).moves().collect();
+            evaluator.top_moves_without_landing(&position, MAX_TOP_MOVES).moves().collect();
         listed.sort_unstable();
         listed.dedup();
-        assert_eq!(listed.len(), legal.len().min(MOST_SHORTLISTED));
-        listed.extend(judge.shortlist(&position, MOST_SHORTLISTED).moves());
+        assert_eq!(listed.len(), legal.len().min(MAX_TOP_MOVES));
+        listed.extend(evaluator.top_moves(&position, MAX_TOP_MOVES).moves());
         assert!(listed.iter().all(|action| legal.contains(action)), "{position}");
     }
 }
 
 #[test]
-fn shortlists_are_in_the_order_of_the_weights_that_training_steps() {
+fn top_moves_are_in_the_order_of_the_weights_that_training_steps() {
     let model = Model::trained();
     let (positions, mut found_best) = (positions(10, false), 0);
     for position in &positions {
         let (balls, empty) = position.masks();
         let ranking = Ranking::new(balls, empty);
-        let merit = |action| {
-            let mut merit = 0.0;
-            ranking.for_each_weight(action, |index, sign| merit += sign * model.ranking[index]);
-            merit
+        let score = |action| {
+            let mut score = 0.0;
+            ranking.for_each_weight(action, |index, sign| score += sign * model.ranking[index]);
+            score
         };
-        let listed: Vec<f32> = ranking.shortlist(&model.ranking, 8).moves().map(merit).collect();
+        let listed: Vec<f32> = ranking.top_moves(&model.ranking, 8).moves().map(score).collect();
         assert!(listed.is_sorted_by(|first, second| first + 1e-3 >= *second), "{listed:?}");
-        let best = moves(position).into_iter().map(merit).fold(f32::MIN, f32::max);
+        let best = moves(position).into_iter().map(score).fold(f32::MIN, f32::max);
         found_best += usize::from(listed[0] + 1e-3 >= best);
     }
     // A move along one line is missed if its two halves look worse than the whole.
@@ -71,16 +71,16 @@ fn shortlists_are_in_the_order_of_the_weights_that_training_steps() {
 }
 
 #[test]
-fn imagined_balls_land_on_every_empty_cell_alike() {
+fn sampled_balls_land_on_every_empty_cell_alike() {
     const SAMPLES: usize = 40_000;
     for show_cells in [false, true] {
-        // The deck is of another board, as it is deep in a play-out.
+        // The sampler is of another board, as it is deep in a rollout.
         let game = positions(1, show_cells);
-        let (mut deck, start) = (Deck::new(&game[14], Rng::new(&[0])), game[12]);
+        let (mut sampler, start) = (StratifiedSampler::new(&game[14], Rng::new(&[0])), game[12]);
         let (mut hits, mut open) = ([0; CELLS], 0);
         for _ in 0..SAMPLES {
             let mut position = start;
-            deck.deal().land(&mut position);
+            sampler.sample().land(&mut position);
             let (before, after) = (start.masks().1, position.masks().1);
             assert_eq!((before ^ after).count_ones(), 3);
             let shown = position.landing().into_iter().flatten().map(usize::from);
@@ -107,19 +107,6 @@ fn every_instruction_set_gives_the_same_search() {
         let found: Vec<_> = simd::supported().into_iter().map(search).collect();
         assert!(found.iter().all(|each| *each == found[0]), "{found:?}");
     }
-}
-
-#[test]
-fn pausing_does_not_change_what_training_learns() {
-    let train = |pauses: &[u64]| {
-        let mut trainer = Trainer::new(Model::untrained(0), 4000, 1.0, 0);
-        for &turns in pauses {
-            trainer.train_until(turns, &|_| Ok(())).unwrap();
-        }
-        trainer.model().clone()
-    };
-    let whole = train(&[4000]);
-    assert!(whole == train(&[1, 2000, 4000]) && whole != Model::untrained(0));
 }
 
 #[test]

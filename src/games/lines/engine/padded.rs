@@ -1,13 +1,13 @@
-//! Cells numbered by their bit in a mask, which spares the hot loops a division.
+//! Padded indices: cells numbered by their bit in a mask, which spares the hot loops a division.
 
 use crate::game::Move;
 use crate::games::lines::cells::{CELLS, SIZE, STRIDE};
 
 pub const ROW: usize = STRIDE as usize;
-pub const SPOTS: usize = SIZE * ROW;
+pub const PADDED_CELLS: usize = SIZE * ROW;
 
 #[inline(always)]
-pub const fn spot_of(cell: usize) -> usize {
+pub const fn padded_index(cell: usize) -> usize {
     cell + cell / SIZE
 }
 
@@ -19,7 +19,7 @@ pub const fn move_between(source: usize, target: usize) -> Move {
 /// A move's source and target.
 #[inline(always)]
 pub const fn ends_of(action: Move) -> (usize, usize) {
-    (spot_of(action as usize / CELLS), spot_of(action as usize % CELLS))
+    (padded_index(action as usize / CELLS), padded_index(action as usize % CELLS))
 }
 
 /// Nine bits: the square of three by three cells whose top left corner is bit 0 of `cells`.

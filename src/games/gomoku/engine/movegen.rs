@@ -1,17 +1,17 @@
-//! The moves that a position leaves worth trying.
+//! Move generation: the moves that a position's threats leave worth trying.
 //!
 //! Lists of moves live on one stack: each function appends its own, and leaves those below alone.
 
-use super::field::Field;
+use super::board::EngineBoard;
 use super::line::{Cell, STEPS};
-use super::threats::{Tally, reach};
+use super::threats::{ThreatCounts, reach};
 use crate::game::Color;
 use crate::games::gomoku::Rule;
 use crate::support::simd::Cpu;
 
 /// Drops the moves from `first` on that fail the test.
 #[inline(always)]
-pub fn keep(moves: &mut Vec<Cell>, first: usize, mut test: impl FnMut(Cell) -> bool) {
+pub fn retain_from(moves: &mut Vec<Cell>, first: usize, mut test: impl FnMut(Cell) -> bool) {
     let mut kept = first;
     for index in first..moves.len() {
         let cell = moves[index];
@@ -21,27 +21,27 @@ pub fn keep(moves: &mut Vec<Cell>, first: usize, mut test: impl FnMut(Cell) -> b
     moves.truncate(kept);
 }
 
-impl Field {
-    /// Appends the points where `color` may play to make something in `fields`.
+impl EngineBoard {
+    /// Appends the points where `color` may play to make one of the threats in `kinds`.
     #[inline(always)]
-    pub fn moves_with(&self, cpu: impl Cpu, color: Color, fields: u16, moves: &mut Vec<Cell>) {
+    pub fn moves_with(&self, cpu: impl Cpu, color: Color, kinds: u16, moves: &mut Vec<Cell>) {
         let first = moves.len();
-        self.points_with(cpu, color, fields, moves);
+        self.points_with(cpu, color, kinds, moves);
         self.keep_allowed(color, moves, first);
     }
 
     /// One of the mover's `moves_with`.
     #[inline(always)]
-    pub fn move_with(&self, cpu: impl Cpu, fields: u16, moves: &mut Vec<Cell>) -> Option<Cell> {
+    pub fn move_with(&self, cpu: impl Cpu, kinds: u16, moves: &mut Vec<Cell>) -> Option<Cell> {
         let first = moves.len();
-        self.moves_with(cpu, self.turn(), fields, moves);
+        self.moves_with(cpu, self.turn(), kinds, moves);
         moves.drain(first..).next()
     }
 
     #[inline(always)]
     pub fn legal_moves(&self, moves: &mut Vec<Cell>) {
         let first = moves.len();
-        self.vacancies(moves);
+        self.empty_points(moves);
         self.keep_allowed(self.turn(), moves, first);
     }
 
@@ -58,12 +58,12 @@ impl Field {
 
     /// Appends the legal moves that leave the opponent no five, given that there is one.
     #[inline(always)]
-    pub fn parries(&self, cpu: impl Cpu, moves: &mut Vec<Cell>) {
+    pub fn four_blocks(&self, cpu: impl Cpu, moves: &mut Vec<Cell>) {
         let first = moves.len();
-        self.points_with(cpu, self.turn().other(), Tally::FIVES, moves);
+        self.points_with(cpu, self.turn().other(), ThreatCounts::FIVES, moves);
         if self.rules().rule() == Rule::Caro {
             // Closing the far end may serve as well.
-            self.replace_with_blocks(Tally::FIVES, moves, first);
+            self.replace_with_blocks(ThreatCounts::FIVES, moves, first);
         } else if moves.len() > first + 1 {
             moves.truncate(first);
         }
@@ -75,29 +75,31 @@ impl Field {
     #[inline(always)]
     pub fn defences(&self, cpu: impl Cpu, moves: &mut Vec<Cell>) -> bool {
         let (first, us, them) = (moves.len(), self.turn(), self.turn().other());
-        self.moves_with(cpu, them, Tally::DOUBLE_FOURS, moves);
+        self.moves_with(cpu, them, ThreatCounts::DOUBLE_FOURS, moves);
         if self.rules().has_fouls(them) {
             // A white stone far away can make two false threes real, and the point a foul.
-            keep(moves, first, |cell| self.tally(them, cell).count(Tally::OPEN_THREES) < 2);
+            retain_from(moves, first, |cell| {
+                self.threats_at(them, cell).count(ThreatCounts::OPEN_THREES) < 2
+            });
         }
         if moves.len() == first {
             return false;
         }
-        self.replace_with_blocks(Tally::DOUBLE_FOURS, moves, first);
-        keep(moves, first, |cell| !self.tally(us, cell).has(Tally::FOURS));
-        self.points_with(cpu, us, Tally::FOURS, moves);
+        self.replace_with_blocks(ThreatCounts::DOUBLE_FOURS, moves, first);
+        retain_from(moves, first, |cell| !self.threats_at(us, cell).has(ThreatCounts::FOURS));
+        self.points_with(cpu, us, ThreatCounts::FOURS, moves);
         self.keep_allowed(us, moves, first);
         true
     }
 
-    /// Replaces the opponent's points from `first` on with the points that take `fields` from all.
+    /// Replaces the opponent's points from `first` on with the points that take `kinds` from all.
     #[inline(always)]
-    fn replace_with_blocks(&self, fields: u16, moves: &mut Vec<Cell>, first: usize) {
+    fn replace_with_blocks(&self, kinds: u16, moves: &mut Vec<Cell>, first: usize) {
         let (them, reach, end) = (self.turn().other(), reach(self.rules().rule()), moves.len());
         let centre = moves[first];
         let consider = |block: Cell, moves: &mut Vec<Cell>| {
             let is_stopped = |&cell: &Cell| {
-                cell == block || !self.tally_if_blocked(them, cell, block).has(fields)
+                cell == block || !self.threats_if_blocked(them, cell, block).has(kinds)
             };
             if self.is_vacant(block) && moves[first..end].iter().all(is_stopped) {
                 moves.push(block);
@@ -105,7 +107,8 @@ impl Field {
         };
         consider(centre, moves);
         for (axis, step) in STEPS.into_iter().enumerate() {
-            if self.line_tally(them, centre, axis).has(Tally::FOURS | Tally::FIVES) {
+            if self.threats_along(them, centre, axis).has(ThreatCounts::FOURS | ThreatCounts::FIVES)
+            {
                 for distance in 1..=reach {
                     consider(centre.wrapping_add_signed(distance * step), moves);
                     consider(centre.wrapping_add_signed(-distance * step), moves);
@@ -119,7 +122,7 @@ impl Field {
     #[inline(always)]
     fn keep_allowed(&self, color: Color, moves: &mut Vec<Cell>, first: usize) {
         if self.rules().has_fouls(color) {
-            keep(moves, first, |cell| self.allows(color, cell));
+            retain_from(moves, first, |cell| self.allows(color, cell));
         }
     }
 }

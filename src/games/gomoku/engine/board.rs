@@ -1,11 +1,12 @@
-//! The engine's board, which keeps every point's lines and threats up to date.
+//! The engine's board: a padded mailbox whose lines, threats and Zobrist key are updated
+//! incrementally as moves are made and unmade.
 
-use super::kernels::{LANES, sharing};
+use super::kernels::{LANES, test_mask};
 use super::line::{
     CELLS, Cell, FAR, LINE_SLOTS, NEAR, ORIGIN, SPAN, STEPS, STRIDE, alignment, cell_at, digit,
     empty_line, point_of,
 };
-use super::threats::{self, Tallies, Tally};
+use super::threats::{self, ThreatCounts, ThreatTable};
 use crate::game::{Color, Move, Position as _};
 use crate::games::gomoku::stones::{MAX_SIZE, Point, Stones};
 use crate::games::gomoku::{Position, Rule, Rules, renju};
@@ -19,44 +20,44 @@ const BLANK_ROWS: usize = NEIGHBOURHOOD + 1;
 const WHITE_TO_MOVE: u64 = mix(0);
 
 #[derive(Clone)]
-pub struct Field {
+pub struct EngineBoard {
     rules: Rules,
-    table: &'static Tallies,
+    table: &'static ThreatTable,
     turn: Color,
     key: u64,
     empties: usize,
     /// The number of each cell's line along each axis.
     lines: [[u32; 4]; CELLS],
-    /// The sum of those lines' tallies, for both colours.
-    tallies: [u32; CELLS],
+    /// The sum of those lines' threat counts, for both colours.
+    threat_counts: [u32; CELLS],
     /// All ones on the empty points.
     vacant: [u32; CELLS],
     /// A bit for each stone, by row, between blank rows.
     occupied: [u32; MAX_SIZE + 2 * BLANK_ROWS],
-    /// Kept only under Renju, to judge fouls.
+    /// Kept only under Renju, to find forbidden points.
     stones: Stones,
 }
 
-impl Field {
+impl EngineBoard {
     pub fn new(position: &Position) -> Self {
         let rules = position.rules();
-        let mut field = Self::empty(rules);
+        let mut board = Self::empty(rules);
         for (row, column) in
             (0..rules.size().pow(2)).map(|at| (at / rules.size(), at % rules.size()))
         {
             let point = Point { row, column };
             if let Some(color) = position.stones().color_at(point) {
-                field.change::<true>(color, cell_at(point));
+                board.change::<true>(color, cell_at(point));
             }
         }
-        field.turn = position.turn();
-        field
+        board.turn = position.turn();
+        board
     }
 
     /// With Black to move.
     pub fn empty(rules: Rules) -> Self {
-        let (size, table) = (rules.size(), threats::tallies(rules.rule()));
-        let mut field = Self {
+        let (size, table) = (rules.size(), threats::threat_table(rules.rule()));
+        let mut board = Self {
             rules,
             table,
             turn: Color::Black,
@@ -64,7 +65,7 @@ impl Field {
             empties: size * size,
             // The margin's lines take stones like any others, so they need room for them.
             lines: [[empty_line(MAX_SIZE, MAX_SIZE); 4]; CELLS],
-            tallies: [0; CELLS],
+            threat_counts: [0; CELLS],
             vacant: [0; CELLS],
             occupied: [0; _],
             stones: Stones::new(size),
@@ -74,10 +75,10 @@ impl Field {
             let behind = [left, up, up.min(left), up.min(right)];
             let ahead = [right, down, down.min(right), down.min(left)];
             let cell = cell_at(Point { row: up, column: left });
-            field.lines[cell] = std::array::from_fn(|axis| empty_line(behind[axis], ahead[axis]));
-            field.vacant[cell] = !0;
+            board.lines[cell] = std::array::from_fn(|axis| empty_line(behind[axis], ahead[axis]));
+            board.vacant[cell] = !0;
         }
-        field
+        board
     }
 
     #[inline(always)]
@@ -117,14 +118,14 @@ impl Field {
     }
 
     #[inline(always)]
-    pub fn tally(&self, color: Color, cell: Cell) -> Tally {
-        Tally::within(self.tallies[cell], color)
+    pub fn threats_at(&self, color: Color, cell: Cell) -> ThreatCounts {
+        ThreatCounts::within(self.threat_counts[cell], color)
     }
 
-    /// The part of `tally` that one axis gives.
+    /// The part of `threats_at` that one axis gives.
     #[inline(always)]
-    pub fn line_tally(&self, color: Color, cell: Cell, axis: usize) -> Tally {
-        Tally::within(self.table[self.lines[cell][axis] as usize % LINE_SLOTS], color)
+    pub fn threats_along(&self, color: Color, cell: Cell, axis: usize) -> ThreatCounts {
+        ThreatCounts::within(self.table[self.lines[cell][axis] as usize % LINE_SLOTS], color)
     }
 
     pub fn action(&self, cell: Cell) -> Move {
@@ -165,11 +166,11 @@ impl Field {
         }
     }
 
-    /// Tells the eight points at this distance about the stone.
+    /// Updates the lines of the eight points at this distance from the stone.
     #[inline(always)]
     fn change_ring<const PLACE: bool>(&mut self, color: Color, cell: Cell, distance: isize) {
         let lines = &mut self.lines[cell - SPAN..][..=2 * SPAN];
-        let tallies = &mut self.tallies[cell - SPAN..][..=2 * SPAN];
+        let threat_counts = &mut self.threat_counts[cell - SPAN..][..=2 * SPAN];
         for offset in [-distance, distance] {
             let digit = digit(color, offset);
             for (axis, step) in STEPS.into_iter().enumerate() {
@@ -177,15 +178,17 @@ impl Field {
                 let old = lines[at][axis];
                 let new = if PLACE { old + digit } else { old - digit };
                 lines[at][axis] = new;
-                tallies[at] = tallies[at].wrapping_add(difference(self.table, old, new));
+                threat_counts[at] =
+                    threat_counts[at].wrapping_add(difference(self.table, old, new));
             }
         }
     }
 
-    /// The tally of `color` at `cell`, if an opposing stone stood on the other empty point `block`.
+    /// The threats of `color` at `cell`, if an opposing stone stood on the other empty point
+    /// `block`.
     #[inline(always)]
-    pub fn tally_if_blocked(&self, color: Color, cell: Cell, block: Cell) -> Tally {
-        let mut both = self.tallies[cell];
+    pub fn threats_if_blocked(&self, color: Color, cell: Cell, block: Cell) -> ThreatCounts {
+        let mut both = self.threat_counts[cell];
         if let Some((axis, offset)) = alignment(cell, block)
             && offset.abs() <= threats::reach(self.rules.rule())
         {
@@ -193,48 +196,48 @@ impl Field {
             let new = old + digit(color.other(), offset);
             both = both.wrapping_add(difference(self.table, old, new));
         }
-        Tally::within(both, color)
+        ThreatCounts::within(both, color)
     }
 
     /// Whether `color` may play on the empty point.
     #[inline(always)]
     pub fn allows(&self, color: Color, cell: Cell) -> bool {
         !self.rules.has_fouls(color)
-            || !self.tally(color, cell).may_be_foul()
+            || !self.threats_at(color, cell).may_be_foul()
             || renju::foul(&self.stones, point_of(cell)).is_none()
     }
 
-    /// For the mover and then the opponent, every bit that is set in an empty point's tally.
+    /// For the mover and then the opponent, the union of the threats on all empty points.
     #[inline(always)]
-    pub fn threats(&self) -> [Tally; 2] {
+    pub fn threats(&self) -> [ThreatCounts; 2] {
         let mut lanes = [0; 2 * LANES];
         let rows = ORIGIN..ORIGIN + self.rules.size() * STRIDE;
-        let tallies = self.tallies[rows.clone()].as_chunks::<{ 2 * LANES }>().0;
+        let threat_counts = self.threat_counts[rows.clone()].as_chunks::<{ 2 * LANES }>().0;
         let vacant = self.vacant[rows].as_chunks::<{ 2 * LANES }>().0;
         let halves = if self.rules.size() > 2 * LANES { 2 } else { 1 };
         for half in 0..halves {
-            for (tallies, vacant) in
-                tallies.as_chunks::<2>().0.iter().zip(vacant.as_chunks::<2>().0)
+            for (threat_counts, vacant) in
+                threat_counts.as_chunks::<2>().0.iter().zip(vacant.as_chunks::<2>().0)
             {
                 for lane in 0..2 * LANES {
-                    lanes[lane] |= tallies[half][lane] & vacant[half][lane];
+                    lanes[lane] |= threat_counts[half][lane] & vacant[half][lane];
                 }
             }
         }
         let both = lanes.into_iter().fold(0, |all, lane| all | lane);
-        [Tally::within(both, self.turn), Tally::within(both, self.turn.other())]
+        [ThreatCounts::within(both, self.turn), ThreatCounts::within(both, self.turn.other())]
     }
 
-    /// Appends the empty points where the tally of `color` has something in `fields`.
+    /// Appends the empty points where `color` would make one of the threats in `kinds`.
     #[inline(always)]
-    pub fn points_with(&self, cpu: impl Cpu, color: Color, fields: u16, found: &mut Vec<Cell>) {
-        let (size, mask) = (self.rules.size(), u32::from(fields) << (16 * color as u32));
-        let rows = self.tallies[ORIGIN..].as_chunks::<STRIDE>().0;
-        for (row, tallies) in rows[..size].iter().enumerate() {
-            let [a, b, c, d] = tallies.as_chunks::<LANES>().0 else { unreachable!() };
-            let mut bits = sharing(cpu, a, mask) | sharing(cpu, b, mask) << LANES;
+    pub fn points_with(&self, cpu: impl Cpu, color: Color, kinds: u16, found: &mut Vec<Cell>) {
+        let (size, mask) = (self.rules.size(), u32::from(kinds) << (16 * color as u32));
+        let rows = self.threat_counts[ORIGIN..].as_chunks::<STRIDE>().0;
+        for (row, threat_counts) in rows[..size].iter().enumerate() {
+            let [a, b, c, d] = threat_counts.as_chunks::<LANES>().0 else { unreachable!() };
+            let mut bits = test_mask(cpu, a, mask) | test_mask(cpu, b, mask) << LANES;
             if size > 2 * LANES {
-                bits |= (sharing(cpu, c, mask) | sharing(cpu, d, mask) << LANES) << (2 * LANES);
+                bits |= (test_mask(cpu, c, mask) | test_mask(cpu, d, mask) << LANES) << (2 * LANES);
             }
             self.append_row(row, bits, found);
         }
@@ -258,7 +261,7 @@ impl Field {
     }
 
     #[inline(always)]
-    pub fn vacancies(&self, found: &mut Vec<Cell>) {
+    pub fn empty_points(&self, found: &mut Vec<Cell>) {
         (0..self.rules.size()).for_each(|row| self.append_row(row, !0, found));
     }
 
@@ -271,9 +274,9 @@ impl Field {
     }
 }
 
-/// What a point's tallies gain when one of its lines changes.
+/// What a point's threat counts gain when one of its lines changes.
 #[inline(always)]
-fn difference(table: &Tallies, old: u32, new: u32) -> u32 {
+fn difference(table: &ThreatTable, old: u32, new: u32) -> u32 {
     table[new as usize % LINE_SLOTS].wrapping_sub(table[old as usize % LINE_SLOTS])
 }
 
@@ -297,38 +300,38 @@ mod tests {
         after.payoff() != 0.0
     }
 
-    /// Long games with no five, in which the threats and the pool follow the rules at every ply.
+    /// Long games with no five, in which the incremental updates follow the rules at every ply.
     #[test]
-    fn threats_and_the_pool_keep_up_with_the_game() {
+    fn threats_and_the_accumulator_keep_up_with_the_game() {
         let (network, mut fives, mut fouls) = (Network::trained(), 0, 0);
         for (seed, size) in [5, 6, 9, 15, 16, 17, 26].into_iter().enumerate() {
             for (_, rule) in RULES {
                 let rng = &mut Rng::new(&[seed as u64]);
                 let mut position =
                     Position::new(Rules::new(size, rule, 5).unwrap(), Color::Black).unwrap();
-                let (mut field, mut played) = (Field::new(&position), Vec::new());
-                let (mut pool, start) = (network.pool(&field), field.clone());
+                let (mut board, mut played) = (EngineBoard::new(&position), Vec::new());
+                let (mut accumulator, start) = (network.refresh_accumulator(&board), board.clone());
                 while !position.is_over() && played.len() < 150 {
                     let (legal, mut listed) = (position.all_legal_moves(), Vec::new());
-                    field.legal_moves(&mut listed);
+                    board.legal_moves(&mut listed);
                     assert!(
-                        listed.iter().map(|&cell| field.action(cell)).eq(legal.iter().copied())
+                        listed.iter().map(|&cell| board.action(cell)).eq(legal.iter().copied())
                     );
-                    fouls += field.empties() - legal.len();
+                    fouls += board.empties() - legal.len();
 
                     let (winning, quiet): (Vec<Move>, Vec<Move>) =
                         legal.iter().partition(|&&action| wins(&position, action));
                     listed.clear();
-                    crate::with_cpu!(|cpu| field.points_with(
+                    crate::with_cpu!(|cpu| board.points_with(
                         cpu,
-                        field.turn,
-                        Tally::FIVES,
+                        board.turn,
+                        ThreatCounts::FIVES,
                         &mut listed
                     ));
                     assert!(
-                        listed.iter().map(|&cell| field.action(cell)).eq(winning.iter().copied())
+                        listed.iter().map(|&cell| board.action(cell)).eq(winning.iter().copied())
                     );
-                    assert_eq!(field.threats()[0].has(Tally::FIVES), !winning.is_empty());
+                    assert_eq!(board.threats()[0].has(ThreatCounts::FIVES), !winning.is_empty());
                     fives += winning.len();
                     if quiet.is_empty() {
                         break;
@@ -337,14 +340,21 @@ mod tests {
                     // The last rows, where the widest boards come nearest to the arrays' end.
                     let action = rng.pick(&quiet[quiet.len().saturating_sub(160)..]);
                     position.play(Scalar, action);
-                    played.push(field.cell(action));
-                    assert_eq!(field.key_after(field.cell(action)), Field::new(&position).key());
-                    field.play(field.cell(action));
-                    pool = network.pool_after(&pool, &field, field.cell(action));
-                    assert_eq!(pool, network.pool(&Field::new(&position)));
+                    played.push(board.cell(action));
+                    assert_eq!(
+                        board.key_after(board.cell(action)),
+                        EngineBoard::new(&position).key()
+                    );
+                    board.play(board.cell(action));
+                    accumulator =
+                        network.accumulator_after(&accumulator, &board, board.cell(action));
+                    assert_eq!(
+                        accumulator,
+                        network.refresh_accumulator(&EngineBoard::new(&position))
+                    );
                 }
-                played.into_iter().rev().for_each(|cell| field.undo(cell));
-                assert!(field.lines == start.lines && field.tallies == start.tallies);
+                played.into_iter().rev().for_each(|cell| board.undo(cell));
+                assert!(board.lines == start.lines && board.threat_counts == start.threat_counts);
             }
         }
         assert!(fives > 1000 && fouls > 100, "{fives} fives and {fouls} fouls");

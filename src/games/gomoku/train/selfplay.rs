@@ -1,12 +1,12 @@
-//! Games of the engine against itself, and what there is to learn from each position.
+//! Self-play: games of the engine against itself, with a training example for each position.
 
 use std::sync::Arc;
 
-use super::field::Field;
-use super::network::{LOGIT, Network};
-use super::player::{Engine, Settings};
-use super::threats::Tally;
 use crate::game::{Color, Duel, Move, Position as _};
+use crate::games::gomoku::engine::board::EngineBoard;
+use crate::games::gomoku::engine::network::{LOGIT, Network};
+use crate::games::gomoku::engine::threats::ThreatCounts;
+use crate::games::gomoku::engine::{Engine, Settings};
 use crate::games::gomoku::{Position, Rule, Rules};
 use crate::search::Limits;
 use crate::support::error::Result;
@@ -23,32 +23,33 @@ const VARIANTS: [(Rule, i64, f64); 6] = [
     (Rule::Renju, 15, 18.0),
     (Rule::Caro, 15, 4.0),
 ];
-const MOST_OPENING_STONES: usize = 9;
+const MAX_OPENING_STONES: usize = 9;
 /// Opening stones fall this near to one point.
 const OPENING_SPREADS: [usize; 4] = [2, 3, 3, 5];
-/// The most level of this many openings is played.
+/// The most balanced of this many openings is played.
 const OPENINGS_DRAWN: usize = 4;
-/// The share of moves that are drawn at random, so that the network meets bad positions too.
+/// ε-greedy exploration: this share of moves is random, so the network meets bad positions too.
 const EXPLORATION: f64 = 0.02;
 /// Longer games are mostly dead draws.
-const MOST_PLIES: usize = 90;
+const MAX_PLIES: usize = 90;
 /// A position's target is this share of the next one's, and the rest its own score: TD(λ).
 const LAMBDA: f32 = 0.7;
 
 pub struct Game {
     pub rules: Rules,
     pub moves: Vec<Move>,
-    pub lessons: Vec<Lesson>,
+    pub examples: Vec<Example>,
 }
 
-pub struct Lesson {
+pub struct Example {
     pub ply: u16,
+    /// The policy target.
     pub best: Move,
-    /// The mover's chance of winning.
+    /// The value target: the mover's chance of winning.
     pub target: f32,
 }
 
-pub fn chance(logit: f32) -> f32 {
+pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-logit))
 }
 
@@ -57,20 +58,21 @@ pub fn play(network: &Arc<Network>, nodes: u64, rng: &mut Rng, poll: Poll) -> Re
     let (rule, size, _) = VARIANTS[rng.weighted(&VARIANTS.map(|variant| variant.2))];
     let rules = Rules::new(size, rule, 5)?;
     let (mut moves, mut position) = opening(network, rules, rng)?;
-    let mut field = Field::new(&position);
+    let mut board = EngineBoard::new(&position);
     let limits = Limits { nodes: Some(nodes), ..Limits::default() };
     let mut engine = Engine::new(Settings::new(network.clone(), limits));
-    // Each lesson, and whether the search would ever ask the network about its position.
-    let mut lessons = Vec::new();
-    while !position.is_over() && moves.len() < MOST_PLIES {
-        let [ours, theirs] = field.threats();
-        let is_asked = !ours.has(Tally::FIVES | Tally::DOUBLE_FOURS) && !theirs.has(Tally::FIVES);
-        let verdict = engine.rank(&position, 1, poll)?.0.swap_remove(0);
-        let (best, target) = (verdict.line[0], chance(verdict.score as f32 / LOGIT as f32));
-        lessons.push((Lesson { ply: moves.len() as u16, best, target }, is_asked));
+    // Each example, and whether the search would ever evaluate its position.
+    let mut examples = Vec::new();
+    while !position.is_over() && moves.len() < MAX_PLIES {
+        let [ours, theirs] = board.threats();
+        let is_evaluated = !ours.has(ThreatCounts::FIVES | ThreatCounts::DOUBLE_FOURS)
+            && !theirs.has(ThreatCounts::FIVES);
+        let scored = engine.rank(&position, 1, poll)?.0.swap_remove(0);
+        let (best, target) = (scored.pv[0], sigmoid(scored.score as f32 / LOGIT as f32));
+        examples.push((Example { ply: moves.len() as u16, best, target }, is_evaluated));
         let mut action = best;
-        if !ours.has(Tally::FIVES)
-            && !theirs.has(Tally::FIVES | Tally::DOUBLE_FOURS)
+        if !ours.has(ThreatCounts::FIVES)
+            && !theirs.has(ThreatCounts::FIVES | ThreatCounts::DOUBLE_FOURS)
             && rng.unit() < EXPLORATION
         {
             let mut candidates = Vec::new();
@@ -79,24 +81,25 @@ pub fn play(network: &Arc<Network>, nodes: u64, rng: &mut Rng, poll: Poll) -> Re
         }
         moves.push(action);
         position.play(Scalar, action);
-        field.play(field.cell(action));
+        board.play(board.cell(action));
     }
-    for index in (1..lessons.len()).rev() {
-        let next = 1.0 - lessons[index].0.target;
-        let lesson = &mut lessons[index - 1].0;
-        if moves[usize::from(lesson.ply)] == lesson.best {
-            lesson.target += LAMBDA * (next - lesson.target);
+    for index in (1..examples.len()).rev() {
+        let next = 1.0 - examples[index].0.target;
+        let example = &mut examples[index - 1].0;
+        if moves[usize::from(example.ply)] == example.best {
+            example.target += LAMBDA * (next - example.target);
         }
     }
-    let asked = lessons.into_iter().filter_map(|(lesson, is_asked)| is_asked.then_some(lesson));
-    Ok(Game { rules, moves, lessons: asked.collect() })
+    let evaluated =
+        examples.into_iter().filter_map(|(example, is_evaluated)| is_evaluated.then_some(example));
+    Ok(Game { rules, moves, examples: evaluated.collect() })
 }
 
 fn opening(network: &Network, rules: Rules, rng: &mut Rng) -> Result<(Vec<Move>, Position)> {
     let (size, spread) = (rules.size(), rng.pick(&OPENING_SPREADS));
     // The mean of two draws favours the middle, and still reaches the edges.
     let centre = [(); 2].map(|()| (rng.below(size) + rng.below(size)) / 2);
-    let stones = 1 + rng.below(MOST_OPENING_STONES);
+    let stones = 1 + rng.below(MAX_OPENING_STONES);
     let mut drawn = Vec::new();
     for _ in 0..OPENINGS_DRAWN {
         let (mut moves, mut position) = (Vec::new(), Position::new(rules, Color::Black)?);
@@ -111,7 +114,7 @@ fn opening(network: &Network, rules: Rules, rng: &mut Rng) -> Result<(Vec<Move>,
                 moves.push(action);
             }
         }
-        drawn.push((network.estimate(&Field::new(&position)).abs(), moves, position));
+        drawn.push((network.evaluate(&EngineBoard::new(&position)).abs(), moves, position));
     }
     drawn.sort_by_key(|(imbalance, ..)| *imbalance);
     let (_, moves, position) = drawn.swap_remove(0);

@@ -1,0 +1,7 @@
+//! Training the engine's model by temporal-difference learning.
+
+mod backpropagation;
+mod optimizer;
+mod trainer;
+
+pub use trainer::{Statistics, Trainer};
