@@ -49,9 +49,7 @@ WHITE = Color.WHITE
 
 
 def _repr_svg_(self: Board) -> str:
-    from plyground._base.board_svg import board_svg
-
-    return board_svg(self)
+    return registry.describe(self).drawing(self).svg()
 
 
 # Pictures are drawn in Python, which the extension knows nothing about.

@@ -93,7 +93,7 @@ class Player:
 
 @contextlib.asynccontextmanager
 async def playing(*, terminal=(80, 24), session=None, menu=False, **flags):
-    choices, store = Choices(**flags), Store()
+    choices, store = Choices.of(**flags), Store()
     if session is None and not menu:
         session = open_session(choices, store)
     async with PlayApp(choices, store, session).run_test(size=terminal) as pilot:

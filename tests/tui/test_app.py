@@ -88,7 +88,7 @@ async def test_a_person_loses_to_the_computer_and_the_tally_says_so():
 @piloted
 async def test_two_agents_play_a_whole_game_that_can_be_paused(store):
     flags = {"players": "watch", "size": 3, "connect": 3, "level": "alphabeta:depth=9"}
-    session = open_session(Choices("gomoku", **flags), store)
+    session = open_session(Choices.of("gomoku", **flags), store)
     session.pause(True)
     async with playing(session=session) as player:
         await player.pilot.pause(0.2)

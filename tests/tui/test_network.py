@@ -24,7 +24,7 @@ class Room:
         return self._stack.enter_context(contextlib.closing(open_session(choices, self._store)))
 
     def host(self, game="othello", host="0", **flags):
-        return self._open(Choices(game, host=host, **flags))
+        return self._open(Choices.of(game, host=host, **flags))
 
     def join(self, host, code=None, game=None):
         address = _link.address_text(host._link.address)

@@ -17,7 +17,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def played(store, moves, game="othello", **flags):
-    session = open_session(Choices(game, **flags), store)
+    session = open_session(Choices.of(game, **flags), store)
     for move in moves:
         session.commit(move, 1)
     return session

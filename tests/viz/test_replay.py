@@ -3,8 +3,8 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello, viz
+from plyground._base.review import Review
 from plyground.viz._graph import graph_drawing
-from plyground.viz._review import Review
 from support.pictures import AWKWARD, click, having, parse, places, press, send, shown, texts
 
 

@@ -38,6 +38,11 @@ def named(name: str) -> Description:
     return _registered[name]
 
 
+def first() -> Description:
+    """The game that is shown where none is named."""
+    return named(NAMES[0])
+
+
 def games(*, players: int | None = None) -> list[Description]:
     """The built-in games, or those for that many players. It loads them all."""
     return [game for game in map(named, NAMES) if players in (None, game.players)]

@@ -94,3 +94,18 @@ class Drawing(NamedTuple):
             font_family="sans-serif",
             role="img",
         )
+
+
+def preformatted(content: str) -> Drawing:
+    """Lines of text on paper, in letters of one width."""
+    size, step, margin = 14, 18, 10
+    lines = content.splitlines() or [""]
+    width = max(text_width(each, size) for each in lines) + 2 * margin
+    height = len(lines) * step + 2 * margin
+    # SVG would run spaces together.
+    rows = "".join(
+        text(margin, margin + (row + 0.5) * step, each.replace(" ", "\u00a0"), size, anchor="start")
+        for row, each in enumerate(lines)
+    )
+    shapes = rect(0, 0, width, height, PAPER, rx=6) + element("g", rows, font_family="monospace")
+    return Drawing(shapes, width, height, lines[-1])

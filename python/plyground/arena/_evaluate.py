@@ -106,7 +106,7 @@ def evaluate(
     the same deals. `threads`, `executor` and `progress` are as in `match`.
     """
     if describe(board_checks.board(board)).players == 2:
-        raise TypeError(f"evaluate is for Color Lines: use match for {board.game}")
+        raise TypeError(f"evaluate is for games with one player: use match for {board.game}")
     seed, options = checks.seed(seed), board_checks.start(board)
     count = checks.integer("games", games, 1, _fixtures.MAX_GAMES)
     fixtures = [Fixture(options, [], 0, 0, number) for number in range(count)]

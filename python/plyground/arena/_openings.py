@@ -29,7 +29,7 @@ _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
 
 def require_duel(board: _core.Board) -> None:
     if describe(board_checks.board(board)).players == 1:
-        raise TypeError("Color Lines has one player: use evaluate")
+        raise TypeError(f"{describe(board).title} has one player: use evaluate")
 
 
 class Jury(NamedTuple):

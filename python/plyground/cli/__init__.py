@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from plyground import __version__
+from plyground._core import __version__
 from plyground._support import checks
 from plyground._support.text import printable
 from plyground.cli import _commands

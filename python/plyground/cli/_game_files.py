@@ -5,15 +5,17 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from plyground import Game, gomoku
+from plyground._base.game import Game
+from plyground.cli import _options
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument("--game", type=int, metavar="N", help="take only game N, counted from 1")
     group.add_argument("--format", "--from", help="the input's format, if it is not detected")
-    group.add_argument("--size", type=int, help="Gomoku's board size, if the file does not say")
-    group.add_argument("--rule", choices=gomoku.RULES, type=str.lower, help="likewise its rule")
+    group.add_argument("--size", type=int, help="the board's size, if the file does not say")
+    rules = _options.board_options()["rule"].choices
+    group.add_argument("--rule", choices=rules, type=str.lower, help="likewise its rule")
     group.add_argument("--encoding", help="the input's encoding, if it is not detected")
     group.add_argument(
         "--errors",

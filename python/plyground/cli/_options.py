@@ -2,62 +2,71 @@
 
 import argparse
 import contextlib
-import inspect
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground import Board, Color, Game, gomoku, lines, othello
 from plyground._base import registry
+from plyground._base.description import Description
+from plyground._base.game import Game
+from plyground._base.options import Option
+from plyground._core import Board
 from plyground._support.extras import needs
 from plyground.agents import Agent, AgentLike
 from plyground.protocols._specs import AGENT_NAMES, parse_agent
 
 AGENT_HELP = f"name[:key=value,...] or module:callable; the names are {', '.join(AGENT_NAMES)}"
 
-#: Each board option, with the game or games that take it.
-_BOARD_OPTIONS: dict[str, dict[str, Any]] = {
-    "opening": {"choices": othello.OPENINGS, "metavar": "NAME", "help": "Othello's first position"},
-    "size": {"type": int, "help": "Gomoku's board size (default 15)"},
-    "rule": {"choices": gomoku.RULES, "help": "Gomoku's rule (default freestyle)"},
-    "connect": {"type": int, "help": "how many in a row win Gomoku (default 5)"},
-    "first": {"choices": ("black", "white"), "help": "who moves first (default black)"},
-    "scoring": {"choices": lines.SCORINGS, "help": "Color Lines' scoring (default balls)"},
-    "show_cells": {"action": "store_true", "help": "Color Lines shows where balls will land"},
-}
+
+def flag(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
 
 
-def _takes(game: str, option: str) -> bool:
-    return option in inspect.signature(registry.named(game).board_class).parameters
+def board_options(games: Sequence[Description] | None = None) -> dict[str, Option]:
+    """The options of these games' boards, or of all. Those with one name are merged."""
+    merged: dict[str, Option] = {}
+    for game in registry.games() if games is None else games:
+        for option in game.options:
+            if (known := merged.setdefault(option.name, option)) != option:
+                choices = tuple(dict.fromkeys([*known.choices, *option.choices]))
+                merged[option.name] = known._replace(
+                    help=f"{known.help}; {option.help}", choices=choices
+                )
+    return merged
 
 
-def add_board_options(parser: argparse.ArgumentParser, games: Sequence[str]) -> None:
+def add_board_options(parser: argparse.ArgumentParser, games: Sequence[Description]) -> None:
     group = parser.add_argument_group("board")
-    for option, details in _BOARD_OPTIONS.items():
-        if any(_takes(game, option) for game in games):
-            group.add_argument(f"--{option.replace('_', '-')}", default=None, **details)
+    for name, option in board_options(games).items():
+        details: dict[str, Any] = {"action": "store_true"}
+        if option.kind is not bool:
+            details = {
+                "type": option.kind,
+                "choices": option.choices or None,
+                "metavar": option.metavar,
+            }
+        group.add_argument(flag(name), default=None, help=option.help, **details)
 
 
-def add_game(parser: argparse.ArgumentParser, games: Sequence[str] = registry.NAMES) -> None:
-    """The game's name, and the options of its board."""
-    parser.add_argument("game", choices=games, type=str.lower)
+def add_game(parser: argparse.ArgumentParser, *, players: int | None = None) -> None:
+    """The name of any game, or of one for that many players, and the options of its board."""
+    games = registry.games(players=players)
+    parser.add_argument("game", choices=[game.name for game in games], type=str.lower)
     add_board_options(parser, games)
 
 
 def board(arguments: argparse.Namespace) -> Board:
     """The starting position that `add_game`'s arguments describe."""
-    given = {name: getattr(arguments, name, None) for name in _BOARD_OPTIONS}
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    for option in options:
-        if not _takes(arguments.game, option):
-            raise ValueError(f"--{option.replace('_', '-')} does not apply to {arguments.game}")
-    if "first" in options:
-        options["first"] = Color[options["first"].upper()]
-    return registry.named(arguments.game).new_board(**options)
+    game = registry.named(arguments.game)
+    own = board_options([game])
+    for name in board_options():
+        if name not in own and getattr(arguments, name, None) is not None:
+            raise ValueError(f"{flag(name)} does not apply to {game.name}")
+    return game.board_from_flags(vars(arguments))
 
 
 @contextlib.contextmanager
-def agent(text: str, game: str) -> Iterator[AgentLike]:
+def agent(text: str, game: Description) -> Iterator[AgentLike]:
     """The agent that `text` describes. An outside engine is closed afterwards."""
     parsed = parse_agent(text, game)
     if isinstance(parsed, Agent) or not isinstance(parsed, contextlib.AbstractContextManager):

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from plyground import __version__
+from plyground._core import __version__
 from plyground.cli import _options, _Parser, _reporting_mistakes
 from plyground.cli._commands.engine import serve
 

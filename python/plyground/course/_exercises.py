@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from plyground import gomoku, othello
-from plyground._base import board_checks
+from plyground._base import board_checks, registry
 from plyground._base.registry import describe
 from plyground._core import WIN, Board
 from plyground._support import checks
@@ -148,7 +147,7 @@ class _Search(Comparison):
         if expected - _TOLERANCE <= float(found) <= expected + _TOLERANCE:
             return None
         hint = ""
-        if case.board.game == "othello" and case.board.legal_moves() == [othello.PASS]:
+        if case.board.legal_moves() == [describe(case.board).pass_move(case.board)]:
             hint += " A pass is a move like any other, and uses a ply."
         if math.isclose(found, -expected):
             hint += " A score is for the side to move, and changes sign at every ply."
@@ -211,10 +210,16 @@ def _sample(board: Board, seed: int) -> list[Board]:
     return _positions.sample(board_checks.unfinished_board(board), checks.seed(seed))
 
 
+def _default_starts() -> list[Board]:
+    """Tic-tac-toe, whose trees reach the end, and a game in which sides pass."""
+    tic_tac_toe = registry.named("gomoku").new_board(size=3, connect=3)
+    return [tic_tac_toe, registry.first().new_board()]
+
+
 def _search_cases(board: Board | None, depth: int, seed: int) -> list[Case]:
     if board is not None and describe(board_checks.board(board)).players == 1:
-        raise TypeError("minimax and alpha-beta are for Othello and Gomoku, not Color Lines")
-    starts = [gomoku.Board(size=3, connect=3), othello.Board()] if board is None else [board]
+        raise TypeError(f"minimax and alpha-beta are for two players, not {describe(board).title}")
+    starts = _default_starts() if board is None else [board]
     depths = range(1, checks.integer("depth", depth, 1, _MAX_DEPTH) + 1)
     cases = (Case(at, d) for start in starts for at in _sample(start, seed) for d in depths)
     return [case for case in cases if case.depth == 1 or _tree_size(case) <= _MAX_TREE]
@@ -284,7 +289,7 @@ def check_moves(
     """
     checks.function("function", function)
     return _Moves(function).run(
-        map(Case, _sample(othello.Board() if board is None else board, seed))
+        map(Case, _sample(registry.first().new_board() if board is None else board, seed))
     )
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground import gomoku, lines, othello
 from plyground._base.registry import describe
 from plyground._core import Board
 from plyground.agents import Random
@@ -14,7 +13,7 @@ from plyground.agents import Random
 _GAMES = 40
 #: From each game: this many positions from anywhere, and this many from its end.
 _SPREAD, _ENDING = 3, 3
-#: Random moves end Color Lines in about 25 turns, and fill a large Gomoku board in a few hundred.
+#: Random moves fill even a large board in a few hundred.
 _MAX_PLIES = 700
 
 
@@ -23,7 +22,7 @@ def pieces(board: Board) -> int:
 
 
 def _random_game(start: Board, agent: Random, seed: int) -> Board:
-    board = start.reseeded(seed) if isinstance(start, lines.Board) else start.copy()
+    board = describe(start).reseeded(start, seed)
     while not board.is_over() and board.ply < start.ply + _MAX_PLIES:
         board.push(agent(board))
     return board
@@ -37,8 +36,8 @@ def sample(start: Board, seed: int) -> list[Board]:
         game = _random_game(start, agent, int(rng.integers(2**63)))
         plies = range(0 if describe(game).has_random_start else start.ply, game.ply)
         chosen = [*rng.choice(plies, _SPREAD).tolist(), *plies[-_ENDING:]]
-        if game.game == "othello":
-            passes = [ply for ply in plies if game.moves[ply] == othello.PASS]
+        if (passing := describe(game).pass_move(game)) is not None:
+            passes = [ply for ply in plies if game.moves[ply] == passing]
             chosen += [ply - back for ply in passes for back in (0, 1) if ply - back in plies]
         for board in map(game.rewound, chosen):
             found.setdefault(board.key(), board)
@@ -70,12 +69,5 @@ def _set_up(board: Board, cells: NDArray[np.int8]) -> Board | None:
     """The board with other pieces, unless that is no position to play from."""
     smaller: Board | None = None
     with contextlib.suppress(ValueError):
-        if isinstance(board, othello.Board):
-            smaller = othello.Board.from_array(cells, board.turn)
-        elif isinstance(board, gomoku.Board):
-            smaller = gomoku.Board.from_array(cells, board.turn, board.rule, connect=board.connect)
-        elif isinstance(board, lines.Board):
-            smaller = lines.Board.from_array(
-                cells, board.preview, preview_cells=board.preview_cells, **board.rules
-            )
+        smaller = describe(board).with_cells(board, cells)
     return None if smaller is None or smaller.is_over() else smaller

@@ -114,7 +114,7 @@ def tournament(
         progress: False hides the progress bar.
     """
     if describe(board_checks.unfinished_board(board)).players == 1:
-        raise TypeError("a tournament is for Othello or Gomoku: Color Lines has one player")
+        raise TypeError(f"a tournament is for two players: {describe(board).title} has one player")
     games = 10 if games is None and openings is None else games
     games, seed = checks.optional_integer("games", games, 1), checks.seed(seed)
     limits = checks.positive("time", time), checks.positive("load_time", load_time)

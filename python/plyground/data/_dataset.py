@@ -16,6 +16,7 @@ import numpy as np
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.game import Game
+from plyground._base.registry import describe
 from plyground._core import ParseError
 from plyground._support import checks, files
 from plyground._support.progress import Progress
@@ -260,8 +261,8 @@ class Dataset:
         first, start = int(self._games.firsts[place]), self._source.start
         columns = self._source.span(first, first + int(self._games.lengths[place])).columns
         board = start._unpacked(columns["position"][0].tobytes())
-        if isinstance(board, _core.LinesBoard):
-            return board.reseeded(int(columns["seed"][0])), columns
+        if describe(board).has_chance:
+            return describe(board).reseeded(board, int(columns["seed"][0])), columns
         return start.copy() if board == start else board, columns
 
     def board(self, row: int) -> _core.Board:
@@ -281,8 +282,8 @@ class Dataset:
         board, columns = self._replayed(place)
         game = Game.from_board(board)
         game.board.push_moves(columns["action"].tolist())
-        if not columns["truncated"][0] and isinstance(game.board, _core.LinesBoard):
-            game.result = game.board.score
+        if not columns["truncated"][0] and describe(board).players == 1:
+            game.result = describe(board).points(game.board)
         elif not columns["truncated"][0]:
             game.result = int(columns["value"][0]) * board.turn
         return game

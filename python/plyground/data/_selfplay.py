@@ -24,12 +24,12 @@ from plyground.evaluators import Evaluator
 
 _MAX_GAMES = 10**9
 _MAX_BATCH = 65_536
-#: A batch's trees hold about 4 GB. Color Lines has 6,561 actions, but never this many legal ones.
-_BATCH_NODES, _MOST_LEGAL_MOVES = 85_000_000, 1650
+#: A batch's trees hold about 4 GB.
+_BATCH_NODES = 85_000_000
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
-#: By default a run has about this many shards, each within these numbers of games.
-_USUAL_SHARDS, _FEWEST_SHARD_GAMES, _MOST_SHARD_GAMES, _MOST_LINES_SHARD_GAMES = 32, 16, 1000, 100
+#: By default a run has about this many shards, unless that leaves them fewer games than this.
+_USUAL_SHARDS, _FEWEST_SHARD_GAMES = 32, 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -80,13 +80,13 @@ def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
     """How many games advance together: one without a network, and no more than memory allows."""
     if not isinstance(agent, MCTS) or agent.network is None:
         return 1
-    nodes = (agent.simulations or DEFAULT_SIMULATIONS) * min(board.num_actions, _MOST_LEGAL_MOVES)
+    nodes = (agent.simulations or DEFAULT_SIMULATIONS) * describe(board).max_legal_moves(board)
     return max(1, min(batch, _BATCH_NODES // nodes))
 
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
     """Small enough that little is lost to a crash, and that an executor has tasks to share."""
-    most = _MOST_LINES_SHARD_GAMES if describe(board).players == 1 else _MOST_SHARD_GAMES
+    most = describe(board).max_shard_games
     return max(batch, _FEWEST_SHARD_GAMES, min(most, -(-games // _USUAL_SHARDS)))
 
 
@@ -155,7 +155,7 @@ def selfplay(
     described = None
     if openings is not None:
         if is_dealt:
-            raise ValueError("Color Lines has deals, not openings")
+            raise ValueError(f"{describe(start).title} has deals, not openings")
         given = _openings.given_boards(start, openings, min(games, _fixtures.MAX_GAMES))
         starts = [(opened.rewound(), opened.moves) for opened in given]
         described = digest(json.dumps([describe_board(opened) for opened in given]).encode())

@@ -9,7 +9,7 @@ from plyground._support.pickles import publish
 from plyground.envs._vector import VecEnv
 
 if TYPE_CHECKING:
-    from plyground import Board, Color
+    from plyground._core import Board, Color
     from plyground.agents import AgentLike
     from plyground.envs._aec import AecEnv
     from plyground.envs._gym import GymEnv

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
-from numpy.typing import NDArray
 
 from plyground import _core
 from plyground._support import checks
@@ -24,13 +23,3 @@ def render(board: _core.Board, render_mode: str | None) -> str | None:
 
 def observation_space(board: _core.Board) -> spaces.Space[Any]:
     return spaces.Box(0.0, 1.0, board.observation().shape, np.float32)
-
-
-def seen_by(side: _core.Color, board: _core.Board) -> NDArray[np.float32]:
-    """The observation with this side's pieces in the first plane, whoever is to move."""
-    planes = board.observation()
-    if side != board.turn:
-        planes[[0, 1]] = planes[[1, 0]]
-        # Gomoku's third plane says whether the side in the first is Black.
-        planes[2:] = 1 - planes[2:]
-    return planes

@@ -37,7 +37,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
             "render_modes": _adapting.RENDER_MODES,
             "is_parallelizable": False,
         }
-        self.possible_agents = list(_SIDES)[: 1 if describe(board).players == 1 else 2]
+        self.possible_agents = list(_SIDES)[: describe(board).players]
         self.action_spaces = {p: spaces.Discrete(board.num_actions) for p in self.possible_agents}
         self.observation_spaces = {
             player: spaces.Dict(
@@ -76,7 +76,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         """The `observation` and `action_mask` of one player."""
         side = _SIDES[self._known(agent)]
         mask = self.board.legal_mask() & (side == self.board.turn)
-        planes = _adapting.seen_by(side, self.board)
+        planes = describe(self.board).observation_for(side, self.board)
         return {"observation": planes, "action_mask": mask.astype(np.int8)}
 
     def step(self, action: MoveLike | None) -> None:

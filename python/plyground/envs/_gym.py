@@ -56,15 +56,15 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         /,
     ) -> None:
         self._start = board_checks.start(board)
-        self._is_duel = describe(board).players == 2
+        game = describe(board)
         self._draws_color = isinstance(color, str)
         if self._draws_color:
             checks.choice("color", color, ["random"])
         self.color = (
             board.turn if color is None or self._draws_color else board_checks.color("color", color)
         )
-        if not self._is_duel and (opponent is not None or color not in (None, Color.BLACK)):
-            raise ValueError("Color Lines has one player, so it takes no opponent or color")
+        if game.players == 1 and (opponent is not None or color not in (None, Color.BLACK)):
+            raise ValueError(f"{game.title} has one player, so it takes no opponent or color")
         self._opponent: AgentLike = Random() if opponent is None else opponent
         entrant(self._opponent, self._start)
         self._raises = checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
@@ -101,7 +101,8 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
             if self._raises:
                 raise
             warnings.warn("an illegal move lost a game: see info['action_mask']", stacklevel=2)
-            return self._cut_short(-1.0 if self._is_duel else 0.0, illegal_move=str(error))
+            loss = -1.0 if describe(self.board).players == 2 else 0.0
+            return self._cut_short(loss, illegal_move=str(error))
         try:
             self._answer()
         except _core.Forfeit as forfeit:
@@ -125,7 +126,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         return _adapting.render(self.board, self.render_mode)
 
     def _answer(self) -> None:
-        if self.board.turn != self.color and not self.board.is_over():
+        while self.board.turn != self.color and not self.board.is_over():
             player, seed = self._player = self._player or entrant(self._opponent, self.board)
             stream = [self._game_seed, seed, self.board.ply]
             self.board.push(player.search(self.board, stream, False, None).action)
@@ -134,7 +135,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         if self.render_mode == "human":
             self.render()
         self._moves.legal = self.board.legal_mask().view(np.int8)
-        observation = _adapting.seen_by(self.color, self.board)
+        observation = describe(self.board).observation_for(self.color, self.board)
         return observation, {"action_mask": self._moves.legal.copy()}
 
     def _cut_short(

@@ -9,6 +9,7 @@ from plyground._core import GomokuBoard as Board
 
 #: The names that `Board(rule=...)` takes.
 RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
+SIZES = range(3, 27)
 
 
 class Game(TwoPlayerGame[Board]):

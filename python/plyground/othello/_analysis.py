@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.game import Game
+from plyground._base.review import Review, searched
 from plyground._support import checks
 from plyground._support.cancellation import watcher
 from plyground._support.progress import Progress
@@ -115,3 +116,18 @@ def analyze(
         for ply, (played, best) in enumerate(verdicts)
     ]
     return Analysis(reviews, board)
+
+
+def review_game(board: _core.OthelloBoard, engine: Engine | None) -> Review:
+    analysis = analyze(board, engine)
+    scores = [move.best.score * move.color + 0.0 for move in analysis.moves]
+    if board.is_over():
+        scores.append(float(board.margin()))
+    elif analysis.moves:
+        scores.append(analysis.moves[-1].played.score * analysis.moves[-1].color + 0.0)
+    else:
+        scores = searched(board, engine or Engine(depth=1)).scores
+    choices = [move.best.move for move in analysis.moves]
+    return Review(
+        "Black's expected final margin, in discs", scores, choices, analysis.losses, "discs"
+    )

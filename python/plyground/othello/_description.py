@@ -1,14 +1,27 @@
 """What the rest of the library knows of Othello."""
 
-from types import MappingProxyType
+from __future__ import annotations
 
+import functools
+import importlib
+from types import MappingProxyType, ModuleType
+from typing import TYPE_CHECKING
+
+from plyground._base.agent import Agent
 from plyground._base.description import Description
+from plyground._base.options import FIRST, Option
+from plyground._base.review import Review
 from plyground._core import OthelloBoard as Board
+from plyground.othello._analysis import review_game
 from plyground.othello._classic import HistoryPlayer, StabilityPlayer
 from plyground.othello._engine import Engine
 from plyground.othello._evaluators import FeatureEvaluator, SquareEvaluator, StabilityEvaluator
-from plyground.othello._game import Game
+from plyground.othello._game import OPENINGS, PASS, Game
 from plyground.othello._patterns import PatternEvaluator
+
+if TYPE_CHECKING:
+    from plyground._base.grid import Grid
+    from plyground._base.terminal import Terminal
 
 
 class Othello(Description):
@@ -18,3 +31,30 @@ class Othello(Description):
     agents = MappingProxyType(
         {"stability": StabilityPlayer, "history": HistoryPlayer, "engine": Engine}
     )
+    options = (
+        Option("opening", "Othello's first position", choices=OPENINGS, metavar="NAME"),
+        FIRST,
+    )
+    has_margin = True
+
+    def pass_move(self, board: Board) -> int:
+        return PASS
+
+    def review(self, board: Board, agent: Agent | None) -> Review | None:
+        return review_game(board, agent) if isinstance(agent, Engine | None) else None
+
+    @functools.cached_property
+    def grid(self) -> Grid:
+        from plyground.othello._grid import OthelloGrid
+
+        return OthelloGrid()
+
+    @functools.cached_property
+    def terminal(self) -> Terminal:
+        from plyground.othello._terminal import OthelloTerminal
+
+        return OthelloTerminal()
+
+    @property
+    def trainer(self) -> ModuleType:
+        return importlib.import_module("plyground.othello._training")

@@ -10,8 +10,8 @@ from typing import IO
 
 import numpy as np
 
-from plyground import __version__, _core, gomoku
-from plyground._core import Color
+from plyground import _core, gomoku
+from plyground._core import Color, __version__
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _gomocup, _swap2

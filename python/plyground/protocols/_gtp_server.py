@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-from plyground import __version__, formats, othello
-from plyground._core import Color
+from plyground import othello
+from plyground._core import Color, __version__
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
 from plyground.protocols import _othello
@@ -142,7 +142,7 @@ class GtpServer(Server):
 
     def _loadsgf(self, path: str, before_move: str | None = None) -> None:
         try:
-            board = _othello.only_board(formats.load(path))
+            board = _othello.from_file(path)
         except (OSError, ValueError) as error:
             raise ValueError(f"cannot load file: {error}") from None
         if before_move is not None:

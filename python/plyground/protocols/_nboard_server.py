@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import IO
 
-from plyground import formats, othello
+from plyground import othello
 from plyground._base.game import choose_move
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
@@ -71,7 +71,7 @@ class NBoardServer(Server):
         self._limits = Limits(depth=_count(text))
 
     def _set_game(self, text: str) -> None:
-        self._board = _othello.only_board(formats.loads(text, format="ggf"))
+        self._board = _othello.from_ggf(text)
 
     def _move(self, text: str) -> None:
         self._board.push(first_word(text.replace("/", " "))[0])

@@ -9,25 +9,33 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from plyground.agents import AgentLike
+from plyground._base import registry
+from plyground._base.description import Description
+from plyground.agents import MCTS, AgentLike, AlphaBeta, Expectimax, Minimax, Random
 from plyground.evaluators import Evaluator
+from plyground.protocols._gomocup_agent import GomocupAgent
+from plyground.protocols._gomocup_server import GomocupServer
+from plyground.protocols._gtp_agent import GtpAgent
+from plyground.protocols._gtp_server import GtpServer
+from plyground.protocols._nboard_agent import NBoardAgent
+from plyground.protocols._nboard_server import NBoardServer
 
-#: Where each named agent lives. "{game}" stands for the module of the game being played.
-_AGENTS = {
-    "random": "agents:Random",
-    "minimax": "agents:Minimax",
-    "alphabeta": "agents:AlphaBeta",
-    "expectimax": "agents:Expectimax",
-    "mcts": "agents:MCTS",
-    "classic": "{game}:ClassicScorer",
-    "stability": "{game}:StabilityPlayer",
-    "history": "{game}:HistoryPlayer",
-    "engine": "{game}:Engine",
-    "gtp": "protocols:GtpAgent",
-    "nboard": "protocols:NBoardAgent",
-    "gomocup": "protocols:GomocupAgent",
+_SEARCHES = {
+    "random": Random,
+    "minimax": Minimax,
+    "alphabeta": AlphaBeta,
+    "expectimax": Expectimax,
+    "mcts": MCTS,
 }
-AGENT_NAMES = tuple(_AGENTS)
+_OUTSIDE_ENGINES = {"gtp": GtpAgent, "nboard": NBoardAgent, "gomocup": GomocupAgent}
+#: Each protocol, with the game that it is for and its server.
+SERVERS = {
+    "gtp": ("othello", GtpServer),
+    "nboard": ("othello", NBoardServer),
+    "gomocup": ("gomoku", GomocupServer),
+}
+_GAMES_OWN = dict.fromkeys(name for game in registry.games() for name in game.agents)
+AGENT_NAMES = (*_SEARCHES, *_GAMES_OWN, *_OUTSIDE_ENGINES)
 
 _WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
@@ -80,26 +88,25 @@ def _value(key: str, text: str) -> Any:
     return {**_WORDS, "none": None}.get(text.lower(), text)
 
 
-def _built_in(name: str, game: str) -> Any:
-    module, _, attribute = _AGENTS[name].format(game=game).partition(":")
-    kind = getattr(importlib.import_module(f"plyground.{module}"), attribute, None)
+def _built_in(name: str, game: Description) -> Any:
+    kind = {**_SEARCHES, **game.agents, **_OUTSIDE_ENGINES}.get(name)
     if kind is None:
-        raise ValueError(f"there is no {name} agent for {game}")
+        raise ValueError(f"there is no {name} agent for {game.name}")
     return kind
 
 
-def parse_agent(text: str, game: str) -> AgentLike:
-    """The agent that `text` describes, for the game named."""
+def parse_agent(text: str, game: Description) -> AgentLike:
+    """The agent that `text` describes, for this game."""
     name, colon, options = text.strip().partition(":")
     name = name.lower()
     # A user's module may share a name with one of ours: `engine:choose` has no "=".
-    is_ours = name in _AGENTS and not Path(f"{name}.py").exists()
+    is_ours = name in AGENT_NAMES and not Path(f"{name}.py").exists()
     if colon and "=" not in options and not is_ours:
         imported: AgentLike = import_callable(text.strip())
         return imported
-    if name not in _AGENTS:
+    if name not in AGENT_NAMES:
         raise ValueError(
-            f"unknown agent {name!r}: choose from {', '.join(_AGENTS)}, or give module:callable"
+            f"unknown agent {name!r}: choose from {', '.join(AGENT_NAMES)}, or give module:callable"
         )
     kind, arguments = _built_in(name, game), {}
     known = inspect.signature(kind).parameters

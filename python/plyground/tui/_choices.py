@@ -1,17 +1,21 @@
 """What the menu and the flags choose, and the session that comes of it."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from plyground import Board, Color, Game, formats, gomoku, lines, othello
+from plyground import formats
+from plyground._base import registry
+from plyground._base.game import Game
+from plyground._core import Board, Color
 from plyground._support import checks
 from plyground._support.text import shortened
-from plyground.tui import _levels, _link, _words
+from plyground.tui import _levels, _link
+from plyground.tui._games import GAMES, TITLES, is_for_one
 from plyground.tui._guest import GUEST_SUFFIX, GuestSession
 from plyground.tui._network import HostSession
-from plyground.tui._session import PERSON, REMOTE, Session, fresh_seed, seat_header
+from plyground.tui._session import PERSON, REMOTE, Session, deal, fresh_seed, seat_header
 from plyground.tui._store import Store
 
 
@@ -26,13 +30,6 @@ class Choices:
     black: str | None = None
     white: str | None = None
     hint: str | None = None
-    opening: str | None = None
-    first: str | None = None
-    size: int | None = None
-    rule: str | None = None
-    connect: int | None = None
-    scoring: str | None = None
-    show_cells: bool | None = None
     seed: int | None = None
     host: str | None = None
     join: str | None = None
@@ -41,24 +38,24 @@ class Choices:
     resume: str | None = None
     mute: bool = False
     hide_flips: bool = False
+    #: The flags that are settings of a board.
+    options: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, game: str | None = None, **flags: Any) -> Self:
+        """From flags by name. Those that are no attribute go to `options`."""
+        own = {each.name: flags.pop(each.name) for each in fields(cls) if each.name in flags}
+        return cls(game, **own, options=flags)
 
     def board(self) -> Board:
         """The starting position. Options of the other games are ignored."""
-
-        def given(*names: str) -> dict[str, Any]:
-            return {name: value for name in names if (value := getattr(self, name)) is not None}
-
-        first = Color[(self.first or "black").upper()]
-        if self.game == "lines":
-            seed = fresh_seed() if self.seed is None else self.seed
-            return lines.Board(seed, **given("scoring", "show_cells"))
-        if self.game == "gomoku":
-            return gomoku.Board(first=first, **given("size", "rule", "connect"))
-        return othello.Board(first=first, **given("opening"))
+        game = registry.first() if self.game is None else GAMES[self.game]
+        board = game.board_from_flags(self.options)
+        return deal(board, self.seed) if game.has_chance else board
 
     def seats(self, board: Board) -> dict[Color, str]:
         level = self.level or _levels.default_level(board)
-        if isinstance(board, lines.Board):
+        if is_for_one(board):
             return {Color.BLACK: level if self.players == "watch" or self.level else PERSON}
         named = {Color.BLACK: self.black, Color.WHITE: self.white}
         # Whoever names the player of just one side means to face it.
@@ -110,7 +107,7 @@ def _resumed(choices: Choices, store: Store) -> tuple[Game[Any], dict[Color, str
         for side, seat in seats.items():
             # An agent's description can run any code, so someone else's file may not choose it.
             if seat not in (PERSON, REMOTE) and _levels.find_level(seat, kind) is None:
-                flag = "level" if kind == "lines" else side.name.lower()
+                flag = "level" if is_for_one(game.board) else side.name.lower()
                 raise ValueError(
                     f"{paths[0]} names the agent {shortened(repr(seat))}: "
                     f"give it as --{flag} if you trust it"
@@ -141,7 +138,7 @@ def open_session(choices: Choices, store: Store) -> Session:
                 seats = {side: PERSON if seat == REMOTE else seat for side, seat in seats.items()}
                 return Session(game, seats, store, **options)
             if len(seats) == 1:
-                raise ValueError(f"{_words.TITLES[game.board.game]} has only one player")
+                raise ValueError(f"{TITLES[game.board.game]} has only one player")
             address = _link.parse_address(choices.host, default_host=_link.LOOPBACK)
             listener = _link.Listener(address, choices.code)
             on_failure.callback(listener.close)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from plyground import Board, Color, Game
+from plyground._base.game import Game
+from plyground._core import Board, Color
 from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._link import (

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from plyground import Color, Game, gomoku, othello
+from plyground._base.game import Game
+from plyground._core import Color
 from plyground._support import checks
 from plyground._support.text import printable
+from plyground.tui._games import GAMES
 from plyground.tui._link import (
     MAX_REASON_LENGTH,
     Breach,
@@ -53,14 +55,10 @@ def _seconds(value: Any) -> float:
 def rebuild(message: Message) -> Game[Any]:
     """The game that `describe` told of, with every move checked."""
     cells, first, rules = np.array(message["cells"]), message["first"], message["rules"]
-    if message["game"] == "othello":
-        game = Game.from_board(othello.Board.from_array(cells, first))
-    elif message["game"] == "gomoku":
-        game = Game.from_board(
-            gomoku.Board.from_array(cells, first, rules["rule"], connect=rules["connect"])
-        )
-    else:
-        raise Breach("the game is neither Othello nor Gomoku")
+    described = GAMES.get(message["game"])
+    if described is None or described.players != 2:
+        raise Breach("the game is not one of those for two players")
+    game = Game.from_board(described.from_cells(cells, first, rules))
     for move, seconds in zip(message["moves"], message["seconds"], strict=True):
         game.push(move, seconds=_seconds(seconds))
     if message["resigned"]:

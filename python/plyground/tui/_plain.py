@@ -7,11 +7,12 @@ import threading
 import time
 from collections.abc import Iterator
 
-from plyground import Forfeit, gomoku, othello
 from plyground._base.game import choose_move
+from plyground._core import Forfeit
 from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._choices import Choices, open_session
+from plyground.tui._games import TITLES, terminal
 from plyground.tui._network import NetworkSession
 from plyground.tui._session import Session, is_pass, mover
 from plyground.tui._store import Store
@@ -19,7 +20,6 @@ from plyground.tui._store import Store
 _MAX_LINE = 4096
 _POLL_SECONDS = 0.05
 _WIDTH = 79
-_EXAMPLES = {"othello": "f5", "gomoku": "h8", "lines": "a1-e5"}
 
 
 class _Leaving(Exception):
@@ -50,13 +50,13 @@ def _is_yes(reply: str) -> bool:
 
 
 def _choose_game() -> str:
-    games = list(_words.TITLES)
-    for number, title in enumerate(_words.TITLES.values(), 1):
+    games = list(TITLES)
+    for number, title in enumerate(TITLES.values(), 1):
         _say(f"  {number}. {title}")
     while True:
         reply = _ask("Which game?").lower()
         for number, game in enumerate(games, 1):
-            if reply in (str(number), game, _words.TITLES[game].lower()):
+            if reply in (str(number), game, TITLES[game].lower()):
                 return game
         if _words.command(reply) == "quit":
             raise _Leaving
@@ -75,7 +75,7 @@ class _Table:
     def run(self) -> None:
         session = self._session
         _say(f"{_words.variant(session.board)}. {session.standing}.")
-        _say(f"Type a move such as {_EXAMPLES[session.board.game]}, or help.")
+        _say(f"Type a move such as {terminal(session.board.game).example}, or help.")
         for line in session.connection_status():
             _say(line)
         with self._listening():
@@ -167,14 +167,11 @@ class _Table:
         _say(f"\n{board}")
         clocks = session.clocks().items()
         _say(", ".join(f"{session.game._SIDES[s]} {_words.clock(time)}" for s, time in clocks))
-        if isinstance(board, gomoku.Board):
-            self._list("Forbidden", [board.move_name(point) for point in board.forbidden()])
-            self._list("Winning line", [board.move_name(point) for point in board.winning_line()])
+        wants_moves = not (session.game.is_over() or self._choices.hide_flips)
+        for label, items in terminal(board.game).notes(board, legal_moves=wants_moves).items():
+            self._list(label, items)
         if session.game.is_over():
             _say(f"{_words.outcome(session.game)} {session.standing}.")
-        elif isinstance(board, othello.Board) and not self._choices.hide_flips:
-            moves = board.legal_moves()
-            self._list("Legal", [f"{board.move_name(m)}({len(board.flips(m))})" for m in moves])
 
     @staticmethod
     def _list(label: str, items: list[str]) -> None:
@@ -222,8 +219,8 @@ class _Table:
             case "scores":
                 _say("\n".join(_words.score_tables(session.store)))
             case "help":
-                _say(textwrap.fill(_words.RULES[session.board.game], _WIDTH))
-                _say(f"  {_EXAMPLES[session.board.game]:12}play that move")
+                _say(textwrap.fill(terminal(session.board.game).rules, _WIDTH))
+                _say(f"  {terminal(session.board.game).example:12}play that move")
                 _say(f"  {'moves':12}list the moves so far")
                 for name, (short, meaning) in _words.COMMANDS.items():
                     _say(f"  {name if short == name else f'{name}, {short}':12}{meaning}")

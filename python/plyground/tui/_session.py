@@ -9,11 +9,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground import Board, Color, Forfeit, Game, formats, lines, othello
+from plyground import formats
 from plyground._base.agent import is_built_in
+from plyground._base.game import Game
+from plyground._base.registry import describe
+from plyground._core import Board, Color, Forfeit
 from plyground._support.text import printable
 from plyground.agents import Agent, AgentLike
 from plyground.tui import _levels, _words
+from plyground.tui._games import TITLES, is_for_one
 from plyground.tui._store import Store
 
 #: A seat holds one of these, a level or an agent's description.
@@ -34,12 +38,12 @@ def seat_header(side: Color) -> str:
 
 def mover(board: Board, index: int) -> Color:
     """The side that made the board's move of this index."""
-    alternates = not isinstance(board, lines.Board)
+    alternates = not is_for_one(board)
     return Color(-board.turn) if alternates and (board.ply - index) % 2 else board.turn
 
 
 def is_pass(board: Board, move: int) -> bool:
-    return isinstance(board, othello.Board) and move == othello.PASS
+    return move == describe(board).pass_move(board)
 
 
 def save_path(file: str) -> Path:
@@ -50,6 +54,11 @@ def save_path(file: str) -> Path:
 
 def fresh_seed() -> int:
     return secrets.randbits(32)
+
+
+def deal(like: Board, seed: int | None = None) -> Board:
+    """The start of a game of chance under a board's rules, by default from a fresh seed."""
+    return describe(like).new_board(**like.rules, seed=fresh_seed() if seed is None else seed)
 
 
 class Session:
@@ -158,7 +167,7 @@ class Session:
     def verdict(self) -> str:
         """A finished game's headline."""
         result = self.game.result
-        if isinstance(self.board, lines.Board):
+        if is_for_one(self.board):
             return "A new best score!" if self._is_best else "Game over"
         if not result:
             return "A draw"
@@ -214,10 +223,10 @@ class Session:
             self.news.append(f"{self.player_name(self.board.turn)} failed: {_words.trouble(error)}")
 
     def _pass_if_forced(self) -> None:
-        board = self.board
-        if isinstance(board, othello.Board) and board.is_legal("pass") and not self.game.is_over():
+        passing = describe(self.board).pass_move(self.board)
+        if passing is not None and self.board.is_legal(passing) and not self.game.is_over():
             self.news.append(f"{self._turn_name()} has no move and must pass.")
-            self.game.push(othello.PASS, seconds=0)
+            self.game.push(passing, seconds=0)
 
     def _last_choice(self, sides: Collection[Color]) -> int:
         """The index of the last move that one of these sides chose."""
@@ -250,10 +259,9 @@ class Session:
         self._changed()
 
     def restart(self) -> None:
-        """Starts another game, with a new deal in Color Lines. This one keeps its file."""
+        """Starts another game, with a new deal if there is chance. This one keeps its file."""
         board = self.board
-        is_dealt = isinstance(board, lines.Board)
-        start = lines.Board(fresh_seed(), **board.rules) if is_dealt else board.rewound()
+        start = deal(board) if describe(board).has_chance else board.rewound()
         self._begin(Game.from_board(start))
 
     # What a network game adds
@@ -307,10 +315,10 @@ class Session:
         side = self.people[0] if self.people else Color.BLACK
         names = [self.player_name(side), self.player_name(Color(-side))]
         pair = "Black v White" if len(self.people) == 2 else " v ".join(names)
-        return f"{_words.TITLES[self.board.game]}: {pair}", side
+        return f"{TITLES[self.board.game]}: {pair}", side
 
     def _count(self, result: int) -> None:
-        if isinstance(self.board, lines.Board):
+        if is_for_one(self.board):
             if self.people:
                 self.store.rank(_words.variant(self.board), self.name, result)
         elif _TALLIED not in self.game.headers:
@@ -323,7 +331,7 @@ class Session:
         self.standing, self._is_best = "", False
         with self._reporting("The scores cannot be read"):
             scores = self.store.scores()
-            if isinstance(self.board, lines.Board):
+            if is_for_one(self.board):
                 best = scores["best"].get(_words.variant(self.board), [])
                 self.standing = "Best " + (", ".join(str(r["score"]) for r in best[:3]) or "-")
                 self._is_best = bool(best and best[0]["score"] and best[0]["game"] == self.name)

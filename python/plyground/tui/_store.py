@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from plyground import Game, ParseError, formats
+from plyground import formats
+from plyground._base.game import Game
+from plyground._core import ParseError
 from plyground._support import files
 
 #: What `Store.new_name` returns.

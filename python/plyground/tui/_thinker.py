@@ -4,9 +4,10 @@ import ctypes
 import threading
 import time
 
-from plyground import Board, Cancelled
 from plyground._base.agent import is_built_in
 from plyground._base.game import choose_move
+from plyground._core import Board
+from plyground._support.cancellation import Cancelled
 from plyground.agents import AgentLike
 
 

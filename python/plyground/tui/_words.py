@@ -4,31 +4,15 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from plyground import Board, Color, Game, gomoku, lines, othello
+from plyground._base.game import Game
+from plyground._core import Board, Color
 from plyground._support.text import printable
+from plyground.tui._games import is_for_one, terminal
 from plyground.tui._store import Store
 
-TITLES = {"othello": "Othello", "gomoku": "Gomoku", "lines": "Color Lines"}
 WELCOME = "Welcome! Three games, and a computer that knows them."
 GOODBYE = "Thanks for playing. Goodbye!"
 
-RULES = {
-    "othello": (
-        "Place a disc so that it encloses a line of the other colour, and they all flip. A side "
-        "with no move passes. When neither can move, more discs wins."
-    ),
-    "gomoku": (
-        "Take turns to place a stone; five in a row wins. Freestyle lets six or more win, and "
-        "standard does not. Renju forbids Black double threes, double fours and overlines. In "
-        "Caro a five must not be blocked at both ends."
-    ),
-    "lines": (
-        "Move a ball along a free path to line up five or more of a colour, which score and "
-        "vanish. After any other move three new balls land. The game ends when the board fills."
-    ),
-}
 
 #: What can be typed instead of a move, each with its shortest form.
 COMMANDS = {
@@ -36,7 +20,7 @@ COMMANDS = {
     "hint": ("h", "ask an agent for a move"),
     "pause": ("p", "stop or restart the clocks and the computer"),
     "save": ("s", "save the game to a file"),
-    "flips": ("f", "show or hide Othello's legal moves"),
+    "flips": ("f", "show or hide the legal moves"),
     "mute": ("m", "turn the sound off or on"),
     "restart": ("r", "start another game"),
     "resign": ("resign", "give this game up"),
@@ -74,36 +58,29 @@ def sentence(words: str) -> str:
 
 def variant(board: Board) -> str:
     """The game and its rules, such as "Gomoku, 15x15 renju"."""
-    if isinstance(board, gomoku.Board):
-        connect = "" if board.connect == 5 else f", {board.connect} in a row"
-        return f"Gomoku, {board.size}x{board.size} {board.rule}{connect}"
-    if isinstance(board, lines.Board):
-        shown = ", cells shown" if board.rules["show_cells"] else ""
-        return f"Color Lines, {board.rules['scoring']} scoring{shown}"
-    start = board.rewound().cells
-    named = (name for name in othello.OPENINGS if np.array_equal(othello.Board(name).cells, start))
-    return f"Othello, {next(named, 'custom')} opening"
+    return terminal(board.game).variant(board)
 
 
 def outcome(game: Game[Any]) -> str:
     """How a finished game ended."""
     board, result = game.board, game.result or 0
-    if isinstance(board, lines.Board):
+    if is_for_one(board):
         return f"Game over: {counted(result, 'point')} in {counted(board.ply, 'move')}."
     verdict = f"{side(result)} wins" if result else "A draw"
     if not board.is_over():
         return f"{verdict} by {printable(game.headers.get('Termination', 'agreement'))}."
-    if isinstance(board, othello.Board):
-        return f"{verdict}, {max(board.counts())} to {min(board.counts())}."
+    black, white = (terminal(board.game).count(board, colour) for colour in Color)
+    if black is not None and white is not None:
+        return f"{verdict}, {max(black, white)} to {min(black, white)}."
     return f"{verdict} in {counted(board.ply, 'move')}."
 
 
 def record(board: Board) -> list[str]:
-    """The moves so far, numbered, a pair to a line; in Color Lines, one to a line."""
+    """The moves so far, numbered, a pair to a line; in a game for one, one to a line."""
     names = [board.move_name(move) for move in board.moves]
     if names and board.rewound().turn == Color.WHITE:
         names.insert(0, "...")
-    step = 1 if isinstance(board, lines.Board) else 2
+    step = 1 if is_for_one(board) else 2
     return [
         f"{at // step + 1:>3}. " + "".join(name.ljust(7) for name in names[at : at + step]).rstrip()
         for at in range(0, len(names), step)

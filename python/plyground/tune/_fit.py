@@ -25,8 +25,6 @@ TARGETS = {"result": "value", "score": "score", "margin": "margin"}
 
 #: With no `regularization` given, the validation games choose among these.
 _PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
-#: The closing match is shorter where games take longer.
-_TEST_GAMES, _FEWER_TEST_GAMES = 1000, {"gomoku": 400, "lines": 100}
 _CHUNK_ROWS = 1 << 14
 #: Rows times groups of weights: 2 GiB of features.
 _MOST_FEATURES = 1 << 29
@@ -80,8 +78,8 @@ def fit(
     board = data.start
     subject = _subject.subject(evaluator, board, None, ties)
     checks.choice("target", target, TARGETS)
-    if target == "margin" and board.game != "othello":
-        raise ValueError(f'the target "margin" is for Othello, not for {board.game}')
+    if target == "margin" and not describe(board).has_margin:
+        raise ValueError(f'the target "margin" is not for {board.game}, which has none')
     if regularization is not None:
         regularization = checks.number("regularization", regularization, 0, 1e12)
     if checks.number("validation", validation, 0, 1) in (0, 1):
@@ -89,7 +87,7 @@ def fit(
     if data.num_games < 2:
         raise ValueError("data needs at least two games: one to fit and one to validate")
     if test_games is None:
-        test_games = _FEWER_TEST_GAMES.get(board.game, _TEST_GAMES)
+        test_games = describe(board).test_games
     referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
 
     parts = data.split(validation, seed=referee.seed)

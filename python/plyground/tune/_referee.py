@@ -5,7 +5,7 @@ import hashlib
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -27,8 +27,6 @@ from plyground.tune._subject import Vector, untuned
 Stream: TypeAlias = tuple[str, int]
 Pair: TypeAlias = tuple[int, int]
 
-#: While tuning, Gomoku is drawn after this many moves: the few longer games would take most time.
-_GOMOKU_MOVES = 40
 _SAMPLE_GAMES = 16
 _SAMPLE_MOVES = 60
 _SAMPLE_CHOICES = 6
@@ -113,8 +111,11 @@ class Referee:
     def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
         raise NotImplementedError
 
-    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
-        raise NotImplementedError
+    def _children(self, board: _core.Board, random: np.random.Generator) -> list[_core.Board]:
+        game = describe(board)
+        moves = game.moves_to_try(board)
+        chosen = random.permutation(len(moves))[:_SAMPLE_CHOICES]
+        return [game.afterstate(board, moves[index]) for index in chosen]
 
     def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         raise NotImplementedError
@@ -139,10 +140,6 @@ class Referee:
             )
             self.progress.finish_batch(len(batch))
         return records
-
-
-def _some(moves: list[int], random: np.random.Generator) -> list[int]:
-    return [moves[index] for index in random.permutation(len(moves))[:_SAMPLE_CHOICES]]
 
 
 class _Duels(Referee):
@@ -211,7 +208,7 @@ class _Duels(Referee):
         return leads
 
     def _max_moves(self, stream: Stream) -> int | None:
-        return _GOMOKU_MOVES if self.board.game == "gomoku" and stream != _CLOSING else None
+        return None if stream == _CLOSING else describe(self.board).max_tuning_moves
 
     def advantages(
         self,
@@ -255,13 +252,6 @@ class _Duels(Referee):
 
     def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
         return self._paired(0, 0, self._openings(games, stream))[::2]
-
-    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
-        moves = _some(describe(board).moves_to_try(board), random)
-        children = [board.copy() for _ in moves]
-        for child, move in zip(children, moves, strict=True):
-            child.push(move)
-        return children
 
 
 class _Deals(Referee):
@@ -308,9 +298,6 @@ class _Deals(Referee):
     def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
         return [self._fixture(0, deal) for deal in range(games)]
 
-    def _children(self, board: Any, random: np.random.Generator) -> list[_core.Board]:
-        return [board.afterstate(move) for move in _some(board.legal_moves(), random)]
-
 
 #: The fewest games that give an interval.
 LEAST_TEST_GAMES = 4
@@ -340,5 +327,5 @@ def referee(
     threads = None if threads is None else checks.threads(threads)
     settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
     if max_turns is not None and not is_solitaire:
-        raise ValueError(f"max_turns is for Color Lines, not for {board.game}")
+        raise ValueError(f"max_turns is for games with one player, not for {board.game}")
     return (_Deals if is_solitaire else _Duels)(board_checks.start(board), *settings)

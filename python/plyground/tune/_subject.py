@@ -3,7 +3,6 @@
 import functools
 import inspect
 import itertools
-import os
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -13,7 +12,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core
 from plyground._base import registry
-from plyground._base.description import Description
 from plyground._base.evaluator import is_native, weight_vector
 from plyground._support import checks
 from plyground.agents import Agent
@@ -26,17 +24,11 @@ Ties: TypeAlias = Iterable[Hashable] | bool | None
 _SIGNIFICANT_DIGITS = 4
 
 
-def untuned_files(game: Description) -> dict[str, str]:
-    """The files that `untuned` reads, by what follows "game." in their kinds, the default first."""
-    paths = {k._KIND.partition(".")[2]: k._weights_file(untuned=True) for k in game.evaluators}
-    return {name: path for name, path in paths.items() if os.path.exists(path)}
-
-
 @functools.cache
 def untuned(kind: str) -> Evaluator:
     """The guesses that the shipped weights of a kind, such as "othello.squares", began as."""
     game, _, name = kind.partition(".")
-    return Evaluator.load(untuned_files(registry.named(game))[name])
+    return Evaluator.load(registry.named(game).untuned_files()[name])
 
 
 def rounded(weights: Vector) -> Vector:

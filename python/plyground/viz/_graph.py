@@ -1,13 +1,14 @@
-"""A game's evaluation graph, with the discs lost at each move under it."""
+"""A game's evaluation graph, with what each move lost under it."""
 
 import math
 
 from plyground import _core
 from plyground._base import svg
+from plyground._base.registry import describe
+from plyground._base.review import Review
 from plyground._base.svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing
 from plyground.viz import _numbers
 from plyground.viz._picture import on_paper
-from plyground.viz._review import Review
 
 _WIDTH, _LEFT, _RIGHT, _TOP = 460, 50, 444, 36
 _SCORE_HEIGHT, _LOSS_HEIGHT, _LOSS_HEADING = 160, 64, 40
@@ -57,13 +58,13 @@ def _curve(scores: list[float], drawn: list[int], now: int, is_duel: bool) -> li
     ]
 
 
-def _loss_bars(losses: list[float], first: int, top: float) -> list[str]:
+def _loss_bars(losses: list[float], unit: str, first: int, top: float) -> list[str]:
     """A bar for each move, at the position that it led to, in the colour of its side."""
     reach, floor = _round_up(max([1, *losses])), top + _LOSS_HEIGHT
     width = min(12, 0.7 * (_RIGHT - _LEFT) / max(1, len(losses)))
     fills = (svg.BLACK_PIECE, svg.WHITE_PIECE)[::first]
     heading = top - 16
-    shapes = [svg.text(_LEFT, heading, "Discs lost", 12, anchor="start", bold=True)]
+    shapes = [svg.text(_LEFT, heading, f"{unit.title()} lost", 12, anchor="start", bold=True)]
     for turn, name in enumerate(("Black", "White")[::first]):
         x = _LEFT + 110 + 110 * turn
         total = f"{name} {sum(losses[turn::2]):.1f}"
@@ -87,11 +88,11 @@ def graph_drawing(
     drawn = sorted({round(plies * index / _MAX_POINTS) for index in range(_MAX_POINTS + 1)})
     title = review.title if len(review.title) <= _MAX_TITLE else f"{review.title[:_MAX_TITLE]}…"
     shapes = [svg.text(12, 18, title, 11, anchor="start", bold=True)]
-    shapes += _curve(review.scores, drawn, now, start.game != "lines")
+    shapes += _curve(review.scores, drawn, now, describe(start).players == 2)
     bottom = _TOP + _SCORE_HEIGHT
     spans = [(_TOP, bottom)]
     if review.losses is not None:
-        shapes += _loss_bars(review.losses, start.turn, bottom + _LOSS_HEADING)
+        shapes += _loss_bars(review.losses, review.unit, start.turn, bottom + _LOSS_HEADING)
         bottom += _LOSS_HEADING + _LOSS_HEIGHT
         spans.append((bottom - _LOSS_HEIGHT, bottom))
     for span in spans:

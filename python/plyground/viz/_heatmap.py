@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core
-from plyground._base import board_checks, board_svg, svg
-from plyground._base.board_svg import CELL, MARGIN
+from plyground._base import board_checks, registry, svg
+from plyground._base.grid import CELL, MARGIN, cell_count, centre, contents, grid_of, square
+from plyground._base.registry import describe
 from plyground._support import checks
-from plyground.othello import SquareEvaluator
 from plyground.viz import _numbers
 from plyground.viz._picture import Picture, on_paper, titled
 
@@ -31,20 +31,28 @@ _LOG_RANGE = 1e6
 _MOST_VALUES = 1 << 16
 
 
+@runtime_checkable
+class _HasMatrix(Protocol):
+    """An evaluator with a weight for each cell."""
+
+    @property
+    def matrix(self) -> _Values: ...
+
+
 def _numeric(values: ArrayLike) -> _Values:
     return checks.array("values", values, _MOST_VALUES).astype(np.float64)
 
 
 def _empty_board(values: _Values) -> _core.Board:
     """A board to lend its coordinates to values that came without one."""
-    size = math.isqrt(values.size)
-    if values.shape in ((8, 8), (64,), (65,)):
-        return _core.OthelloBoard()
-    if values.shape == (_core.LinesBoard().num_actions,):
-        return _core.LinesBoard()
-    if values.shape not in ((size, size), (size * size,)) or size < 3:
-        raise ValueError(f"values of shape {values.shape} do not fill a square board")
-    return _core.GomokuBoard(size, connect=3)
+    refusal = ValueError(f"values of shape {values.shape} do not fill a square board")
+    for game in registry.games():
+        try:
+            if game.grid is not None and (board := game.grid.board_for(values.shape)) is not None:
+                return board
+        except ValueError as error:  # The size is beyond this game, but may suit a later one.
+            refusal = error
+    raise refusal
 
 
 def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
@@ -57,8 +65,8 @@ def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
 
 
 def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
-    """The value of each cell and that of Othello's pass, with NaN for none."""
-    cells = board_svg.cell_count(board)
+    """The value of each cell and that of the pass, with NaN for none."""
+    cells = cell_count(board)
     if values.shape in (board._shape, (cells,)):
         return values.ravel(), math.nan
     if values.shape != (board.num_actions,):
@@ -66,8 +74,9 @@ def _by_cell(values: _Values, board: _core.Board) -> tuple[_Values, float]:
             f"this board needs {board._shape[0]} by {board.size} values, or one for each of its "
             f"{board.num_actions} actions, not an array of shape {values.shape}"
         )
-    if board.game == "othello":
-        return values[:cells], float(values[cells])
+    if not grid_of(board).moves_pieces:
+        passing = describe(board).pass_move(board)
+        return values[:cells], math.nan if passing is None else float(values[passing])
     by_source = values.reshape(cells, cells)
     return np.where(np.isnan(by_source).all(0), np.nan, np.nansum(by_source, 0)), math.nan
 
@@ -111,28 +120,25 @@ def _cell_shapes(
     values: _Values, strengths: _Values, board: _core.Board, with_pieces: bool
 ) -> list[str]:
     under, over = [], []
-    pieces = board_svg.contents(board) if with_pieces else [0] * len(values)
+    pieces = contents(board) if with_pieces else [0] * len(values)
     for cell, (value, strength, piece) in enumerate(zip(values, strengths, pieces, strict=True)):
         shade = svg.PAPER if math.isnan(value) else _shade(strength)
-        under.append(board_svg.square(board, cell, shade, stroke=svg.FAINT, stroke_width=0.6))
-        # A ball already shows a number: its colour.
-        if math.isnan(value) or (piece and board.game == "lines"):
+        under.append(square(board, cell, shade, stroke=svg.FAINT, stroke_width=0.6))
+        if math.isnan(value) or (piece and grid_of(board).numbers_pieces):
             continue
         ink = svg.PAPER if strength >= _DARK else svg.INK
-        ink = board_svg.piece_ink(board, piece) if piece else ink
+        ink = grid_of(board).piece_ink(piece) if piece else ink
         figures = _figures(value)
-        over.append(
-            svg.text(*board_svg.centre(board, cell), figures, min(11, 40 / len(figures)), ink)
-        )
+        over.append(svg.text(*centre(board, cell), figures, min(11, 40 / len(figures)), ink))
     if len(np.unique(values[~np.isnan(values)])) > 1:
         for cell in np.flatnonzero(values == np.nanmax(values)).tolist():
             style: dict[str, Any] = {"stroke": svg.HIGHLIGHT, "stroke_width": 3}
-            over.append(board_svg.square(board, cell, "none", class_="highest", **style))
-    return [*under, *(board_svg.pieces(board) if with_pieces else ()), *over]
+            over.append(square(board, cell, "none", class_="highest", **style))
+    return [*under, *(grid_of(board).pieces(board) if with_pieces else ()), *over]
 
 
 def heatmap(
-    values: ArrayLike | Mapping[Any, float] | SquareEvaluator,
+    values: ArrayLike | Mapping[Any, float] | _HasMatrix,
     board: _core.Board | None = None,
     *,
     title: str | None = None,
@@ -142,10 +148,10 @@ def heatmap(
 
     Args:
         values: An array over the cells, such as the classic scorer's marks; a vector over the
-            actions, such as a policy; a dict from moves; or a `SquareEvaluator`. In Color Lines
+            actions, such as a policy; a dict from moves; or a `SquareEvaluator`. Where pieces move,
             the moves are summed by their target. NaN is left blank, as is 0 where one cannot play.
-        board: The position to draw the values over. Without one, 8 by 8 values get Othello's
-            coordinates, and other sizes Gomoku's.
+        board: The position to draw the values over. Without one, they get the coordinates of
+            the first game that has a board of their size.
         title: A heading.
         log: Shades by the logarithm, for values of very different sizes.
     """
@@ -154,20 +160,20 @@ def heatmap(
             raise TypeError("values given by move need the board that the moves belong to")
         array = _by_action(values, board_checks.board(board))
     else:
-        array = _numeric(values.matrix if isinstance(values, SquareEvaluator) else values)
-    grid = _empty_board(array) if board is None else board_checks.board(board)
-    if board is not None and not isinstance(values, Mapping | SquareEvaluator):
+        array = _numeric(values.matrix if isinstance(values, _HasMatrix) else values)
+    shown = _empty_board(array) if board is None else board_checks.board(board)
+    if board is not None and not isinstance(values, Mapping | _HasMatrix):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan
-        elif array.size == board_svg.cell_count(board):
-            array[(array == 0) & (np.reshape(board_svg.contents(board), array.shape) != 0)] = np.nan
-    cells, passing = _by_cell(array, grid)
+        elif array.size == cell_count(board):
+            array[(array == 0) & (np.reshape(contents(board), array.shape) != 0)] = np.nan
+    cells, passing = _by_cell(array, shown)
     strengths = _strengths(cells, checks.flag("log", log))
 
-    width, bottom = grid.size * CELL + 1.5 * MARGIN, float(grid._shape[0] * CELL + MARGIN)
+    width, bottom = shown.size * CELL + 1.5 * MARGIN, float(shown._shape[0] * CELL + MARGIN)
     shapes = [
-        *board_svg.coordinates(grid),
-        *_cell_shapes(cells, strengths, grid, board is not None),
+        *grid_of(shown).coordinates(shown),
+        *_cell_shapes(cells, strengths, shown, board is not None),
     ]
     if not np.isnan(cells).all():
         shapes += _key(cells, strengths, width, bottom + 0.7 * MARGIN)

@@ -6,6 +6,7 @@ import heapq
 import math
 from typing import Literal
 
+from plyground._base.registry import describe
 from plyground._base.search import Node, SearchResult
 from plyground._support import checks
 from plyground.viz import _numbers
@@ -40,7 +41,8 @@ class Outline:
         self.max_nodes = checks.integer("max_nodes", max_nodes, 1, MAX_SHOWN)
         self.root = self.node = root
         self.view, self.board = view, root.board()
-        self.is_duel = self.board.game != "lines"
+        self.game = describe(self.board)
+        self.is_duel = self.game.players == 2
         self.is_sampled = root.visits is not None
         self.step: int | None = None
         self._root_ply = len(root.path)
@@ -144,7 +146,7 @@ class Outline:
         return self.is_duel and (len(node.path) - self._root_ply) % 2 == 1
 
     def is_chance(self, node: Node) -> bool:
-        return not self.is_duel and node.size > 1 and self.children(node)[0].move is None
+        return self.game.has_chance and node.size > 1 and self.children(node)[0].move is None
 
     def sign(self, node: Node) -> int:
         """What turns the node's own numbers into those on view."""
@@ -160,7 +162,7 @@ class Outline:
     def name(self, node: Node) -> str:
         if node.move is not None:
             return self.board.move_name(node.move)
-        return "root" if node.parent is None else "new balls"
+        return "root" if node.parent is None else self.game.chance_name
 
     def _written(self, node: Node, score: float | None, bound: int) -> str:
         if score is None:

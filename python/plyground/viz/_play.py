@@ -8,13 +8,13 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from plyground import _core
-from plyground._base import board_checks, board_svg
+from plyground._base import board_checks, registry
 from plyground._base.game import Game, choose_move
+from plyground._base.grid import cell_count, contents, grid_of, square
+from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
 from plyground.agents import AgentLike, agent_name
-from plyground.lines._engine import Engine as LinesEngine
-from plyground.othello import PASS
 from plyground.viz import _boards
 from plyground.viz._picture import Picture
 from plyground.viz._widget import Button, Screen, Widget
@@ -26,22 +26,20 @@ if TYPE_CHECKING:
 _PAUSE_SECONDS = 0.35
 #: Small boards are enlarged to this many pixels across.
 _MIN_WIDTH = 340
-#: It answers within some hundredths of a second, so it needs no thread.
-_LINES_ADVISER = LinesEngine(depth=3)
 
 
 class BoardWidget(Widget):
     """A board of any game to play on by clicking, against a person or an agent.
 
-    The agent thinks on a thread of its own, so the notebook stays usable. In Color Lines,
-    "Suggest a move" rings the ball and the cell that `lines.Engine` would choose.
+    The agent thinks on a thread of its own, so the notebook stays usable. In a game for one,
+    "Suggest a move" rings the cells that its engine would choose.
 
     Args:
         board: The position to start from, which is copied; by default Othello's.
-        opponent: Any agent, or None for two people. Color Lines has no opponent, so there the
+        opponent: Any agent, or None for two people. In a game for one, the
             agent makes a move whenever its button is pressed.
         color: The person's side; by default the side to move.
-        hints: Marks the legal moves, in Othello with the number of discs that each flips.
+        hints: Marks the legal moves, as in `viz.board`.
     """
 
     def __init__(
@@ -52,18 +50,21 @@ class BoardWidget(Widget):
         color: Color | None = None,
         hints: bool = True,
     ) -> None:
-        board = _core.OthelloBoard() if board is None else board_checks.board(board)
+        board = registry.first().new_board() if board is None else board_checks.board(board)
+        game, self._grid = describe(board), grid_of(board)
+        self._is_alone, self._pass = game.players == 1, game.pass_move(board)
+        self._adviser = game.adviser(board)
         color = board.turn if color is None else board_checks.color("color", color)
         self._start = Game.from_board(board)
         if opponent is not None:
             checks.function("opponent", opponent)
-        if opponent is not None and board.game != "lines":
+        if opponent is not None and not self._is_alone:
             side = Color(-color)
             self._start.players[side] = opponent
             self._start.headers[side.name.title()] = agent_name(opponent)
         self._agent, self._hints = opponent, checks.flag("hints", hints)
         self._game = self._start.copy()
-        self._ball: int | None = None
+        self._source: int | None = None
         self._suggested: int | None = None
         self._notice = ""
         self._failure: BaseException | None = None
@@ -129,7 +130,7 @@ class BoardWidget(Widget):
     def picture(self) -> Picture:
         """The board as it stands."""
         with self._lock:
-            return Picture(board_svg.board_drawing(self._game.board, self._marks()))
+            return Picture(self._grid.drawing(self._game.board, self._marks()))
 
     def close(self) -> None:
         """Stops any search and removes the widget."""
@@ -149,7 +150,7 @@ class BoardWidget(Widget):
         """Where the person last had a choice."""
         board = self._game.board.copy()
         while board.ply > self._start.board.ply:
-            forced = board.pop() == PASS and board.game == "othello"
+            forced = board.pop() == self._pass
             if self._game.players[board.turn] is None and not forced:
                 return int(board.ply)
         return None
@@ -158,7 +159,7 @@ class BoardWidget(Widget):
         """After any change: calls off the old search, and starts the next if one is due."""
         if self._stop is not None:
             self._stop.set()
-        self._stop, self._ball, self._notice, self._failure = None, None, "", None
+        self._stop, self._source, self._notice, self._failure = None, None, "", None
         self._suggested = None
         if self._agent is not None and (ask_agent or self._is_agents_turn()):
             self._stop = threading.Event()
@@ -214,24 +215,25 @@ class BoardWidget(Widget):
             self._carry_on(ask_agent=True)
         elif not self._is_persons_turn():
             return
-        elif action == "pass" and board.game == "othello":
-            self._try(PASS)
-        elif action == "suggest" and board.game == "lines":
-            move = _LINES_ADVISER(board)
-            self._ball, self._suggested = divmod(move, board_svg.cell_count(board))
+        elif action == "pass" and self._pass is not None:
+            self._try(self._pass)
+        elif action == "suggest" and self._adviser is not None:
+            move = self._adviser(board)
+            *source, self._suggested = self._grid.cells_of(board, move)
+            self._source = next(iter(source), None)
             self._notice = f"The engine suggests {board.move_name(move)}."
-        elif action == "cell" and 0 <= value < board_svg.cell_count(board):
+        elif action == "cell" and 0 <= value < cell_count(board):
             self._click(value)
 
     def _click(self, cell: int) -> None:
         board = self._game.board
-        if board.game != "lines":
+        if not self._grid.moves_pieces:
             self._try(cell)
-        elif board_svg.contents(board)[cell]:
-            self._ball, self._notice = None if cell == self._ball else cell, ""
+        elif contents(board)[cell]:
+            self._source, self._notice = None if cell == self._source else cell, ""
             self._suggested = None
-        elif self._ball is not None:
-            self._try((self._ball, cell))
+        elif self._source is not None:
+            self._try((self._source, cell))
 
     def _try(self, move: MoveLike) -> None:
         try:
@@ -242,36 +244,38 @@ class BoardWidget(Widget):
             self._carry_on(pause=_PAUSE_SECONDS)
 
     def _can_ask_agent(self) -> bool:
-        wanted = self._game.board.game == "lines" or self._failure is not None
+        wanted = self._is_alone or self._failure is not None
         return wanted and not (self._game.is_over() or self._stop)
 
     def _must_pass(self) -> bool:
         board = self._game.board
-        return board.game == "othello" and self._is_persons_turn() and board.is_legal(PASS)
+        return self._pass is not None and self._is_persons_turn() and board.is_legal(self._pass)
 
     def _marks(self) -> list[str]:
         board = self._game.board
-        shapes = [_boards.ring(board, at) for at in (self._ball, self._suggested) if at is not None]
+        shapes = [
+            _boards.ring(board, at) for at in (self._source, self._suggested) if at is not None
+        ]
         if self._hints and self._is_persons_turn():
-            shapes += _boards.hint_shapes(board, self._ball)
+            shapes += self._grid.hints(board, self._source)
         return shapes
 
     def _click_areas(self) -> list[str]:
         if not self._is_persons_turn():
             return []
         board = self._game.board
-        playable = set(_boards.targets(board, self._ball))
+        playable = set(self._grid.targets(board, self._source))
         return [
-            board_svg.square(
+            square(
                 board,
                 cell,
                 "transparent",
                 class_="playable" if cell in playable else None,
-                aria_label=board_svg.cell_name(board, cell),
+                aria_label=self._grid.cell_name(board, cell),
                 data_action="cell",
                 data_value=cell,
             )
-            for cell in range(board_svg.cell_count(board))
+            for cell in range(cell_count(board))
         ]
 
     def _status(self) -> str:
@@ -282,11 +286,12 @@ class BoardWidget(Widget):
             return f"{name} is thinking…"
         if game.is_over():
             reason = game.headers.get("Termination")
-            return f"{name} loses by {reason}" if reason else f"{board_svg.status(board)}."
+            return f"{name} loses by {reason}" if reason else f"{self._grid.status(board)}."
         if self._notice:
             return self._notice
-        if board.game == "lines":
-            return "Click a ball." if self._ball is None else "Click where it should go."
+        if self._grid.moves_pieces:
+            pick = f"Click a {self._grid.piece_name}."
+            return pick if self._source is None else "Click where it should go."
         side, last = board.turn.name.title(), ""
         if board.ply:
             move = board.move_name(board.moves[-1])
@@ -303,12 +308,12 @@ class BoardWidget(Widget):
             Button("Restart", "restart", board.ply > self._start.board.ply or self._game.is_over()),
             Button("Hide hints" if self._hints else "Show hints", "hints"),
         ]
-        if board.game == "othello":
+        if self._pass is not None:
             buttons.append(Button("Pass", "pass", self._must_pass()))
-        if board.game == "lines":
+        if self._adviser is not None:
             buttons.append(Button("Suggest a move", "suggest", self._is_persons_turn()))
-        if self._agent is not None and (board.game == "lines" or self._failure is not None):
+        if self._agent is not None and (self._is_alone or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))
-        drawing = board_svg.board_drawing(board, [*self._marks(), *self._click_areas()])
+        drawing = self._grid.drawing(board, [*self._marks(), *self._click_areas()])
         return Screen(drawing, self._status(), buttons, board_width=max(drawing.width, _MIN_WIDTH))

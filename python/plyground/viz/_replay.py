@@ -3,8 +3,9 @@
 from typing import Any
 
 from plyground import _core
-from plyground._base import board_svg, svg
+from plyground._base import svg
 from plyground._base.game import Game
+from plyground._base.registry import describe
 from plyground._support import checks
 from plyground.agents import Agent
 from plyground.viz import _boards, _numbers
@@ -69,13 +70,13 @@ class ReplayWidget(Widget):
         ]
 
     def _better_move(self) -> int | None:
-        """The move that would have lost fewer discs than the last one did."""
+        """The move that would have lost less than the last one did."""
         losses, last = self._review.losses, self._ply - 1
         return self._review.choices[last] if losses and last >= 0 and losses[last] else None
 
     def _board_drawing(self) -> svg.Drawing:
         board, better = self.board, self._better_move()
-        return board_svg.board_drawing(
+        return describe(board).drawing(
             board, [] if better is None else [_boards.ring(board, better)]
         )
 
@@ -83,18 +84,18 @@ class ReplayWidget(Widget):
         if not self._ply:
             return "The start."
         name, last = self._start.move_name, self._ply - 1
-        if self._start.game == "lines":
+        if describe(self._start).players == 1:
             return f"{name(self._moves[last])}."
         side = _core.Color(self._start.turn * (-1) ** last)
         said = f"{side.name.title()} played {name(self._moves[last])}"
         if (better := self._better_move()) is not None and self._review.losses:
             lost = _numbers.short(self._review.losses[last], 2)
-            said += f", which lost {lost} discs against {name(better)} (ringed)"
+            said += f", which lost {lost} {self._review.unit} against {name(better)} (ringed)"
         return f"{said}."
 
     def _verdict(self) -> str:
         game, score = self._game, self._review.scores[self._ply]
-        is_duel = self._start.game != "lines"
+        is_duel = describe(self._start).players == 2
         if self._ply == len(self._moves) and game.result is not None:
             outcome = _RESULTS[game.result] if is_duel else f"Final score {game.result:,}"
             reason = game.headers.get("Termination")
@@ -125,8 +126,8 @@ def replay(game: Game[Any] | _core.Board, *, agent: Agent | None = None) -> Repl
 
     Args:
         game: A game or a board of any kind, finished or not.
-        agent: Judges every position, before this returns. By default it is `othello.Engine`, which
-            also gives the discs lost at each move, or `gomoku.Engine`. For Color Lines
-            the default graph is the score.
+        agent: Judges every position, before this returns. By default it is the game's engine,
+            which may also tell what each move lost. In a game for one, the default graph is the
+            score.
     """
     return ReplayWidget(game, agent=agent)

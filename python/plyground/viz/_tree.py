@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from plyground._base import board_svg
 from plyground._base.search import Node, SearchResult
 from plyground._support import checks
 from plyground.viz._outline import Outline
@@ -53,7 +52,7 @@ class TreeWidget(Widget):
             drawing = tree_drawing(self._outline)
             if self.step is None:
                 return Picture(drawing)
-            board = titled(board_svg.board_drawing(self.node.board()), self._outline.describe())
+            board = titled(self._outline.game.drawing(self.node.board()), self._outline.describe())
             return Picture(side_by_side([board, drawing], 2))
 
     def _position(self) -> int:
@@ -79,7 +78,7 @@ class TreeWidget(Widget):
     def _screen(self) -> Screen:
         end, position = self._outline.root.size, self._position()
         label = "Search finished" if self.step is None else f"Node {position + 1:,} of {end:,}"
-        board = board_svg.board_drawing(self.node.board())
+        board = self._outline.game.drawing(self.node.board())
         return Screen(
             board,
             self._outline.describe(),

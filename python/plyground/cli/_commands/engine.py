@@ -6,30 +6,26 @@ GTP and NBoard are for Othello, and Gomocup for Gomoku. Commands come on standar
 import argparse
 import contextlib
 
+from plyground._base import registry
+from plyground._support.processes import private_stdio
 from plyground.agents import AgentLike
 from plyground.cli import _options
-
-_GAMES = {"gtp": "othello", "nboard": "othello", "gomocup": "gomoku"}
+from plyground.protocols._specs import SERVERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("protocol", choices=_GAMES, type=str.lower)
+    parser.add_argument("protocol", choices=SERVERS, type=str.lower)
     parser.add_argument(
         "agent",
         nargs="?",
-        help=f"by default engine for Othello, and alphabeta for Gomoku; {_options.AGENT_HELP}",
+        help=f"by default the game's engine; {_options.AGENT_HELP}",
     )
 
 
 def serve(protocol: str, agent: str | None) -> None:
-    from plyground._support.processes import private_stdio
-    from plyground.protocols._gomocup_server import GomocupServer
-    from plyground.protocols._gtp_server import GtpServer
-    from plyground.protocols._nboard_server import NBoardServer
-
-    server = {"gtp": GtpServer, "nboard": NBoardServer, "gomocup": GomocupServer}[protocol]
+    game, server = SERVERS[protocol]
     opened: contextlib.AbstractContextManager[AgentLike | None]
-    opened = _options.agent(agent, _GAMES[protocol]) if agent else contextlib.nullcontext()
+    opened = _options.agent(agent, registry.named(game)) if agent else contextlib.nullcontext()
     # The streams come first, because importing a user's module may print too.
     with private_stdio() as streams, opened as player:
         server(player, *streams).serve()

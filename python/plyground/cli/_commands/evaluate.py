@@ -1,13 +1,13 @@
-"""Measure an agent's score and survival at Color Lines."""
+"""Measure an agent's score and survival at a game for one."""
 
 import argparse
 
-from plyground._base import registry
+from plyground._base.registry import describe
 from plyground.cli import _options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _options.add_game(parser, [game.name for game in registry.games(players=1)])
+    _options.add_game(parser, players=1)
     parser.add_argument("agent", help=_options.AGENT_HELP)
     parser.add_argument("--games", type=int, default=100, help="how many to play (default 100)")
     parser.add_argument("--max-turns", type=int, help="stop a game after this many moves")
@@ -19,7 +19,10 @@ def run(arguments: argparse.Namespace) -> None:
     from plyground.arena import evaluate
 
     board = _options.board(arguments)
-    with _options.agent(arguments.agent, board.game) as agent, _options.executor(arguments) as pool:
+    with (
+        _options.agent(arguments.agent, describe(board)) as agent,
+        _options.executor(arguments) as pool,
+    ):
         report = evaluate(
             agent,
             board,

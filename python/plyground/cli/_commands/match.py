@@ -2,12 +2,12 @@
 
 import argparse
 
-from plyground._base import registry
+from plyground._base.registry import describe
 from plyground.cli import _options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _options.add_game(parser, [game.name for game in registry.games(players=2)])
+    _options.add_game(parser, players=2)
     parser.add_argument("a", help=_options.AGENT_HELP)
     parser.add_argument("b", help="its opponent")
     parser.add_argument("--games", type=int, help="how many to play (default 200)")
@@ -21,8 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     board = _options.board(arguments)
     with (
-        _options.agent(arguments.a, board.game) as a,
-        _options.agent(arguments.b, board.game) as b,
+        _options.agent(arguments.a, describe(board)) as a,
+        _options.agent(arguments.b, describe(board)) as b,
         _options.executor(arguments) as executor,
     ):
         result = match(

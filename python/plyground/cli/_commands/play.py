@@ -1,4 +1,4 @@
-"""Play Othello, Gomoku or Color Lines in the terminal.
+"""Play a game in the terminal.
 
 With no GAME it opens a menu, and every choice in the menu is also a flag. A PLAYER is `person`, a
 level's name or number, or any agent, such as your own module:callable.
@@ -9,29 +9,19 @@ import dataclasses
 import importlib.util
 import os
 import sys
+from typing import Any
 
 from plyground.cli import _options
+from plyground.tui._games import GAMES, terminal
 
 _SEATS = ("players", "level", "black", "white")
-_BOARD = ("opening", "first", "size", "rule", "connect", "scoring", "show_cells")
-
-#: The flags that would be ignored beside each of these.
-_EXCLUDED = {
-    "join": (*_SEATS, *_BOARD, "colour", "host", "resume"),
-    "host": _SEATS,
-    "resume": _BOARD,
-}
-
-#: The games that have a screen.
-_GAMES = ("othello", "gomoku", "lines")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from plyground.tui._levels import LADDERS
-
-    games = _GAMES
-    ladders = "; ".join(f"{game}: {', '.join(x.name for x in LADDERS[game])}" for game in games)
-    parser.add_argument("game", nargs="?", choices=games, type=str.lower)
+    ladders = "; ".join(
+        f"{game}: {', '.join(x.name for x in terminal(game).levels)}" for game in GAMES
+    )
+    parser.add_argument("game", nargs="?", choices=list(GAMES), type=str.lower)
     players = parser.add_argument_group("players")
     players.add_argument(
         "--players",
@@ -45,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     players.add_argument("--black", metavar="PLAYER", help="who plays Black")
     players.add_argument("--white", metavar="PLAYER", help="who plays White")
     players.add_argument("--hint", metavar="PLAYER", help="the level or agent that gives hints")
-    _options.add_board_options(parser, games)
+    _options.add_board_options(parser, list(GAMES.values()))
     network = parser.add_argument_group("network")
     network.add_argument(
         "--host", metavar="[ADDRESS:]PORT", help="wait for a guest, by default on 127.0.0.1"
@@ -59,9 +49,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="continue a saved game, by default the last unfinished one",
     )
-    parser.add_argument("--seed", type=int, help="fixes Color Lines' deal and the random level")
+    parser.add_argument("--seed", type=int, help="fixes the deal and the random level")
     parser.add_argument("--mute", action="store_true", help="no sound on each move")
-    parser.add_argument("--hide-flips", action="store_true", help="hide Othello's legal moves")
+    parser.add_argument(
+        "--hide-flips", action="store_true", help="hide the marks of the legal moves"
+    )
     parser.add_argument("--plain", action="store_true", help="play line by line")
 
 
@@ -69,21 +61,39 @@ def _check(arguments: argparse.Namespace) -> None:
     def refuse(names: tuple[str, ...], context: str) -> None:
         for name in names:
             if getattr(arguments, name) is not None:
-                raise ValueError(f"--{name.replace('_', '-')} does not go with {context}")
+                raise ValueError(f"{_options.flag(name)} does not go with {context}")
 
-    for flag, excluded in _EXCLUDED.items():
+    board = tuple(_options.board_options(list(GAMES.values())))
+    ignored_beside = {
+        "join": (*_SEATS, *board, "colour", "host", "resume"),
+        "host": _SEATS,
+        "resume": board,
+    }
+    for flag, excluded in ignored_beside.items():
         if getattr(arguments, flag) is not None:
             refuse(excluded, f"--{flag}")
     if arguments.players == "people":
         refuse(("level",), "--players people")
-    if arguments.game == "lines":
-        refuse(("colour", "black", "white", "host", "join"), "lines, which has one player")
+    if arguments.game is not None and GAMES[arguments.game].players == 1:
+        refuse(
+            ("colour", "black", "white", "host", "join"), f"{arguments.game}, which has one player"
+        )
     if arguments.code is not None and arguments.host is None and arguments.join is None:
         raise ValueError("--code needs --host or --join")
     if arguments.game is not None:
         _options.board(arguments)
     elif arguments.resume is None and arguments.players != "watch":
         refuse(("black", "white"), "the menu: name the game")
+
+
+def _check_menu_options(options: dict[str, Any]) -> None:
+    """Refuses a value that no game's row offers, which the menu would drop in silence."""
+    for name, value in options.items():
+        rows = [row for game in GAMES for row in terminal(game).menu_rows if row.name == name]
+        if value is not None and not any(value in row.values for row in rows):
+            takers = [game for game in GAMES.values() if name in _options.board_options([game])]
+            takers[-1].board_from_flags({name: value})  # Its own error says what is allowed.
+            raise ValueError(f"the menu has no {_options.flag(name)} {value}: name the game")
 
 
 def _has_screen() -> bool:
@@ -100,13 +110,15 @@ def run(arguments: argparse.Namespace) -> int | None:
     from plyground.tui._choices import Choices
     from plyground.tui._store import Store
 
-    if arguments.game is None and arguments.resume in _GAMES:
+    if arguments.game is None and arguments.resume in GAMES:
         # In `--resume othello`, the game's name was taken for the file's.
         arguments.game, arguments.resume = arguments.resume, ""
     _check(arguments)
-    choices = Choices(**{f.name: getattr(arguments, f.name) for f in dataclasses.fields(Choices)})
-    if choices.game is None and choices.size is not None:
-        dataclasses.replace(choices, game="gomoku").board()  # The menu has no row for a bad size.
+    names = [field.name for field in dataclasses.fields(Choices) if field.name != "options"]
+    names += _options.board_options(list(GAMES.values()))
+    choices = Choices.of(**{name: getattr(arguments, name) for name in names})
+    if choices.game is None:
+        _check_menu_options(choices.options)
     if arguments.plain or not _has_screen():
         from plyground.tui import _plain
 

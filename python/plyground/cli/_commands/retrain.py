@@ -4,20 +4,19 @@ Each game has its own options: see `plyground retrain GAME --help`.
 """
 
 import argparse
-import importlib
 import os
 
-#: Each has a module `_GAME_engine.training`, which is laid out as a command is.
-_GAMES = ("othello", "gomoku", "lines")
+from plyground._base import registry
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     games = parser.add_subparsers(title="games", metavar="GAME", required=True)
-    for game in _GAMES:
-        module = importlib.import_module(f"plyground.{game}._training")
+    for game in registry.games():
+        if (module := game.trainer) is None:
+            continue
         summary = (module.__doc__ or "").partition("\n")[0]
         command = games.add_parser(
-            game, help=summary, description=module.__doc__, allow_abbrev=False
+            game.name, help=summary, description=module.__doc__, allow_abbrev=False
         )
         add = command.add_argument
         add("--out", required=True, metavar="FILE", help="where to save the weights")

@@ -5,6 +5,7 @@ The same command resumes a run that was interrupted.
 
 import argparse
 
+from plyground._base.registry import describe
 from plyground.cli import _options
 
 
@@ -40,6 +41,9 @@ def run(arguments: argparse.Namespace) -> None:
     openings = _options.openings(arguments, board)
     passed = "games seed out tag shard_games threads opening_plies explore max_turns batch part"
     options = {name: getattr(arguments, name) for name in passed.split()}
-    with _options.agent(arguments.agent, board.game) as agent, _options.executor(arguments) as pool:
+    with (
+        _options.agent(arguments.agent, describe(board)) as agent,
+        _options.executor(arguments) as pool,
+    ):
         data = selfplay(board, agent, openings=openings, executor=pool, **options)
     _options.print_result(data, arguments)

@@ -5,7 +5,9 @@ import sys
 import textwrap
 from typing import Any
 
-from plyground import Board, Game
+from plyground._base.game import Game
+from plyground._base.registry import describe
+from plyground._core import Board
 from plyground._support import files
 from plyground._support.text import printable
 from plyground.cli import _game_files
@@ -32,17 +34,16 @@ def _position(game: Game[Any], ply: int | None) -> Board:
 
 def _summary(number: int, game: Game[Any]) -> str:
     board = game.board
-    if board.game == "lines":
-        kind, names, result = "Color Lines", ["Player"], f"score {board.score}"
+    described, names = describe(board), game._SIDES.values()
+    if described.players == 1:
+        result = f"score {described.points(board)}"
     else:
-        kind, names, result = board.game.title(), ["Black", "White"], _RESULTS[game.result]
-        result += " as recorded" if game.result != board.result() else ""
-    if board.game == "gomoku":
-        kind = f"Gomoku {board.size}x{board.size} {board.rule}"
+        result = _RESULTS[game.result]
+        result += " as recorded" if game.result != game._board_result() else ""
     has_names = any(name in game.headers for name in names)
     players = " vs ".join(game.headers.get(name, "?") for name in names) + ", " if has_names else ""
     moves = f"{board.ply} move{'s' * (board.ply != 1)}"
-    return printable(f"Game {number}: {players}{kind}, {moves}, {result}")
+    return printable(f"Game {number}: {players}{described.label(board)}, {moves}, {result}")
 
 
 def _record(number: int, game: Game[Any], ply: int | None) -> str:

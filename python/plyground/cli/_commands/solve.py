@@ -5,10 +5,6 @@ the last position of each is solved. The output is OBF too, with a best move and
 """
 
 import argparse
-import json
-from typing import Any
-
-from plyground import othello
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,45 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from plyground._support.progress import Progress
-    from plyground.formats import load
+    from plyground.formats._solutions import print_solutions
 
-    boards = [game.board for game in load(arguments.file)]
-    for number, board in enumerate(boards, 1):
-        if board.game != "othello":
-            raise ValueError(f"{arguments.file}: game {number} is {board.game}, not Othello")
-    options: dict[str, Any] = {"outcome_only": arguments.outcome_only}
-    if arguments.table_mb is not None:
-        options["table_mb"] = arguments.table_mb
-    solutions = []
-    with Progress(len(boards), "positions", enabled=arguments.json) as progress:
-        for board in boards:
-            solution = othello.solve(board, arguments.threads, **options)
-            if arguments.json:
-                solutions.append(_fields(solution))
-                progress.finish_batch(1)
-            else:
-                print(_obf_line(solution), flush=True)
-    if arguments.json:
-        print(json.dumps({"solutions": solutions}))
-
-
-def _fields(solution: othello.Solution) -> dict[str, Any]:
-    line = [solution.board.move_name(move) for move in solution.pv]
-    return {
-        "board": solution.board.to_string(),
-        "move": line[0] if line else None,
-        "score": solution.score,
-        "pv": line,
-        "nodes": solution.nodes,
-        "seconds": solution.seconds,
-    }
-
-
-def _obf_line(solution: othello.Solution) -> str:
-    """A finished game stands bare, as OBF has no score without a move."""
-    board, move = solution.board, solution.move
-    if move is None:
-        return f"{board.to_string()};"
-    name = "PA" if move == othello.PASS else board.move_name(move).upper()
-    return f"{board.to_string()}; {name}:{solution.score:+d};"
+    print_solutions(
+        arguments.file,
+        arguments.threads,
+        outcome_only=arguments.outcome_only,
+        table_mb=arguments.table_mb,
+        as_json=arguments.json,
+    )

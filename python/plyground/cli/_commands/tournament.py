@@ -8,12 +8,12 @@ run with all your rights, so run only code that you trust.
 import argparse
 import contextlib
 
-from plyground._base import registry
+from plyground._base.registry import describe
 from plyground.cli import _options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    _options.add_game(parser, [game.name for game in registry.games(players=2)])
+    _options.add_game(parser, players=2)
     parser.add_argument("folder", metavar="DIR", help="holds a NAME.py for each student")
     parser.add_argument("--games", type=int, help="for each pair (default 10)")
     parser.add_argument("--time", type=float, default=1.0, help="seconds a move (default 1)")
@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
             time=arguments.time,
             load_time=arguments.load_time,
             baselines={
-                text: engines.enter_context(_options.agent(text, board.game))
+                text: engines.enter_context(_options.agent(text, describe(board)))
                 for text in arguments.baseline
             },
         )

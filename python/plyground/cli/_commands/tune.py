@@ -6,6 +6,7 @@ import os
 from typing import Any
 
 from plyground._base import registry
+from plyground._base.description import Description
 from plyground._support import files
 from plyground.cli import _options
 from plyground.protocols._specs import parse_evaluator
@@ -22,6 +23,10 @@ def numbers(text: str) -> list[float]:
     return [float(part) for part in text.split(",")]
 
 
+def _untuned_names(game: Description) -> str:
+    return f"{' or '.join(game.untuned_files())} for {game.title}"
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     _options.add_game(parser)
     add = parser.add_argument
@@ -29,17 +34,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--start",
         metavar="EVALUATOR",
-        help="a weights file, module:function, or untuned weights by name: features (the default) "
-        "or squares for Othello, patterns for Gomoku, windows for Color Lines",
+        help="a weights file, module:function, or untuned weights by name: "
+        f"{'; '.join(map(_untuned_names, registry.games()))}. The first is the default",
     )
     add("--weights", type=numbers, help="start from these, as in 1,0,2; one number sets them all")
-    add("--depth", type=depths, help="default 2, or 1 at Color Lines; several take turns: 1,2,3")
+    add("--depth", type=depths, help="default 2, or 1 with one player; several take turns: 1,2,3")
     add("--test-games", type=int, help="the length of the closing match; 0 for none")
-    add("--max-turns", type=int, help="stop a game of Color Lines after this many moves")
+    add("--max-turns", type=int, help="stop a game for one after this many moves")
     add("--plot", metavar="FILE", help="draw the history, as .png, .svg or .pdf")
     _options.add_run_options(parser)
     add = parser.add_argument_group("tuning by play").add_argument
-    add("--games", type=int, help="default 20000, or 2000 at Color Lines")
+    add("--games", type=int, help="default 20000, or 2000 with one player")
     add("--method", choices=("spsa", "cmaes"), type=str.lower, help="default spsa")
     add("--step", type=float, help="how far trial weights stray (default 0.5; cmaes 0.7)")
     add("--checkpoint", metavar="FILE", help="record the run here; the same command resumes it")
@@ -58,9 +63,9 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
     """The evaluator, and the first weights if it is a function."""
     from plyground.evaluators import Evaluator
-    from plyground.tune._subject import untuned, untuned_files
+    from plyground.tune._subject import untuned
 
-    names, weights = untuned_files(registry.named(arguments.game)), arguments.weights
+    names, weights = registry.named(arguments.game).untuned_files(), arguments.weights
     text = next(iter(names)) if arguments.start is None else arguments.start
     if text not in names and ":" not in text and not os.path.exists(text):
         raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")
@@ -106,7 +111,7 @@ def run(arguments: argparse.Namespace) -> None:
     from plyground.data import Dataset
 
     is_fit = arguments.data is not None
-    for name in _given(arguments, (*_BY_PLAY, *_options._BOARD_OPTIONS) if is_fit else _BY_FIT):
+    for name in _given(arguments, (*_BY_PLAY, *_options.board_options()) if is_fit else _BY_FIT):
         needs = "does not apply with" if is_fit else "needs"
         raise ValueError(f"--{name.replace('_', '-')} {needs} --data")
     _check_outputs(arguments)

@@ -1,29 +1,16 @@
-"""The board as a widget: its cursor, its marks and Color Lines' travelling ball."""
+"""The board as a widget: its cursor, its marks and its animations."""
 
 from rich.text import Text
 from textual import events
 from textual.message import Message
 from textual.widget import Widget
 
-from plyground import Board, lines, othello
-from plyground.tui._screens import art
+from plyground._base.grid import grid_of
+from plyground._base.terminal_art import Scene
+from plyground._core import Board
+from plyground.tui._games import terminal
 
 FRAME_SECONDS = 0.035
-_FLASH_FRAMES = 6
-
-
-def journey(before: lines.Board, after: lines.Board) -> list[art.Scene]:
-    """The frames of a move: the ball on each cell of its path, then a flash where balls vanish."""
-    move = after.moves[-1]
-    path, cells, frames = before.path(move), art.Scene(before).contents(), []
-    colour, cells[path[0]] = cells[path[0]], 0
-    for step, cell in enumerate(path[1:], 1):
-        moved = [*cells[:cell], colour, *cells[cell + 1 :]]
-        frames.append(art.Scene(before, moved, marks=dict.fromkeys(path[:step], "•")))
-    final = art.Scene(after).contents()
-    gone = [cell for cell, held in enumerate(moved) if held and not final[cell]]
-    flash = art.Scene(after, final, marks=dict.fromkeys(gone, "✶"))
-    return frames + [flash] * (_FLASH_FRAMES if gone else 0)
 
 
 class BoardView(Widget):
@@ -34,25 +21,25 @@ class BoardView(Widget):
 
     def __init__(self, board: Board, mono: bool) -> None:
         super().__init__()
-        self.artist = art.artist(board, mono)
+        self.artist = terminal(board.game).artist(board, mono)
         self.styles.width, self.styles.height = self.artist.extent
         self.board = board.copy()
         self.cursor = board.size // 2 * (board.size + 1)
         self.selected: int | None = None
         self.hint: tuple[int, ...] = ()
         self.shows_cursor = self.shows_flips = True
-        self.frames: list[art.Scene] = []
+        self.frames: list[Scene] = []
 
     def on_mount(self) -> None:
         self._reel = self.set_interval(FRAME_SECONDS, self._next_frame, pause=True)
 
     def show(self, board: Board) -> None:
-        """Moves on to this position, with a journey if it is one Color Lines move further."""
+        """Moves on to this position, with any animation if it is one move further."""
         before, self.board = self.board, board.copy()
         self.selected, self.hint, self.frames = None, (), []
-        is_next = board.ply == before.ply + 1
-        if is_next and isinstance(before, lines.Board) and isinstance(self.board, lines.Board):
-            self.frames = journey(before, self.board)
+        if board.ply == before.ply + 1:
+            self.frames = self.artist.animation(before, self.board)
+        if self.frames:
             self._reel.resume()
         self.refresh()
 
@@ -69,18 +56,15 @@ class BoardView(Widget):
         self.cursor = (row + down) % size * size + (column + across) % size
         self.refresh()
 
-    def scene(self) -> art.Scene:
+    def scene(self) -> Scene:
         if self.frames:
             return self.frames[0]
         board, cursor = self.board, self.cursor if self.shows_cursor else None
-        scene = art.Scene(board, cursor=cursor, selected=self.selected, hint=self.hint)
-        if isinstance(board, othello.Board) and self.shows_flips:
-            scene.marks = {move: str(len(board.flips(move))) for move in board.legal_moves()}
-            if cursor is not None and cursor in scene.marks:
-                scene.flips = frozenset(board.flips(cursor))
+        scene = Scene(board, cursor=cursor, selected=self.selected, hint=self.hint)
+        if self.shows_flips:
+            self.artist.mark_legal_moves(scene)
         if self.selected is not None:
-            pairs = (divmod(move, board.size**2) for move in board.legal_moves())
-            scene.marks = {target: "·" for source, target in pairs if source == self.selected}
+            scene.marks = dict.fromkeys(grid_of(board).targets(board, self.selected), "·")
         return scene
 
     def render(self) -> Text:

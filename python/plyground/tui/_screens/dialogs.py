@@ -16,13 +16,14 @@ from textual.widgets import Button, Input, OptionList, Static
 from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._choices import saved_game, saved_seats
+from plyground.tui._games import TITLES, terminal
 from plyground.tui._store import Store
 
 _MOST_GAMES_LISTED = 100
 
 _KEYS = (
     ("Arrows", "move the cursor, which wraps at the edges"),
-    ("Enter, click", "play there; in Color Lines, pick a ball, then its target"),
+    ("Enter, click", "play there, or pick a piece to move and then its target"),
     ("f5 Enter", "play a typed move, such as f5, h8 or a1-e5"),
     ("b", _words.COMMANDS["back"][1]),
     ("Tab", _words.COMMANDS["hint"][1]),
@@ -34,11 +35,6 @@ _KEYS = (
     ("PgUp, PgDn", "scroll the moves"),
     ("Esc", "leave, after asking"),
 )
-_MARKS = {
-    "othello": "A number counts the discs that a move there would flip.",
-    "gomoku": "( ) is the last move, \N{MULTIPLICATION SIGN} is forbidden, and * * marks the win.",
-    "lines": "Dots show where the chosen ball can go.",
-}
 
 
 class Question(ModalScreen[str]):
@@ -116,11 +112,11 @@ class Page(ModalScreen[None]):
 
 
 def help_page(game: str) -> Page:
-    text = Text(f"{_words.RULES[game]} {_MARKS[game]}\n\n")
+    text = Text(f"{terminal(game).rules} {terminal(game).marks}\n\n")
     for key, meaning in _KEYS:
         text.append(f"{key:14}", "bold #ffd75f").append(f"{meaning}\n")
     text.append("\nOr type hint, pause, save, flips, mute, restart, resign, scores or quit.")
-    return Page(f"How to play {_words.TITLES[game]}", text)
+    return Page(f"How to play {TITLES[game]}", text)
 
 
 def scores_page(store: Store) -> Page:

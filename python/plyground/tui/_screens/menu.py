@@ -14,10 +14,12 @@ from textual.containers import Horizontal, Vertical
 from textual.message import Message
 from textual.widgets import Button, Input, Static
 
-from plyground import Board, gomoku, lines, othello
+from plyground._base.terminal import MenuRow
+from plyground._core import Board
 from plyground.tui import _levels, _words
 from plyground.tui._choices import Choices, open_session
-from plyground.tui._screens import art, dialogs
+from plyground.tui._games import GAMES, TITLES, terminal
+from plyground.tui._screens import dialogs
 from plyground.tui._screens.fields import Entry, Picker
 from plyground.tui._screens.frame import Framed
 from plyground.tui._screens.table import Table
@@ -41,36 +43,18 @@ _COLOURS = {"black": "Black", "white": "White"}
 _SEATS = {"level": "Level", "black": "Black", "white": "White"}
 _OWN = "own"
 _DEFAULT_PORT = "7878"
-_SIZES = range(3, 27)
 
-#: The rows that each game and each kind of players brings. Each is named after its flag.
-_GAME_ROWS = {
-    "othello": {"opening", "first", "hide_flips"},
-    "gomoku": {"size", "rule", "connect", "first"},
-    "lines": {"scoring", "show_cells", "seed"},
-}
+#: The rows that each kind of players brings. Each is named after its flag.
 _PLAYER_ROWS = {
     "computer": {"colour", "level"},
     "people": set(),
     "watch": {"black", "white"},
     "host": {"colour", "host"},
 }
-_ABOUT = {
-    "othello": "enclose discs to flip them, and end with the most",
-    "gomoku": "be the first to make five in a row",
-    "lines": "line up five balls of a colour before the board fills",
-    "freestyle": "five or more in a row wins",
-    "standard": "exactly five in a row wins",
-    "renju": "Black may not make double threes, double fours or overlines",
-    "caro": "a five must not be blocked at both ends",
-    "balls": "a point for each ball",
-    "klines": "10 for five balls, and more for each extra ball",
-    "quadratic": "n(n - 4) points for n balls",
-}
 
 
-def _titled(names: Iterable[str]) -> dict[str, str]:
-    return {name: name.title() for name in names}
+def _option_rows(game: str) -> dict[str, MenuRow]:
+    return {row.name: row for row in terminal(game).menu_rows}
 
 
 class Menu(Framed):
@@ -98,6 +82,10 @@ class Menu(Framed):
         super().__init__()
         self._flags, self._store = flags, store
         self._opening = False
+        #: The rows for the boards' options. One that games share is the last chosen game's.
+        self._option_rows: dict[str, MenuRow] = {}
+        for game in GAMES:
+            self._option_rows |= _option_rows(game)
         self._rows = {str(row.id): row for row in self._make_rows()}
 
     def _make_rows(self) -> Iterable[Picker | Entry]:
@@ -107,7 +95,7 @@ class Menu(Framed):
             return Picker(name, label, options, getattr(flags, name) or default)
 
         network = "join" if flags.join is not None else "host" if flags.host is not None else None
-        yield picker("game", "Game", _words.TITLES)
+        yield picker("game", "Game", TITLES)
         yield picker("players", "Players", _DUEL_PLAYERS, network)
         yield picker("colour", "You play", _COLOURS)
         for seat, label in _SEATS.items():
@@ -116,13 +104,8 @@ class Menu(Framed):
         yield Entry("host", "Listen on", "[ADDRESS:]PORT", flags.host or _DEFAULT_PORT)
         yield Entry("join", "Host's address", "ADDRESS:PORT", flags.join)
         yield Entry("code", "Code", "as the host shows it", flags.code)
-        yield picker("first", "First move", _COLOURS)
-        yield picker("opening", "Opening", _titled(othello.OPENINGS))
-        yield picker("size", "Size", {size: f"{size} x {size}" for size in _SIZES}, 15)
-        yield picker("rule", "Rule", _titled(gomoku.RULES))
-        yield picker("connect", "To win", {n: f"{n} in a row" for n in (5, 4, 3)})
-        yield picker("scoring", "Scoring", _titled(lines.SCORINGS))
-        yield picker("show_cells", "Preview", {False: "Colours", True: "Colours and cells"})
+        for name, row in self._option_rows.items():
+            yield Picker(name, row.label, row.values, flags.options.get(name) or row.default)
         yield Entry("seed", "Deal", "any number; empty for a new one", flags.seed)
         yield picker("hide_flips", "Legal moves", {False: "Shown", True: "Hidden"})
         yield picker("mute", "Sound", {False: "On", True: "Off"})
@@ -155,8 +138,12 @@ class Menu(Framed):
         game, players = self._rows["game"].value, self._rows["players"].value
         if players == "join":
             return {"game", "players", "join", "code", "mute"}
-        shown = {"game", "players", "mute", *_GAME_ROWS[game]}
-        if game != "lines":
+        shown = {"game", "players", "mute", *_option_rows(game)}
+        if GAMES[game].has_chance:
+            shown.add("seed")
+        if terminal(game).shows_legal_moves:
+            shown.add("hide_flips")
+        if GAMES[game].players == 2:
             shown |= _PLAYER_ROWS[players]
         elif players == "watch":
             shown.add("level")
@@ -180,19 +167,20 @@ class Menu(Framed):
             values["seed"] = int(seed)
         flags = self._flags
         kept = {"hint": flags.hint, "seed": None if "seed" in shown else flags.seed}
-        return Choices(**{**kept, "code": flags.code, "hide_flips": flags.hide_flips, **values})
+        return Choices.of(**{**kept, "code": flags.code, "hide_flips": flags.hide_flips, **values})
 
     def _board(self) -> Board:
         game = self._rows["game"].value
-        options = {name: self._rows[name].value for name in _GAME_ROWS[game] - {"seed"}}
-        return Choices(game=game, seed=0, **options).board()
+        options = {name: self._rows[name].value for name in _option_rows(game)}
+        return Choices(game, seed=0, options=options).board()
 
     @on(Picker.Changed)
     def _suit_rows(self) -> None:
         """Shows the rows, the levels and the preview that suit what is chosen."""
         game = self._rows["game"].value
-        players = _SOLO_PLAYERS if game == "lines" else _DUEL_PLAYERS
+        players = _SOLO_PLAYERS if GAMES[game].players == 1 else _DUEL_PLAYERS
         self._picker("players").offer(players, "computer")
+        self._offer_options(game)
         self._flags.mute = self._rows["mute"].value
         self._flags.hide_flips = self._rows["hide_flips"].value
         try:
@@ -201,14 +189,23 @@ class Menu(Framed):
             self._tell(f"{_words.trouble(error)}.", is_error=True)
         else:
             self._offer_levels(board)
-            self.query_one("#preview", Static).update(art.miniature(board, self.app.no_color))
+            artist = terminal(game).artist(board, self.app.no_color)
+            self.query_one("#preview", Static).update(artist.miniature(board))
             self._describe()
         shown = self._shown_rows()
         for name, row in self._rows.items():
             row.display = name in shown
 
+    def _offer_options(self, game: str) -> None:
+        """A row that was last another game's starts again, from its flag or this game's default."""
+        for name, row in _option_rows(game).items():
+            if self._option_rows[name] is not row:
+                self._option_rows[name], picker = row, self._picker(name)
+                picker.value = self._flags.options.get(name)
+                picker.offer(row.values, row.default or next(iter(row.values)))
+
     def _offer_levels(self, board: Board) -> None:
-        ladder = _levels.LADDERS[board.game]
+        ladder = terminal(board.game).levels
         options = {
             x.name: f"{ladder.index(x) + 1}  {x.name.title()}" for x in _levels.levels(board)
         }
@@ -224,12 +221,12 @@ class Menu(Framed):
     @on(events.DescendantFocus)
     def _describe(self) -> None:
         row, game = self.focused, self._rows["game"].value
-        about = _ABOUT[game]
+        about = terminal(game).aim
         if isinstance(row, Picker) and row.id in _SEATS:
             level = _levels.find_level(row.value, game)
             about = "any function from a board to a move" if level is None else level.about
-        elif isinstance(row, Picker) and row.id in ("rule", "scoring"):
-            about = _ABOUT[row.value]
+        elif isinstance(row, Picker) and row.id in self._option_rows:
+            about = self._option_rows[row.id].about.get(row.value, about)
         self._tell(_words.sentence(about))
 
     def _tell(self, text: str, *, is_error: bool = False) -> None:

@@ -5,18 +5,20 @@ from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
-from plyground import Color, lines, othello
+from plyground._base.registry import describe
+from plyground._base.terminal_art import Artist
+from plyground._core import Color
 from plyground.tui import _words
-from plyground.tui._screens import art
+from plyground.tui._games import is_for_one, terminal
 from plyground.tui._session import Session
 
 _WIDTH = 28
 
 
 class Panel(Vertical):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, artist: Artist) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._artist = session, artist
         self._shown: dict[str, Text] = {}
 
     def compose(self) -> ComposeResult:
@@ -43,11 +45,10 @@ class Panel(Vertical):
     def show_clocks(self) -> None:
         session, board = self._session, self._session.board
         clocks = session.clocks()
-        if isinstance(board, lines.Board):
+        if is_for_one(board):
             time = _words.clock(clocks[Color.BLACK])
-            score = Text.assemble("Score  ", (str(board.score), "bold"))
-            balls = (art.ball(colour, self.app.no_color) for colour in board.preview)
-            rows = [_spread(score, time), Text.assemble("Next  ", *balls)]
+            score = Text.assemble("Score  ", (str(describe(board).points(board)), "bold"))
+            rows = [_spread(score, time), self._artist.preview(board)]
         else:
             rows = [self._player(side, clocks[side]) for side in Color]
         self._put("clocks", Text("\n").join(rows))
@@ -56,12 +57,12 @@ class Panel(Vertical):
         session, board = self._session, self._session.board
         to_move = side == board.turn and not session.game.is_over()
         figures = f"{_words.clock(seconds):>5}"
-        if isinstance(board, othello.Board):
-            figures = f"{board.counts()[side == Color.WHITE]:>2} {figures}"
+        if (count := terminal(board.game).count(board, side)) is not None:
+            figures = f"{count:>2} {figures}"
         name = _words.side(side) if len(session.people) == 2 else session.player_name(side)
         label = Text.assemble(
             ("▶ " if to_move else "  ", "#ffd75f"),
-            art.swatch(side, board, self.app.no_color),
+            self._artist.swatch(side),
             (f" {name}", "bold" if to_move else ""),
         )
         return _spread(label, figures)

@@ -11,9 +11,12 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
-from plyground import Game, lines, othello
+from plyground._base.game import Game
+from plyground._base.grid import grid_of
+from plyground._base.registry import describe
 from plyground.tui import _words
 from plyground.tui._choices import Choices
+from plyground.tui._games import terminal
 from plyground.tui._network import NetworkSession
 from plyground.tui._screens import dialogs
 from plyground.tui._screens.board import BoardView
@@ -53,8 +56,9 @@ class Table(Framed):
         # A request to the other player could not be recalled if the `b` began a move.
         back = None if isinstance(session, NetworkSession) else self._back
         self._entry = MoveEntry(self._submitted, back, self._undo_back)
+        self._grid = grid_of(session.board)
         self.view = BoardView(session.board, self.app.no_color)
-        self._panel = Panel(session)
+        self._panel = Panel(session, self.view.artist)
         columns, rows = self.view.artist.extent
         self.needs = (
             max(LEAST_SIZE[0], columns + _PANEL_COLUMNS),
@@ -129,13 +133,13 @@ class Table(Framed):
         self._show_keys()
 
     def _show_keys(self) -> None:
-        is_othello = isinstance(self.session.board, othello.Board)
+        has_marks = terminal(self.session.board.game).shows_legal_moves
         keys = [
             ("b", "back", "back"),
             ("Tab", "hint", "hint"),
             ("^P", "pause", "go on" if self.session.paused else "pause"),
             ("^S", "save", "save"),
-            ("^F", "flips", "flips") if is_othello else ("^R", "restart", "restart"),
+            ("^F", "flips", "flips") if has_marks else ("^R", "restart", "restart"),
             ("^O", "mute", "sound" if self._flags.mute else "mute"),
             ("?", "help", "help"),
             ("Esc", "quit", "leave"),
@@ -189,10 +193,10 @@ class Table(Framed):
 
     def _show_hint(self, move: int, seconds: float) -> None:
         view, board = self.view, self.session.board
-        if isinstance(board, lines.Board):
-            view.selected, view.cursor = view.hint = divmod(move, board.size**2)
-        else:
-            view.cursor, view.hint = move, (move,)
+        view.hint = self._grid.cells_of(board, move)
+        view.cursor = view.hint[-1]
+        if self._grid.moves_pieces:
+            view.selected = view.hint[0]
         self._say(f"Hint: {board.move_name(move)}. Enter plays it.")
 
     # Acting
@@ -254,7 +258,7 @@ class Table(Framed):
 
     def _play_typed(self, text: str) -> None:
         board = self.session.board
-        if isinstance(board, lines.Board) and len(text) == 2:
+        if self._grid.moves_pieces and len(text) == 2:
             self.view.cursor = board.parse_move(f"{text}-{text}") % board.size**2
             self._choose(self.view.cursor)
         else:
@@ -262,20 +266,20 @@ class Table(Framed):
             self.view.cursor = board.parse_move(text) % board.size**2
 
     def _choose(self, cell: int) -> None:
-        """Plays on a cell. In Color Lines, picks up its ball or sends the chosen ball there."""
+        """Plays on a cell. Where pieces move, picks up its piece or sends the chosen one there."""
         session, view, board = self.session, self.view, self.session.board
         session.check_turn()
-        if not isinstance(board, lines.Board):
+        if not self._grid.moves_pieces:
             session.play(cell)
         elif board.cells.flat[cell]:
             view.selected, view.hint = None if view.selected == cell else cell, ()
         elif view.selected is None:
-            raise Refused("pick a ball first, and then its target")
+            raise Refused(f"pick a {self._grid.piece_name} first, and then its target")
         else:
-            score = board.score
+            score = describe(board).points(board)
             session.play(view.selected * board.size**2 + cell)
-            if board.score > score:
-                self._say(f"{_words.counted(board.score - score, 'point')}!")
+            if (gain := describe(board).points(board) - score) > 0:
+                self._say(f"{_words.counted(gain, 'point')}!")
 
     def _do(self, command: str) -> None:
         session, flags = self.session, self._flags

@@ -1,0 +1,55 @@
+"""Othello at the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from plyground._base.terminal import FIRST_ROW, RANDOM_LEVEL, Level, MenuRow, Terminal, titled
+from plyground._core import Color
+from plyground._core import OthelloBoard as Board
+from plyground.othello._game import OPENINGS
+
+if TYPE_CHECKING:
+    from plyground._base.terminal_art import Artist
+
+
+class OthelloTerminal(Terminal):
+    aim = "enclose discs to flip them, and end with the most"
+    rules = (
+        "Place a disc so that it encloses a line of the other colour, and they all flip. A side "
+        "with no move passes. When neither can move, more discs wins."
+    )
+    marks = "A number counts the discs that a move there would flip."
+    example = "f5"
+    levels = (
+        RANDOM_LEVEL,
+        Level("novice", "stability:level=1", "grabs safe discs, one move ahead"),
+        Level("stability", "stability", "the course program that hoards stable discs"),
+        Level("history", "history", "the course program that looks seven moves ahead"),
+        Level("expert", "engine:depth=4,table_mb=16", "the engine, four moves ahead"),
+        Level("master", "engine:depth=8,table_mb=16", "the engine, eight moves ahead"),
+        Level(
+            "champion", "engine:depth=14,table_mb=64", "the engine, perfect from 22 empty squares"
+        ),
+    )
+    menu_rows = (FIRST_ROW, MenuRow("opening", "Opening", titled(OPENINGS)))
+    shows_legal_moves = True
+
+    def variant(self, board: Board) -> str:
+        start = board.rewound().cells
+        named = (name for name in OPENINGS if np.array_equal(Board(name).cells, start))
+        return f"Othello, {next(named, 'custom')} opening"
+
+    def count(self, board: Board, side: Color) -> int:
+        return board.counts()[side == Color.WHITE]
+
+    def notes(self, board: Board, *, legal_moves: bool) -> dict[str, list[str]]:
+        moves = board.legal_moves() if legal_moves else []
+        return {"Legal": [f"{board.move_name(move)}({len(board.flips(move))})" for move in moves]}
+
+    def artist(self, board: Board, mono: bool) -> Artist:
+        from plyground.othello._art import Discs, Letters
+
+        return Letters(board, mono) if mono else Discs(board, mono)
