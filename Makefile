@@ -19,6 +19,7 @@ lint: build $(VENV)/.has-test $(VENV)/.has-lint
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml plyground._core
 

@@ -6,7 +6,7 @@ import plyground as pg
 from benchmarks.harness import Row, benchmark, best_times, one_core, peer_module, samples
 from plyground import othello
 
-MOST_TIME = 3
+MAX_TIME = 3
 
 
 @benchmark
@@ -42,6 +42,6 @@ def wthor() -> Iterator[Row]:
         f"{1000 * ours:.1f} ms",
         f"rust-reversi, replay only: {1000 * theirs:.1f} ms",
         f"{ours / theirs:.2f}x the time",
-        f"at most {MOST_TIME}x",
-        ours <= MOST_TIME * theirs,
+        f"at most {MAX_TIME}x",
+        ours <= MAX_TIME * theirs,
     )

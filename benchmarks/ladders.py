@@ -13,10 +13,10 @@ GAMES = 200
 #: The deepest searches play fewer games, to keep the run to a few minutes.
 FEWER_GAMES = {"othello champion": 60, "gomoku champion": 40}
 #: The engine's games of Color Lines would last for thousands.
-MOST_TURNS = 300
+MAX_TURNS = 300
 
 
-def _duels(board: pg.Board) -> Iterator[Row]:
+def _matches(board: pg.Board) -> Iterator[Row]:
     for lower, upper in itertools.pairwise(level.name for level in _levels.levels(board)):
         a, b = (_levels.make_agent(name, board) for name in (upper, lower))
         result = pg.match(a, b, board, FEWER_GAMES.get(f"{board.game} {upper}", GAMES), seed=SEED)
@@ -33,12 +33,12 @@ def _duels(board: pg.Board) -> Iterator[Row]:
 
 @benchmark
 def othello() -> Iterator[Row]:
-    return _duels(pg.othello.Board())
+    return _matches(pg.othello.Board())
 
 
 @benchmark
 def gomoku() -> Iterator[Row]:
-    return _duels(pg.gomoku.Board())
+    return _matches(pg.gomoku.Board())
 
 
 @benchmark
@@ -46,7 +46,7 @@ def lines() -> Iterator[Row]:
     board = pg.lines.Board()
     reports = {
         level.name: pg.evaluate(
-            _levels.make_agent(level.name, board), board, 60, seed=SEED, max_turns=MOST_TURNS
+            _levels.make_agent(level.name, board), board, 60, seed=SEED, max_turns=MAX_TURNS
         )
         for level in _levels.levels(board)
     }

@@ -9,7 +9,7 @@ from benchmarks.harness import Row, benchmark, timed
 from plyground import gomoku, othello
 
 DEPTH, GAMES, SEED = 2, 20_000, 0
-MOST_SECONDS = 120
+MAX_SECONDS = 120
 
 
 def tuned_against(start, board, rival):
@@ -38,8 +38,8 @@ def othello_squares() -> Iterator[Row]:
             f"{seconds:.0f} s",
             "the start",
             f"{match.elo:+.0f} Elo ({low:+.0f} to {high:+.0f})",
-            f"+{target} in {MOST_SECONDS} s",
-            match.elo >= target and seconds < MOST_SECONDS,
+            f"+{target} in {MAX_SECONDS} s",
+            match.elo >= target and seconds < MAX_SECONDS,
         )
 
 
@@ -53,6 +53,6 @@ def gomoku_patterns() -> Iterator[Row]:
         f"{seconds:.0f} s",
         "ClassicScorer",
         f"{match.score:.1%} ({low:.1%} to {high:.1%})",
-        f"{target:.0%} in {MOST_SECONDS} s",
-        match.score >= target and seconds < MOST_SECONDS,
+        f"{target:.0%} in {MAX_SECONDS} s",
+        match.score >= target and seconds < MAX_SECONDS,
     )

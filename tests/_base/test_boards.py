@@ -234,7 +234,7 @@ def test_there_are_only_eight_symmetries(start, k):
 
 @pytest.mark.parametrize("name", [name for name in STARTS if "lines" not in name])
 @pytest.mark.parametrize("plies", [3, 4])
-def test_a_duel_is_observed_from_the_movers_side(name, plies):
+def test_a_game_for_two_is_observed_from_the_movers_side(name, plies):
     board = played(STARTS[name](), plies)
     planes = [board.cells == board.turn, board.cells == -board.turn]
     if board.game == "gomoku":

@@ -15,7 +15,7 @@ from plyground import _core, arena, gomoku, lines, othello
 from support.positions import BEFORE_A_PASS, STARTS, finished, first_move, give_up, played
 
 SQUARES = othello.SquareEvaluator(othello.TEXTBOOK_SQUARES)
-DUELS = [name for name in STARTS if "lines" not in name]
+TWO_PLAYER_STARTS = [name for name in STARTS if "lines" not in name]
 HOSTILE_NAME = "<script>&\x1b[2J\rname"
 
 
@@ -37,7 +37,7 @@ def shape(board):
     return min(board.transformed(k).key() for k in range(8))
 
 
-@pytest.mark.parametrize("name", DUELS)
+@pytest.mark.parametrize("name", TWO_PLAYER_STARTS)
 def test_each_opening_is_played_once_with_either_colour(name):
     board = STARTS[name]()
     result = pg.match(Named("a"), pg.Random(), board, games=12, seed=5)

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 import pytest
@@ -63,13 +62,6 @@ def test_it_is_stored_ready_to_read(path):
     assert "widgets" not in notebook.metadata
     assert not re.search(r'[" ]/(tmp|home|Users)/| at 0x', text)
     assert len(text) < 400_000
-
-
-def test_the_top_level_folder_is_the_same_course():
-    link = Path(__file__).parents[2] / "notebooks"
-    if not link.is_symlink():
-        pytest.skip("this copy of the source has no symbolic links")
-    assert link.resolve() == (COURSE / "notebooks").resolve()
 
 
 def test_copying_never_overwrites(tmp_path):

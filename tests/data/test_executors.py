@@ -48,8 +48,8 @@ def test_an_executor_gives_the_local_results(kind, request):
             else {"threads": threads, "processes": processes}[kind]
         )
         assert same_rows(selfplay(executor=executor), selfplay())
-        duel = pg.Random(1), pg.AlphaBeta(2), othello.Board(), 10
-        assert moves(pg.match(*duel, executor=executor)) == moves(pg.match(*duel))
+        versus = pg.Random(1), pg.AlphaBeta(2), othello.Board(), 10
+        assert moves(pg.match(*versus, executor=executor)) == moves(pg.match(*versus))
         alone = pg.Random(1), lines.Board(), 5
         assert moves(pg.evaluate(*alone, executor=executor)) == moves(pg.evaluate(*alone))
         with pytest.raises(ValueError, match="connect=5"):

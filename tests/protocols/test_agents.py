@@ -151,7 +151,7 @@ def test_a_faulty_engine_forfeits_and_leaves_nothing(
     fake, monkeypatch, kind, board, action, reason
 ):
     hangs = "within" in reason
-    monkeypatch.setattr(_outside, "_LEAST_STARTUP_SECONDS", 0)
+    monkeypatch.setattr(_outside, "_MIN_STARTUP_SECONDS", 0)
     agent = kind(fake.command(action), timeout=0.5 if hangs else 60, name="fake")
     result = pg.match(agent, pg.Random(), board(), openings=[board()])
     assert (result.losses, result.forfeits) == (2, (2, 0))

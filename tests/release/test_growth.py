@@ -17,7 +17,7 @@ pytestmark = [
 
 SCALE = 10
 #: Caches explain this much. A busy machine can add more, so a slow pair is measured again.
-MOST_GROWTH, ATTEMPTS = 1.5 * SCALE, 3
+MAX_GROWTH, ATTEMPTS = 1.5 * SCALE, 3
 #: Tables and buffers of a fixed size, which a small job does not fill.
 SLACK_MB = 64
 
@@ -33,11 +33,11 @@ def test_cost_grows_no_faster_than_the_work(name, tmp_path):
     for _ in range(ATTEMPTS):
         seconds, memory = measured(name, 1, tmp_path)
         more_seconds, more_memory = measured(name, SCALE, tmp_path)
-        if more_seconds <= MOST_GROWTH * seconds:
+        if more_seconds <= MAX_GROWTH * seconds:
             break
     print(
         f"{name}: {seconds:.2f} s and {memory:.0f} MB, then {more_seconds:.2f} s "
         f"({more_seconds / seconds:.1f} times) and {more_memory:.0f} MB"
     )
-    assert more_seconds <= MOST_GROWTH * seconds
+    assert more_seconds <= MAX_GROWTH * seconds
     assert more_memory <= (1 if JOBS[name].streams else SCALE) * memory + SLACK_MB

@@ -9,12 +9,12 @@ from support.installing import ROOT, Environment, run, tool
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
-MOST_BYTES = 15_000_000
+MAX_BYTES = 15_000_000
 
 
-def test_the_wheel_is_small_and_holds_the_package_and_nothing_else(wheel):
+def test_the_wheel_is_small_and_holds_only_the_package_and_the_course(wheel):
     print(f"{wheel.name}: {wheel.stat().st_size:,} bytes")
-    assert wheel.stat().st_size < MOST_BYTES
+    assert wheel.stat().st_size < MAX_BYTES
     assert "-cp311-abi3-" in wheel.name
     with zipfile.ZipFile(wheel) as archive:
         shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
@@ -22,7 +22,8 @@ def test_the_wheel_is_small_and_holds_the_package_and_nothing_else(wheel):
         "git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT / "python"
     )
     [extension] = [name for name in shipped if name.endswith((".so", ".pyd"))]
-    assert shipped == {extension, *listing.splitlines()}
+    notebooks = run("git", "ls-files", "notebooks", cwd=ROOT)
+    assert shipped == {extension, *listing.splitlines(), *notebooks.splitlines()}
     assert {"plyground/py.typed", "plyground/_core.pyi"} < shipped
 
 

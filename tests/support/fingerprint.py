@@ -37,7 +37,7 @@ def fingerprint():
     boards = othello.Board(), gomoku.Board(rule="renju"), lines.Board(seed=1)
     ends, shown = zip(*map(_random_game, boards), strict=True)
     discs, stones, balls = (board.rewound(20) for board in ends)
-    duel = pg.match(pg.Random(1), pg.Random(2), boards[0], seed=3, openings=[boards[0], discs])
+    versus = pg.match(pg.Random(1), pg.Random(2), boards[0], seed=3, openings=[boards[0], discs])
     alone = pg.evaluate(pg.Random(1), boards[2], games=3, seed=3)
     searches = [
         _search(pg.AlphaBeta(5, uneven(othello.SquareEvaluator)), discs),
@@ -53,7 +53,7 @@ def fingerprint():
     ]
     return {
         **{board.game: digest(plies) for board, plies in zip(boards, shown, strict=True)},
-        "match": digest([game.moves for game in duel.games]),
+        "match": digest([game.moves for game in versus.games]),
         "evaluate": digest([game.moves for game in alone.games]),
         "searches": digest(searches),
     }

@@ -8,8 +8,9 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-COURSE = Path(__file__).parents[2] / "python" / "plyground" / "course"
-NOTEBOOKS = sorted(COURSE.glob("notebooks/*.ipynb"))
+ROOT = Path(__file__).parents[2]
+COURSE = ROOT / "python" / "plyground" / "course"
+NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 

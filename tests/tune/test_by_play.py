@@ -6,7 +6,7 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello
-from plyground.arena import _fixtures
+from plyground.arena import _playing
 from plyground.tune import by_play
 
 ONES = othello.SquareEvaluator(np.ones((8, 8)))
@@ -27,14 +27,14 @@ def tuned(evaluator=ONES, board=None, **options):
 @pytest.fixture
 def played(monkeypatch):
     """Every batch of games, as (seed, fixtures, records)."""
-    batches, play = [], _fixtures._play_batch
+    batches, play = [], _playing._play_batch
 
     def spy(agents, fixtures, seed, *rest):
         records = play(agents, fixtures, seed, *rest)
         batches.append((seed, fixtures, records))
         return records
 
-    monkeypatch.setattr(_fixtures, "_play_batch", spy)
+    monkeypatch.setattr(_playing, "_play_batch", spy)
     return batches
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import plyground as pg
 from plyground import lines, othello
-from plyground.arena import _fixtures
+from plyground.arena import _playing
 from plyground.tune import by_play
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "tuning-v1.json"
@@ -27,8 +27,8 @@ class Batches:
     """Counts the batches of games, and calls `before` with each one's number."""
 
     def __init__(self, monkeypatch):
-        self.count, self.before, self._play = 0, lambda number: None, _fixtures._play_batch
-        monkeypatch.setattr(_fixtures, "_play_batch", self)
+        self.count, self.before, self._play = 0, lambda number: None, _playing._play_batch
+        monkeypatch.setattr(_playing, "_play_batch", self)
 
     def __call__(self, *arguments):
         self.count += 1

@@ -6,7 +6,7 @@ import pytest
 import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.tune import fit
-from plyground.tune._subject import untuned
+from plyground.tune._target import untuned
 
 TEACHER = othello.FeatureEvaluator([8, -6, 12, 3, 50, -45, -15, 0])
 START = othello.FeatureEvaluator({"discs": 1})

@@ -7,7 +7,7 @@ import pytest
 import plyground as pg
 from plyground import othello
 from plyground.cli import main
-from plyground.tune._subject import untuned
+from plyground.tune._target import untuned
 
 MANUAL = Path(__file__).parents[2] / "docs" / "tuning.md"
 

@@ -49,10 +49,10 @@ def patient(board):
     return board.legal_moves()[0]
 
 patient.name = "<b>Patient</b>"
-duel = viz.BoardWidget(othello.Board(), opponent=patient)
-duel
+versus = viz.BoardWidget(othello.Board(), opponent=patient)
+versus
 """,
-    'print("moves:", *map(duel.board.move_name, duel.board.moves)); may_move.set()',
+    'print("moves:", *map(versus.board.move_name, versus.board.moves)); may_move.set()',
     "viz.BoardWidget(gomoku.Board(size=3, connect=3), opponent=pg.Minimax(9))",
     """
 cells = [[1, 1, 1, 1, 0, 0, 0, 2, 0], [1] + [0] * 8] + [[0] * 9] * 7

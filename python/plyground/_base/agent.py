@@ -123,10 +123,10 @@ class Agent:
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
-def check_limits(agent: Any, most_depth: int = _core.MAX_DEPTH) -> None:
+def check_limits(agent: Any, max_depth: int = _core.MAX_DEPTH) -> None:
     """Checks an agent's `depth`, `time` and `nodes`."""
     agent._set(
-        depth=checks.optional_integer("depth", agent.depth, 1, most_depth),
+        depth=checks.optional_integer("depth", agent.depth, 1, max_depth),
         time=None if agent.time is None else checks.positive("time", agent.time),
         nodes=checks.optional_integer("nodes", agent.nodes, 1),
     )
@@ -162,7 +162,7 @@ def calls_python(agent: object) -> bool:
     return not is_built_in(agent) or agent._calls_python()
 
 
-def entrant(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
+def native_player(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
     """Any agent as the extension takes it, with its seed."""
     if is_built_in(agent):
         player = agent._player(board)

@@ -81,7 +81,7 @@ class Game(Generic[_BoardT]):
 
     @property
     def result(self) -> int | None:
-        """None during play; then 1, 0 or -1 from Black's side, or the score in Color Lines.
+        """None during play; then 1, 0 or -1 from Black's side, or the score in a game for one.
 
         Set it to record a result that the board does not show.
         """

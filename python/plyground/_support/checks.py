@@ -14,25 +14,25 @@ from plyground._support.text import quoted
 
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
-_MOST_DIMENSIONS = 32
+_MAX_DIMENSIONS = 32
 
 
-def integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+def integer(name: str, value: Any, minimum: int, maximum: int = 2**63 - 1) -> int:
     """A Python or NumPy integer within bounds, as an `int`."""
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Integral):
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}")
-    if int(value) < least:
-        raise ValueError(f"{name} must be at least {least}")
-    if int(value) > most:
-        raise ValueError(f"{name} must be at most {most}")
+    if int(value) < minimum:
+        raise ValueError(f"{name} must be at least {minimum}")
+    if int(value) > maximum:
+        raise ValueError(f"{name} must be at most {maximum}")
     return int(value)
 
 
-def optional_integer(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int | None:
-    return None if value is None else integer(name, value, least, most)
+def optional_integer(name: str, value: Any, minimum: int, maximum: int = 2**63 - 1) -> int | None:
+    return None if value is None else integer(name, value, minimum, maximum)
 
 
-def number(name: str, value: Any, least: float, most: float = math.inf) -> float:
+def number(name: str, value: Any, minimum: float, maximum: float = math.inf) -> float:
     """A finite number within bounds, as a `float`."""
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
@@ -40,9 +40,9 @@ def number(name: str, value: Any, least: float, most: float = math.inf) -> float
         converted = float(value)
     except OverflowError:
         converted = math.inf
-    if not (math.isfinite(converted) and least <= converted <= most):
-        bounds = f" and at least {least:g}" if least > -math.inf else ""
-        bounds += f" and at most {most:g}" if most < math.inf else ""
+    if not (math.isfinite(converted) and minimum <= converted <= maximum):
+        bounds = f" and at least {minimum:g}" if minimum > -math.inf else ""
+        bounds += f" and at most {maximum:g}" if maximum < math.inf else ""
         raise ValueError(f"{name} must be finite{bounds}, not {converted}")
     return converted
 
@@ -75,38 +75,38 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return str(value)
 
 
-def items(name: str, value: Any, most: int) -> list[Any]:
+def items(name: str, value: Any, maximum: int) -> list[Any]:
     """The items of any iterable. An endless one is refused before it fills the memory."""
     if not isinstance(value, Iterable):
         raise TypeError(f"{name} must be a list or another iterable, not {type(value).__name__}")
-    listed = list(itertools.islice(value, most + 1))
-    if len(listed) > most:
-        raise ValueError(f"{name} may have at most {most:,} items")
+    listed = list(itertools.islice(value, maximum + 1))
+    if len(listed) > maximum:
+        raise ValueError(f"{name} may have at most {maximum:,} items")
     return listed
 
 
-def holds_more_than(most: int, value: Any) -> bool:
+def holds_more_than(maximum: int, value: Any) -> bool:
     """Whether nested lists and ranges have that many items, which NumPy would all spell out."""
     level = [value]
-    for _ in range(_MOST_DIMENSIONS):
+    for _ in range(_MAX_DIMENSIONS):
         lists = [item for item in level if isinstance(item, list | tuple | range)]
         if not lists:
             return False
-        if sum(len(each[: most + 1]) for each in lists) > most:
+        if sum(len(each[: maximum + 1]) for each in lists) > maximum:
             return True
         level = [item for each in lists if not isinstance(each, range) for item in each]
     return True
 
 
-def array(name: str, value: Any, most: int, *, whole: bool = False) -> NDArray[Any]:
-    """An array of at most `most` numbers, which may be the caller's own."""
-    is_long = holds_more_than(most, value)
+def array(name: str, value: Any, maximum: int, *, whole: bool = False) -> NDArray[Any]:
+    """An array of at most `maximum` numbers, which may be the caller's own."""
+    is_long = holds_more_than(maximum, value)
     converted = np.empty(0) if is_long else np.asarray(value)
     if not is_long and converted.dtype.kind not in ("iu" if whole else "iubf"):
         found = f"an array of {converted.dtype}" if converted.ndim else type(value).__name__
         raise TypeError(f"{name} must be {'integers' if whole else 'numbers'}, not {found}")
-    if is_long or converted.size > most:
-        raise ValueError(f"{name} may have at most {most:,} numbers")
+    if is_long or converted.size > maximum:
+        raise ValueError(f"{name} may have at most {maximum:,} numbers")
     return converted
 
 

@@ -17,8 +17,10 @@ _MOVED = {
     "_search": "_base.search",
     "_svg": "_base.svg",
     "agents._base": "agents",
+    "arena._fixtures": "arena._playing",
+    "tune._subject": "tune._target",
 }
-_RENAMED = {"DuelGame": "TwoPlayerGame"}
+_RENAMED = {"DuelGame": "TwoPlayerGame", "Fixture": "Pairing"}
 _PACKAGE = "plyground."
 
 

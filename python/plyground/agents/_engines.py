@@ -90,10 +90,10 @@ class TableEngine(UntracedEngine):
         They share the limits of one move. What the engine remembers is left as it was.
         """
         native, board = self._native(board), board.copy()
-        most = min(
+        maximum = min(
             checks.optional_integer("count", count, 1) or board.num_actions, board.num_actions
         )
-        return [ScoredMove(*verdict) for verdict in native.rank(board, most, watcher(stop))]
+        return [ScoredMove(*scored) for scored in native.rank(board, maximum, watcher(stop))]
 
 
 def table_megabytes(value: Any) -> int:

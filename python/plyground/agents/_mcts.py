@@ -44,11 +44,11 @@ def _typical_scale(evaluator: Any, like: _core.Board) -> float:
 
 @settings
 class MCTS(Agent):
-    """Monte Carlo tree search, for all three games.
+    """Monte Carlo tree search, for any game.
 
     It judges new positions by random playouts or an `evaluator` and selects by UCT, or judges them
-    by a `network` and selects by PUCT. Its `score` is from -1 to 1, or the points to come in Color
-    Lines, and its `nodes` are its simulations.
+    by a `network` and selects by PUCT. Its `score` is from -1 to 1, or the points to come in a game
+    for one, and its `nodes` are its simulations.
 
     Attributes:
         simulations: For each move. It is 800 unless `time` is given.
@@ -56,17 +56,18 @@ class MCTS(Agent):
             shape (n, num_actions) and values of shape (n,), for the mover. Its input is reused.
         seed: Starts the agent's random stream.
         time: Seconds for a move.
-        evaluator: Judges positions in place of playouts. A duel's value is `tanh(score / scale)`.
+        evaluator: Judges positions in place of playouts. With two players the value is
+            `tanh(score / scale)`.
         scale: By default 1 for a Python function, and measured for a native evaluator.
         exploration: The weight of trying moves, for values from 0 to 1: 0.7 in UCT, 1.25 in PUCT.
-        candidates: Whether Gomoku tries only `board.candidates()`. By default it does so unless
-            there is a network.
+        candidates: Whether to try only `board.candidates()`, where a game has them. By default it
+            does so unless there is a network.
         noise: The share of the root's priors replaced by Dirichlet noise, such as 0.25.
         noise_alpha: That noise's concentration; by default 10 over the number of moves.
         temperature: At 0 the best move is played; otherwise one is drawn by `policy ** (1 / t)`.
             A sequence gives one for each ply, and its last holds from then on.
         temperature_plies: From this ply on, the temperature is 0.
-        reuse: Keeps the tree below the moves played, for the next search. Not in Color Lines.
+        reuse: Keeps the tree below the moves played, for the next search. Not with chance.
         prove: Backs up certain wins, draws and losses, and plays by them.
         gumbel: Spends the simulations by sequential halving, and gives the improved policy.
         gumbel_moves: How many moves the halving starts with.

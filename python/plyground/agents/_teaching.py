@@ -30,7 +30,7 @@ class _DepthFirst(Agent):
 
 @settings
 class Minimax(_DepthFirst):
-    """Plain minimax, for Othello and Gomoku.
+    """Plain minimax, for two players.
 
     A finished game n plies from the root is worth `WIN - n` to its winner and 0 when drawn. Any
     other leaf is worth what the evaluator says. Of equal moves it plays the lowest.
@@ -50,7 +50,7 @@ class Minimax(_DepthFirst):
 
 @settings
 class AlphaBeta(_DepthFirst):
-    """Alpha-beta, for Othello and Gomoku. It returns the score of `Minimax` from fewer nodes.
+    """Alpha-beta, for two players. It returns the score of `Minimax` from fewer nodes.
 
     `depth` (6 if no limit is given), `evaluator`, `time`, `nodes` and `width` are as in `Minimax`.
     Each refinement has a switch. None of them changes the score at a fixed depth.
@@ -88,7 +88,7 @@ class AlphaBeta(_DepthFirst):
 
 @settings
 class Expectimax(_DepthFirst):
-    """Expectimax, for Color Lines.
+    """Expectimax, for one player against chance.
 
     A line of play is worth the points that it scores, plus what the evaluator says of its last
     afterstate. A game that ends after n moves is worth `n - WIN`. Chance is drawn from the
@@ -100,7 +100,7 @@ class Expectimax(_DepthFirst):
         time: Seconds for a move. The search deepens, and its last finished depth stands.
         nodes: The most positions to visit, in the same way.
         width: Only this many moves, the best at one ply, are searched deeper; None for all.
-        samples: How many landings of new balls are averaged after each move.
+        samples: How many outcomes of chance are averaged after each move.
     """
 
     _: KW_ONLY

@@ -1,4 +1,4 @@
-"""Experiments that measure agents: matches, round-robins and Color Lines runs."""
+"""Experiments that measure agents: matches, round-robins and runs of games for one."""
 
 from plyground._support.pickles import publish
 from plyground.arena._evaluate import Evaluation, evaluate

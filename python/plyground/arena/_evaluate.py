@@ -1,4 +1,4 @@
-"""Measuring an agent at Color Lines."""
+"""Measuring an agent at a game for one."""
 
 import functools
 from typing import Any
@@ -12,15 +12,14 @@ from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.distribute import Executor
-from plyground._support.tables import Tabular
 from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _fixtures, _statistics
-from plyground.arena._fixtures import Fixture, Record
+from plyground.arena import _playing, _statistics
+from plyground.arena._playing import Pairing, Record
 
 
-class Evaluation(Tabular):
-    """How an agent did over many games of Color Lines.
+class Evaluation(_playing.PlayedGames):
+    """How an agent did over many single-player games.
 
     Attributes:
         name: The agent's name.
@@ -37,9 +36,9 @@ class Evaluation(Tabular):
     """
 
     def __init__(
-        self, name: str, fixtures: list[Fixture], records: list[Record], seed: int, /
+        self, name: str, pairings: list[Pairing], records: list[Record], seed: int, /
     ) -> None:
-        self._fixtures, self._records, self._seed = fixtures, records, seed
+        self._pairings, self._records, self._seed = pairings, records, seed
         self.name = name
         self.scores: NDArray[np.int64] = np.array([r.payoff for r in records], dtype=np.int64)
         self.turns: NDArray[np.int64] = np.array([len(r.moves) for r in records], dtype=np.int64)
@@ -56,8 +55,8 @@ class Evaluation(Tabular):
     @functools.cached_property
     def games(self) -> list[Game[Any]]:
         """Every game. Its board's `seed` and its moves replay it."""
-        played = zip(self._fixtures, self._records, strict=True)
-        return [_fixtures.to_game(*game, [self.name], self._seed) for game in played]
+        played = zip(self._pairings, self._records, strict=True)
+        return [_playing.to_game(*game, [self.name], self._seed) for game in played]
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, with each game as its list of move names."""
@@ -66,14 +65,14 @@ class Evaluation(Tabular):
             for name, value in vars(self).items()
             if not name.startswith("_")
         }
-        return {**figures, "games": [_fixtures.move_names(game) for game in self.games]}
+        return {**figures, "games": [_playing.move_names(game) for game in self.games]}
 
     def _title(self) -> str:
         cut = f", {self.truncated.sum()} cut short by max_turns" if self.truncated.any() else ""
         cut += f", {self.forfeits} forfeited" if self.forfeits else ""
-        time = _fixtures.duration(self.seconds_per_move)
+        time = _playing.duration(self.seconds_per_move)
         return (
-            f"{printable(self.name)}, {_fixtures.counted(len(self.scores))}{cut}\n"
+            f"{printable(self.name)}, {_playing.counted(len(self.scores))}{cut}\n"
             f"{time} and {self.nodes_per_move:,.0f} nodes a move"
         )
 
@@ -100,7 +99,7 @@ def evaluate(
     executor: Executor | None = None,
     progress: bool = True,
 ) -> Evaluation:
-    """Plays games of Color Lines, each dealt afresh from `seed` with the options of `board`.
+    """Plays single-player games, each dealt afresh from `seed` with the options of `board`.
 
     A game stops after `max_turns` moves, if that is given. Two agents evaluated with one seed get
     the same deals. `threads`, `executor` and `progress` are as in `match`.
@@ -108,15 +107,15 @@ def evaluate(
     if describe(board_checks.board(board)).players == 2:
         raise TypeError(f"evaluate is for games with one player: use match for {board.game}")
     seed, options = checks.seed(seed), board_checks.start(board)
-    count = checks.integer("games", games, 1, _fixtures.MAX_GAMES)
-    fixtures = [Fixture(options, [], 0, 0, number) for number in range(count)]
-    records = _fixtures.play(
+    count = checks.integer("games", games, 1, _playing.MAX_GAMES)
+    pairings = [Pairing(options, [], 0, 0, number) for number in range(count)]
+    records = _playing.play(
         [agent],
-        fixtures,
+        pairings,
         seed,
         max_moves=checks.optional_integer("max_turns", max_turns, 1),
         threads=threads,
         executor=executor,
         progress=progress,
     )
-    return Evaluation(agent_name(agent), fixtures, records, seed)
+    return Evaluation(agent_name(agent), pairings, records, seed)

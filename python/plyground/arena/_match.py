@@ -8,14 +8,13 @@ from plyground import _core
 from plyground._base.game import Game
 from plyground._support import checks
 from plyground._support.distribute import Executor
-from plyground._support.tables import Tabular
 from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _fixtures, _openings, _statistics
-from plyground.arena._fixtures import Fixture, Record
+from plyground.arena import _openings, _playing, _statistics
+from plyground.arena._playing import Pairing, Record
 
 
-class MatchResult(Tabular):
+class MatchResult(_playing.PlayedGames):
     """The outcome of a match, from the side of the first agent, a. Pairs of figures are (a, b).
 
     Attributes:
@@ -34,10 +33,10 @@ class MatchResult(Tabular):
     """
 
     def __init__(
-        self, names: Sequence[str], fixtures: list[Fixture], records: list[Record], seed: int, /
+        self, names: Sequence[str], pairings: list[Pairing], records: list[Record], seed: int, /
     ) -> None:
-        self._all_names, self._fixtures, self._records, self._seed = names, fixtures, records, seed
-        self.names = (names[fixtures[0].black], names[fixtures[0].white])
+        self._all_names, self._pairings, self._records, self._seed = names, pairings, records, seed
+        self.names = (names[pairings[0].black], names[pairings[0].white])
         self.points = [(1 + (-1) ** game * r.payoff) / 2 for game, r in enumerate(records)]
         self.wins, self.draws, self.losses = map(self.points.count, (1, 0.5, 0))
         self.score = sum(self.points) / len(records)
@@ -54,9 +53,9 @@ class MatchResult(Tabular):
     def _effort(self, agent: int) -> tuple[float, float, int]:
         """An agent's seconds and nodes a move, and its forfeits."""
         seconds, nodes, moves, forfeits = 0.0, 0, 0, 0
-        for game, (fixture, record) in enumerate(zip(self._fixtures, self._records, strict=True)):
+        for game, (pairing, record) in enumerate(zip(self._pairings, self._records, strict=True)):
             side = (game + agent) % 2
-            first_side = (len(fixture.opening) + (fixture.board.turn == _core.Color.WHITE)) % 2
+            first_side = (len(pairing.opening) + (pairing.board.turn == _core.Color.WHITE)) % 2
             times = record.seconds[side ^ first_side :: 2]
             seconds, moves = seconds + sum(times), moves + len(times)
             nodes += record.nodes[side]
@@ -66,20 +65,20 @@ class MatchResult(Tabular):
     @functools.cached_property
     def games(self) -> list[Game[Any]]:
         """Every game, with its opening moves."""
-        played = zip(self._fixtures, self._records, strict=True)
-        return [_fixtures.to_game(*game, self._all_names, self._seed) for game in played]
+        played = zip(self._pairings, self._records, strict=True)
+        return [_playing.to_game(*game, self._all_names, self._seed) for game in played]
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, with each game as its list of move names."""
         figures = {k: v for k, v in vars(self).items() if not k.startswith("_")}
-        return {**figures, "games": [_fixtures.move_names(game) for game in self.games]}
+        return {**figures, "games": [_playing.move_names(game) for game in self.games]}
 
     def _title(self) -> str:
         (low, high), (low_elo, high_elo) = self.score_interval, self.elo_interval
         lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
         highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
         return (
-            f"{printable(' against '.join(self.names))}, {_fixtures.counted(len(self.points))}\n"
+            f"{printable(' against '.join(self.names))}, {_playing.counted(len(self.points))}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({lowest} to {highest})"
         )
@@ -88,7 +87,7 @@ class MatchResult(Tabular):
         rows = [["agent", "wins", "draws", "losses", "time a move", "nodes a move", "forfeits"]]
         tally = [str(self.wins), str(self.draws), str(self.losses)]
         for agent, name in enumerate(self.names):
-            time = _fixtures.duration(self.seconds_per_move[agent])
+            time = _playing.duration(self.seconds_per_move[agent])
             effort = [time, f"{self.nodes_per_move[agent]:,.0f}", str(self.forfeits[agent])]
             rows.append([name, *(reversed(tally) if agent else tally), *effort])
         return rows if any(self.forfeits) else [row[:-1] for row in rows]
@@ -106,7 +105,7 @@ def match(
     executor: Executor | None = None,
     progress: bool = True,
 ) -> MatchResult:
-    """Plays `a` against `b` at Othello or Gomoku, each opening once with either colour.
+    """Plays `a` against `b`, each opening once with either colour.
 
     Args:
         a: An agent, from whose side the result is told.
@@ -120,11 +119,11 @@ def match(
         progress: False hides the progress bar.
     """
     seed = checks.seed(seed)
-    _openings.require_duel(board)
-    _fixtures.check_players([a, b], board, executor)
+    _openings.require_two_players(board)
+    _playing.check_players([a, b], board, executor)
     starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
-    fixtures = _openings.paired(starts, 0, 1)
-    records = _fixtures.play(
-        [a, b], fixtures, seed, threads=threads, executor=executor, progress=progress
+    pairings = _openings.paired(starts, 0, 1)
+    records = _playing.play(
+        [a, b], pairings, seed, threads=threads, executor=executor, progress=progress
     )
-    return MatchResult([agent_name(a), agent_name(b)], fixtures, records, seed)
+    return MatchResult([agent_name(a), agent_name(b)], pairings, records, seed)

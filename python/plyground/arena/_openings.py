@@ -7,13 +7,13 @@ from typing import NamedTuple, TypeVar
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import entrant, is_built_in, threads_for
+from plyground._base.agent import is_built_in, native_player, threads_for
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
 from plyground.agents import Agent, AlphaBeta
-from plyground.arena._fixtures import MAX_GAMES, Fixture
+from plyground.arena._playing import MAX_GAMES, Pairing
 from plyground.evaluators import EvaluatorLike
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
@@ -22,17 +22,17 @@ _BoardT = TypeVar("_BoardT", bound=_core.Board)
 Start = tuple[_core.Board, list[int]]
 
 _DEFAULT_GAMES = 200
-_MOST_PLIES = 30
+_MAX_PLIES = 30
 #: Openings drawn for each one kept. A sharper judge is worth giving more choice.
 _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
 
 
-def require_duel(board: _core.Board) -> None:
+def require_two_players(board: _core.Board) -> None:
     if describe(board_checks.board(board)).players == 1:
         raise TypeError(f"{describe(board).title} has one player: use evaluate")
 
 
-class Jury(NamedTuple):
+class OpeningFilter(NamedTuple):
     """Picks out the openings whose scores from all its judges add up to the least."""
 
     judges: list[Agent]
@@ -48,24 +48,24 @@ class Jury(NamedTuple):
         threads: int | None,
         progress: Callable[[int], None] | None = None,
     ) -> list[list[int]]:
-        players = [entrant(judge, board)[0] for judge in self.judges]
+        players = [native_player(judge, board)[0] for judge in self.judges]
         threads = threads_for([*self.judges], threads)
         return _core.balanced_openings(
             board, count, seed, (players, self.drawn_per_kept, self.plies), threads, progress
         )
 
 
-def shallow_jury(evaluator: EvaluatorLike | None = None) -> Jury:
+def shallow_filter(evaluator: EvaluatorLike | None = None) -> OpeningFilter:
     """Judging at an odd and an even depth cancels the advantage of having moved last."""
-    return Jury([AlphaBeta(depth, evaluator) for depth in (1, 2)], _SHALLOW_DRAWS)
+    return OpeningFilter([AlphaBeta(depth, evaluator) for depth in (1, 2)], _SHALLOW_DRAWS)
 
 
-def _usual_jury(board: _core.Board) -> Jury:
+def _usual_filter(board: _core.Board) -> OpeningFilter:
     own = describe(board).opening_judge(board)
     if own is None:
-        return shallow_jury()
+        return shallow_filter()
     judge, plies = own
-    return Jury([judge], _JUDGED_DRAWS, plies)
+    return OpeningFilter([judge], _JUDGED_DRAWS, plies)
 
 
 def _drawn(
@@ -77,12 +77,12 @@ def _drawn(
     judge: Agent | None = None,
     plies: int | None = None,
 ) -> list[list[int]]:
-    jury = _usual_jury(board)
+    opening_filter = _usual_filter(board)
     if judge is not None:
-        jury = Jury([judge], _JUDGED_DRAWS, jury.plies)
-    jury = jury._replace(plies=plies or jury.plies)
+        opening_filter = OpeningFilter([judge], _JUDGED_DRAWS, opening_filter.plies)
+    opening_filter = opening_filter._replace(plies=plies or opening_filter.plies)
     with Progress(count, "openings", enabled=progress) as bar:
-        return jury.lines(board, count, seed, threads, bar)
+        return opening_filter.lines(board, count, seed, threads, bar)
 
 
 def openings(
@@ -112,8 +112,8 @@ def openings(
     )
     if not (judge is None or is_built_in(judge)):
         raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
-    require_duel(start)
-    plies = checks.optional_integer("plies", plies, 1, _MOST_PLIES)
+    require_two_players(start)
+    plies = checks.optional_integer("plies", plies, 1, _MAX_PLIES)
     lines = _drawn(start, count, checks.seed(seed), None, judge=judge, plies=plies)
     boards = [board.copy() for _ in lines]
     for opened, line in zip(boards, lines, strict=True):
@@ -121,10 +121,10 @@ def openings(
     return boards
 
 
-def given_boards(board: _core.Board, given: Iterable[object], most: int) -> list[_core.Board]:
+def given_boards(board: _core.Board, given: Iterable[object], maximum: int) -> list[_core.Board]:
     """Copies of the first of the user's openings, which must have the rules of `board`."""
     boards = []
-    for index, item in enumerate(itertools.islice(given, most)):
+    for index, item in enumerate(itertools.islice(given, maximum)):
         name = f"openings[{index}]"
         opened = board_checks.unfinished_board(item.board if isinstance(item, Game) else item, name)
         if opened.game != board.game:
@@ -147,7 +147,7 @@ def starts(
     progress: bool = True,
 ) -> list[Start]:
     """The start of each game: every opening twice running, to be played with either colour."""
-    require_duel(board)
+    require_two_players(board)
     games = checks.optional_integer("games", games, 1, MAX_GAMES)
     if given is None:
         games, board = games or _DEFAULT_GAMES, board_checks.unfinished_board(board)
@@ -166,9 +166,9 @@ def starts(
     return [distinct[game // 2 % len(distinct)] for game in range(games)]
 
 
-def paired(starts: list[Start], a: int, b: int, first_number: int = 0) -> list[Fixture]:
+def paired(starts: list[Start], a: int, b: int, first_number: int = 0) -> list[Pairing]:
     """The games between agents `a` and `b`, in which `a` has Black in the even ones."""
     return [
-        Fixture(board, line, *((b, a) if index % 2 else (a, b)), first_number + index)
+        Pairing(board, line, *((b, a) if index % 2 else (a, b)), first_number + index)
         for index, (board, line) in enumerate(starts)
     ]

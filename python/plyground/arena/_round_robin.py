@@ -11,7 +11,7 @@ from plyground._support import checks
 from plyground._support.distribute import Executor
 from plyground._support.tables import Tabular
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _fixtures, _openings, _statistics
+from plyground.arena import _openings, _playing, _statistics
 from plyground.arena._match import MatchResult
 
 _MAX_AGENTS = 500
@@ -74,7 +74,7 @@ class RoundRobinResult(Tabular):
 
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        return f"Round-robin of {len(self.ratings)} agents, {_fixtures.counted(games)} a pair"
+        return f"Round-robin of {len(self.ratings)} agents, {_playing.counted(games)} a pair"
 
     def _rows(self) -> list[list[str]]:
         rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
@@ -117,22 +117,22 @@ def round_robin(
     checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
     seed = checks.seed(seed)
     games = _DEFAULT_GAMES if games is None and openings is None else games
-    _openings.require_duel(board)
-    _fixtures.check_players(players, board, executor)
+    _openings.require_two_players(board)
+    _playing.check_players(players, board, executor)
     pairs = list(itertools.combinations(range(len(players)), 2))
-    most = _fixtures.MAX_GAMES // len(pairs)
-    checks.optional_integer(f"with {len(players)} agents, games", games, 1, most)
+    maximum = _playing.MAX_GAMES // len(pairs)
+    checks.optional_integer(f"with {len(players)} agents, games", games, 1, maximum)
     starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
-    checks.integer(f"with {len(players)} agents, games", len(starts), 1, most)
+    checks.integer(f"with {len(players)} agents, games", len(starts), 1, maximum)
     firsts = range(0, len(pairs) * len(starts), len(starts))
-    fixtures = [
-        fixture
+    pairings = [
+        pairing
         for pair, first in zip(pairs, firsts, strict=True)
-        for fixture in _openings.paired(starts, *pair, first)
+        for pairing in _openings.paired(starts, *pair, first)
     ]
-    records = _fixtures.play(
-        players, fixtures, seed, threads=threads, executor=executor, progress=progress
+    records = _playing.play(
+        players, pairings, seed, threads=threads, executor=executor, progress=progress
     )
     spans = [slice(first, first + len(starts)) for first in firsts]
-    results = [MatchResult(names, fixtures[span], records[span], seed) for span in spans]
+    results = [MatchResult(names, pairings[span], records[span], seed) for span in spans]
     return RoundRobinResult(names, dict(zip(pairs, results, strict=True)))

@@ -35,8 +35,8 @@ def score_interval(points: Sequence[float]) -> tuple[float, float]:
 
 def resolvable(score: float, games: int) -> float:
     """A score kept half a game from perfect: no match tells a larger gap from an infinite one."""
-    least = 0.5 / (games + 1)
-    return min(max(score, least), 1 - least)
+    minimum = 0.5 / (games + 1)
+    return min(max(score, minimum), 1 - minimum)
 
 
 def elo(score: float, games: int) -> float:

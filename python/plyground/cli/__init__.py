@@ -20,7 +20,7 @@ from plyground.cli import _commands
 __all__ = ["main"]
 
 _MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
-_MOST_ARGUMENTS = 100_000
+_MAX_ARGUMENTS = 100_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,6 +87,6 @@ def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
     if argv is not None:
-        argv = [checks.text("an argument", a) for a in checks.items("argv", argv, _MOST_ARGUMENTS)]
+        argv = [checks.text("an argument", a) for a in checks.items("argv", argv, _MAX_ARGUMENTS)]
     arguments = _parser().parse_args(argv)
     return _reporting_mistakes("plyground", lambda: arguments.run(arguments))

@@ -1,4 +1,4 @@
-"""Comparing a student's function with a native one, and shrinking the first difference."""
+"""Comparing a student's function with a reference, and shrinking the first difference."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator

@@ -25,8 +25,8 @@ _MAX_TREE = 400
 _MAX_DEPTH = 9
 #: Sums taken in another order differ by this much, which is far less than one ply of `WIN`.
 _TOLERANCE = 1e-6
-_MOST_NAMED = 8
-_MOST_NUMBERS = 100_000
+_MAX_NAMED = 8
+_MAX_NUMBERS = 100_000
 _PLAIN: dict[str, Any] = dict.fromkeys(
     ("ordering", "table", "iterative", "pvs", "history", "killers"), False
 )
@@ -57,7 +57,7 @@ def _shown(value: Any) -> str:
 
 def _returned(found: object, expected: object) -> str:
     hint = " Is a return missing?" if found is None else ""
-    return f"returned {_shown(found)}, and the native one {_shown(expected)}.{hint}"
+    return f"returned {_shown(found)}, expected {_shown(expected)}.{hint}"
 
 
 class _Values(Comparison):
@@ -69,15 +69,15 @@ class _Values(Comparison):
         return self._reference(case.board.copy())
 
     def complaint(self, case: Case, expected: Any, found: Any) -> str | None:
-        if checks.holds_more_than(_MOST_NUMBERS, [expected, found]):
-            return f"or the native one returned over {_MOST_NUMBERS:,} values: too many to compare."
+        if checks.holds_more_than(_MAX_NUMBERS, [expected, found]):
+            return f"or the reference returned over {_MAX_NUMBERS:,} values: too many to compare."
         try:
             right, given = np.asarray(expected), np.asarray(found)
         except ValueError:  # Ragged lists.
             return None if found == expected else _returned(found, expected)
         if right.shape != given.shape:
             if right.ndim and given.ndim and (right.ndim > 1 or given.ndim > 1):
-                return f"returned the shape {given.shape}, and the native one {right.shape}."
+                return f"returned the shape {given.shape}, expected {right.shape}."
             return _returned(found, expected)
         if right.dtype.kind in "biuf" and given.dtype.kind in "biuf":
             wrong = ~np.isclose(given, right, rtol=0, atol=_TOLERANCE, equal_nan=True)
@@ -88,7 +88,7 @@ class _Values(Comparison):
         if right.ndim == 0 or (right.ndim == 1 and not isinstance(found, np.ndarray)):
             return _returned(found, expected)
         at = tuple(np.argwhere(wrong)[0].tolist())
-        return f"has {_shown(given[at])} at {list(at)}, and the native one {_shown(right[at])}."
+        return f"has {_shown(given[at])} at {list(at)}, expected {_shown(right[at])}."
 
 
 class _Moves(Comparison):
@@ -116,8 +116,8 @@ class _Moves(Comparison):
 
 
 def _some(names: Sequence[str]) -> str:
-    rest = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    rest = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {rest} more" if rest > 0 else "")
 
 
 class _Search(Comparison):
@@ -155,7 +155,7 @@ class _Search(Comparison):
             hint += " A game won n plies from the root is worth WIN - n, and a draw 0."
         return _returned(found, expected) + hint
 
-    def native_leaves(self, cases: Iterable[Case], *, pruning: bool) -> int:
+    def expected_leaves(self, cases: Iterable[Case], *, pruning: bool) -> int:
         counter = _Search(self.function, self._evaluator)
         for board, depth in cases:
             evaluator = counter._counting
@@ -168,7 +168,7 @@ class _Pruning(_Search):
     """Finds fault with a search that skips nothing where alpha-beta does."""
 
     def expected(self, case: Case) -> int:
-        return self.native_leaves([case], pruning=True)
+        return self.expected_leaves([case], pruning=True)
 
     def answer(self, case: Case) -> int:
         self.leaves = 0
@@ -176,7 +176,7 @@ class _Pruning(_Search):
         return self.leaves
 
     def complaint(self, case: Case, expected: float, found: Any) -> str | None:
-        if not expected < self.native_leaves([case], pruning=False) <= found:
+        if not expected < self.expected_leaves([case], pruning=False) <= found:
             return None
         return (
             f"has the right score but prunes nothing: it evaluated {found} leaves, where "
@@ -267,7 +267,7 @@ def check_alphabeta(
     search, cases = _search(function, evaluator), _search_cases(board, depth, seed)
     if not (verdict := search.run(cases)):
         return verdict
-    unpruned, pruned = (search.native_leaves(cases, pruning=on) for on in (False, True))
+    unpruned, pruned = (search.expected_leaves(cases, pruning=on) for on in (False, True))
     if pruned < unpruned <= search.leaves and not (
         idle := _Pruning(function, evaluator).run(cases)
     ):

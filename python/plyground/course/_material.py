@@ -8,14 +8,22 @@ from plyground._support import checks, files
 _COURSE = Path(__file__).parent
 
 
+def _notebooks() -> Path:
+    """A wheel installs the folder beside the package, and a checkout has it beside `python`."""
+    beside = _COURSE.parents[1]
+    is_checkout = (beside.parent / "Cargo.toml").is_file() and beside.name == "python"
+    return (beside.parent if is_checkout else beside) / "notebooks"
+
+
 def material(solutions: bool) -> dict[Path, Path]:
     """Each file of the course, by its place in a student's folder."""
-    files = {Path(path.name): path for path in sorted(_COURSE.glob("notebooks/*.ipynb"))}
+    # The solutions name the notebooks, whose folder another distribution may share.
+    solved = sorted(_COURSE.glob("solutions/*.py"))
+    notebooks = [_notebooks() / f"{path.stem}.ipynb" for path in solved]
+    places = {Path(path.name): path for path in notebooks}
     if solutions:
-        files |= {
-            path.relative_to(_COURSE): path for path in sorted(_COURSE.glob("solutions/*.py"))
-        }
-    return files
+        places |= {path.relative_to(_COURSE): path for path in solved}
+    return places
 
 
 def copy_notebooks(folder: files.StrPath, *, solutions: bool = False) -> list[Path]:

@@ -14,12 +14,12 @@ from plyground._support import checks
 from plyground._support.files import StrPath
 from plyground._support.progress import Progress
 from plyground.agents import AgentLike
-from plyground.arena import RoundRobinResult, _fixtures, round_robin
-from plyground.course._entrant import Entrant
+from plyground.arena import RoundRobinResult, _playing, round_robin
+from plyground.course._student_agent import StudentAgent
 
 #: Each is a Python process of about 40 MB, with four pipes.
 _MAX_STUDENTS = 200
-_MOST_REASONS_SHOWN = 3
+_MAX_REASONS_SHOWN = 3
 _FORFEIT = "forfeit: "
 
 
@@ -51,7 +51,7 @@ class TournamentResult(RoundRobinResult):
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, with each game as its list of move names."""
-        forfeits = [{**f._asdict(), "game": _fixtures.move_names(f.game)} for f in self.forfeits]
+        forfeits = [{**f._asdict(), "game": _playing.move_names(f.game)} for f in self.forfeits]
         return {**super().to_dict(), "forfeits": forfeits}
 
     def _reasons(self) -> list[str]:
@@ -60,7 +60,7 @@ class TournamentResult(RoundRobinResult):
             tallies[forfeit.name][forfeit.reason] += 1
         lines = []
         for name, tally in sorted(tallies.items()):
-            shown = tally.most_common(_MOST_REASONS_SHOWN)
+            shown = tally.most_common(_MAX_REASONS_SHOWN)
             if rest := tally.total() - sum(count for _, count in shown):
                 shown.append(("other reasons", rest))
             lines += [f"{name} forfeited {count}: {reason}" for reason, count in shown]
@@ -92,7 +92,7 @@ def tournament(
     baselines: Mapping[str, AgentLike] | None = None,
     progress: bool = True,
 ) -> TournamentResult:
-    """Plays every two students against each other at Othello or Gomoku, and rates them.
+    """Plays every two students against each other, and rates them.
 
     Each student's file runs in a process of its own. An agent that raises, hangs, crashes or plays
     illegally forfeits that game, with the reason, and the rest go on. One game is played at a time,
@@ -120,8 +120,8 @@ def tournament(
     limits = checks.positive("time", time), checks.positive("load_time", load_time)
     if not isinstance(baselines, Mapping | None):
         raise TypeError(f"baselines must map names to agents, not be {type(baselines).__name__}")
-    entrants = [Entrant(path, seed, *limits) for path in _agent_files(folder)]
-    agents: dict[str, AgentLike] = {entrant.name: entrant for entrant in entrants}
+    students = [StudentAgent(path, seed, *limits) for path in _agent_files(folder)]
+    agents: dict[str, AgentLike] = {student.name: student for student in students}
     for name, agent in (baselines or {}).items():
         checks.function(f"the baseline {name}", agent)
         if agents.setdefault(name, agent) is not agent:
@@ -129,10 +129,10 @@ def tournament(
     if len(agents) < 2:
         raise ValueError(f"{folder} holds one agent file: add another, or a baseline")
     with contextlib.ExitStack() as processes:
-        with Progress(len(entrants), "files", enabled=progress) as bar:
-            for entrant in entrants:
-                processes.callback(entrant.close)
-                entrant.load()
+        with Progress(len(students), "files", enabled=progress) as bar:
+            for student in students:
+                processes.callback(student.close)
+                student.load()
                 bar.finish_batch(1)
         played = round_robin(
             agents, board, games, seed=seed, openings=openings, threads=1, progress=progress

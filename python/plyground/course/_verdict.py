@@ -10,7 +10,7 @@ class Verdict:
     """The outcome of a check. It is true if the function passed, so it can be asserted.
 
     Attributes:
-        passed: Whether the function agreed with the native one everywhere.
+        passed: Whether the function gave the expected answer everywhere.
         message: What happened, in words.
         board: The smallest position found on which they differ; None if there is none.
         depth: The depth of the search that differs there; None for other checks.

@@ -31,13 +31,13 @@ _SHUFFLE_BYTES = 32 << 20
 _EXPANSION_BYTES = 8 << 20
 _MAX_ARRAY_BYTES = 8 << 30
 _SHARD_GAMES = 1000
-_MOST_KEYS = 100
+_MAX_KEYS = 100
 
 
 def _keys(keys: Iterable[str] | None) -> Sequence[str]:
     if keys is None:
         return _rows.DEFAULT_KEYS
-    chosen = [keys] if isinstance(keys, str) else checks.items("keys", keys, _MOST_KEYS)
+    chosen = [keys] if isinstance(keys, str) else checks.items("keys", keys, _MAX_KEYS)
     return [checks.choice("key", key, _rows.KEYS) for key in chosen]
 
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, calls_python, entrant, is_built_in, threads_for
+from plyground._base.agent import AgentLike, calls_python, is_built_in, native_player, threads_for
 from plyground._base.evaluator import is_native
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks, distribute, files
 from plyground._support.progress import Progress
 from plyground.agents._mcts import DEFAULT_SIMULATIONS, MCTS
-from plyground.arena import _fixtures, _openings
+from plyground.arena import _openings, _playing
 from plyground.data import _writing
 from plyground.data._dataset import Dataset
 from plyground.data._manifest import Manifest, describe_board, digest
@@ -29,7 +29,7 @@ _BATCH_NODES = 85_000_000
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
 #: By default a run has about this many shards, unless that leaves them fewer games than this.
-_USUAL_SHARDS, _FEWEST_SHARD_GAMES = 32, 16
+_USUAL_SHARDS, _MIN_SHARD_GAMES = 32, 16
 
 
 @dataclasses.dataclass(frozen=True)
@@ -47,7 +47,7 @@ class _Run:
         sink: Callable[[Columns], None],
         watch: Callable[[int], None] | None = None,
     ) -> None:
-        player = entrant(self.agent, self.starts[0][0])
+        player = native_player(self.agent, self.starts[0][0])
         settings = {"player": player, "starts": self.starts, **self.options}
         spans = [(shard.start, len(shard)) for shard in shards]
         _core.selfplay(settings, spans, self.threads, sink, watch)
@@ -86,8 +86,8 @@ def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
     """Small enough that little is lost to a crash, and that an executor has tasks to share."""
-    most = describe(board).max_shard_games
-    return max(batch, _FEWEST_SHARD_GAMES, min(most, -(-games // _USUAL_SHARDS)))
+    maximum = describe(board).max_shard_games
+    return max(batch, _MIN_SHARD_GAMES, min(maximum, -(-games // _USUAL_SHARDS)))
 
 
 def _checked_part(part: Any, out: object) -> tuple[int, int] | None:
@@ -123,7 +123,7 @@ def selfplay(
     """Lets an agent play against itself, and returns a row for every move.
 
     Args:
-        board: The starting position. Color Lines deals each game afresh with its options.
+        board: The starting position. If it is random, each game is dealt afresh under its rules.
         agent: Any agent. `MCTS` with a network plays `batch` games at once, on one thread.
         games: How many to play.
         seed: With the other settings it fixes the rows, on any threads or executor.
@@ -133,8 +133,8 @@ def selfplay(
         threads: By default all cores, or the calling thread alone if Python code takes part.
         executor: A Dask client or a `concurrent.futures` executor. Workers need no shared disk.
         openings: Boards or games whose moves begin the games, in rotation.
-        opening_plies: How many random moves come first: by default 10 in Othello, 6 in Gomoku, and
-            none in Color Lines or after given openings.
+        opening_plies: How many random moves come first: by default two more than in a match, and
+            none after a deal or after given openings.
         explore: The chance that any later move is random too.
         max_turns: Cuts a game short after this many moves, and marks its rows `truncated`.
         batch: How many games share each call of a network; fewer if their trees could pass 4 GB.
@@ -143,7 +143,7 @@ def selfplay(
     """
     start = board_checks.start(board)
     is_dealt = describe(start).has_random_start
-    entrant(agent, start)
+    native_player(agent, start)
     distribute.check(executor)
     games = checks.integer("games", games, 1, _MAX_GAMES)
     checks.optional_text("tag", tag)
@@ -156,7 +156,7 @@ def selfplay(
     if openings is not None:
         if is_dealt:
             raise ValueError(f"{describe(start).title} has deals, not openings")
-        given = _openings.given_boards(start, openings, min(games, _fixtures.MAX_GAMES))
+        given = _openings.given_boards(start, openings, min(games, _playing.MAX_GAMES))
         starts = [(opened.rewound(), opened.moves) for opened in given]
         described = digest(json.dumps([describe_board(opened) for opened in given]).encode())
     if opening_plies is None:

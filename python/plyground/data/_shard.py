@@ -46,23 +46,16 @@ def _encode(rows: Rows, label: bytes) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def wrapped(array: Array, kind: Any = None) -> Any:
-        # `pa.array` would import pandas, at a cost in time and memory.
-        data = np.packbits(array, bitorder="little") if array.dtype == np.bool_ else array
-        kind = kind or pa.from_numpy_dtype(array.dtype)
-        return pa.Array.from_buffers(kind, len(array), [None, pa.py_buffer(data)])
-
     columns = rows.columns
-    fields = {name: wrapped(columns[name]) for name in _SCALARS}
-    fields["position"] = wrapped(columns["position"], pa.binary(columns["position"].shape[1]))
+    fields = {name: pa.array(columns[name]) for name in _SCALARS}
+    width = columns["position"].shape[1]
+    fields["position"] = pa.array(columns["position"].view(f"S{width}")[:, 0], pa.binary(width))
     offsets = np.concatenate([[0], np.cumsum(columns["policy_lengths"])])
     if offsets[-1] > np.iinfo(np.int32).max:
         raise ValueError("the shard's policies are too large: lower shard_games")
     for name in RAGGED:
-        fields[name] = pa.ListArray.from_arrays(
-            wrapped(offsets.astype(np.int32)), wrapped(columns[name])
-        )
-    table = pa.Table.from_arrays(list(fields.values()), list(fields), metadata={_LABEL_KEY: label})
+        fields[name] = pa.ListArray.from_arrays(offsets.astype(np.int32), columns[name])
+    table = pa.table(fields, metadata={_LABEL_KEY: label})
     sink = pa.BufferOutputStream()
     pq.write_table(
         table,
@@ -80,15 +73,25 @@ def write(folder: Path, index: int, rows: Rows, run: str) -> None:
     files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
 
 
-def _values(array: Any, dtype: Any, width: int = 1) -> Array:
+def _values(array: Any, dtype: Any) -> Array:
     """A copy of a flat Arrow array's values, which must have the type that we write."""
-    is_bits = dtype is np.bool_
-    if array.null_count or array.type.bit_width != (1 if is_bits else 8 * width * dtype().nbytes):
+    import pyarrow as pa
+
+    if array.null_count or array.type != pa.from_numpy_dtype(dtype):
         raise ValueError(f"a column has the type {array.type}, or has gaps")
-    data = np.frombuffer(array.buffers()[1] or b"", np.uint8 if is_bits else dtype)
-    if is_bits:
-        data = np.unpackbits(data, bitorder="little").view(np.bool_)
-    return data[array.offset * width : (array.offset + len(array)) * width].copy()
+    # DLPack, unlike `to_numpy`, does not load pandas into every reader. It carries no bit arrays.
+    return np.from_dlpack(array.cast(pa.uint8()) if dtype is np.bool_ else array).astype(dtype)
+
+
+def _byte_rows(array: Any) -> Array:
+    """Binary values of one width, as a matrix. PyArrow would make an object of each."""
+    if array.null_count:
+        raise ValueError("a column has gaps")
+    width = array.type.byte_width
+    data = np.frombuffer(
+        array.buffers()[1] or b"", np.uint8, len(array) * width, array.offset * width
+    )
+    return data.reshape(-1, width).copy()
 
 
 class Shard:
@@ -146,8 +149,7 @@ class Shard:
             table = file.read_row_group(group, use_threads=False)
             arrays = {name: table[name].combine_chunks() for name in table.column_names}
             columns = {name: _values(arrays[name], dtype) for name, dtype in _SCALARS.items()}
-            width = arrays["position"].type.byte_width
-            columns["position"] = _values(arrays["position"], np.uint8, width).reshape(-1, width)
+            columns["position"] = _byte_rows(arrays["position"])
             offsets = _values(arrays["policy_moves"].offsets, np.int32)
             columns["policy_lengths"] = np.diff(offsets)
             for name, dtype in zip(RAGGED, (np.uint16, np.float32), strict=True):

@@ -31,8 +31,8 @@ def gymnasium(
     draws one of them.
 
     Args:
-        board: The starting position. Color Lines deals each game afresh with its options.
-        opponent: Any agent; by default a random one. Color Lines has none.
+        board: The starting position. If it is random, each game is dealt afresh under its rules.
+        opponent: Any agent; by default a random one. A game for one has none.
         color: The learner's side, or "random" for a draw in each game. By default it moves first.
         on_illegal: Gymnasium allows any action at any time, so by default an illegal one loses the
             game, with a warning and `info["illegal_move"]`. "raise" raises `IllegalMoveError`.

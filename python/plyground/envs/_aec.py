@@ -59,7 +59,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         return self.action_spaces[self._known(agent)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts a game. Color Lines deals the next one from `seed`."""
+        """Starts a game. Any chance in it is drawn from `seed`."""
         if seed is not None:
             self._seed, self._games = checks.seed(seed), 0
         self.board = self._start._dealt(self._seed, self._games)

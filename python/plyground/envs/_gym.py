@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, entrant
+from plyground._base.agent import AgentLike, native_player
 from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
@@ -66,7 +66,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         if game.players == 1 and (opponent is not None or color not in (None, Color.BLACK)):
             raise ValueError(f"{game.title} has one player, so it takes no opponent or color")
         self._opponent: AgentLike = Random() if opponent is None else opponent
-        entrant(self._opponent, self._start)
+        native_player(self._opponent, self._start)
         self._raises = checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
         self._player: tuple[_core.Player, int] | None = None
         self._game_seed, self._ended = 0, True
@@ -127,7 +127,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
 
     def _answer(self) -> None:
         while self.board.turn != self.color and not self.board.is_over():
-            player, seed = self._player = self._player or entrant(self._opponent, self.board)
+            player, seed = self._player = self._player or native_player(self._opponent, self.board)
             stream = [self._game_seed, seed, self.board.ply]
             self.board.push(player.search(self.board, stream, False, None).action)
 

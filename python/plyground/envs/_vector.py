@@ -16,14 +16,14 @@ _MAX_STEP_BYTES = 1 << 30
 class VecEnv:
     """`num_envs` games from one starting position, in which the caller moves for every side.
 
-    Each array returned is new and is the caller's to keep: later steps never change it. Color Lines
-    deals each game afresh from `seed`, with the options of `board`.
+    Each array returned is new and is the caller's to keep: later steps never change it. A random
+    start is dealt afresh for each game from `seed`, under the rules of `board`.
     """
 
     def __init__(self, board: _core.Board, num_envs: int, *, seed: int = 0) -> None:
         self._start = board_checks.start(board)
-        most = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
-        self._count = checks.integer("num_envs", num_envs, 1, min(most, _MAX_BOARDS))
+        maximum = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
+        self._count = checks.integer("num_envs", num_envs, 1, min(maximum, _MAX_BOARDS))
         self._seed = checks.seed(seed)
         # A step releases the GIL, and other threads have to wait for its end.
         self._lock = threading.Lock()
@@ -65,7 +65,7 @@ class VecEnv:
         Returns:
             The observations, the legal masks, the rewards and `done`. A reward is for the player
             who has just moved: 1, 0 or -1 on the step that ends a game and 0 before it, or the
-            points scored in Color Lines. Where `done` is set, the observation is the next game's.
+            points scored by one player. Where `done` is set, the observation is the next game's.
         """
         array = checks.array("actions", actions, _MAX_BOARDS, whole=True)
         if array.shape != (self._count,):

@@ -39,7 +39,7 @@ _PUNCTUATION = str.maketrans(
 _GLANCE = 300
 #: Othello has four first moves, so five single moves are no list of its openings. No game has more
 #: moves than the largest board has points.
-_SHORTEST_COLUMN, _LONGEST_COLUMN = 5, 26 * 26 + 1
+_SHORTEST_COLUMN, _MAX_COLUMN_LENGTH = 5, 26 * 26 + 1
 
 
 def is_decoration(line: str) -> bool:
@@ -128,7 +128,7 @@ def _columns_joined(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str
 
     for is_column, group in itertools.groupby(lines, is_one_move):
         rest = iter(group)
-        column = list(itertools.islice(rest, _LONGEST_COLUMN)) if is_column else []
+        column = list(itertools.islice(rest, _MAX_COLUMN_LENGTH)) if is_column else []
         points = [point for _, line in column for point in POINT.findall(line.lower())]
         if len(set(points)) == len(points) >= _SHORTEST_COLUMN:
             column = [(column[0][0], " ".join(line for _, line in column))]

@@ -17,7 +17,7 @@ _DRAWS, _LAST_DRAWS = 5, 40
 _GAMES_STEP = 200
 #: Its early games are then soon outdated, so it learns only from this share, the latest.
 _REMEMBERED_SHARE = 0.5
-_MOST_GAMES = 1_000_000
+_MAX_GAMES = 1_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     generations = checks.integer("--generations", arguments.generations, 1)
-    most_games = checks.integer("--games", arguments.games, 1, _MOST_GAMES)
+    max_games = checks.integer("--games", arguments.games, 1, _MAX_GAMES)
     nodes = checks.integer("--nodes", arguments.nodes, 1)
     threads = checks.threads(arguments.threads)
     start = None if arguments.start is None else NetworkEvaluator.load(arguments.start)
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     played = 0
     for generation in range(1, generations + 1):
-        games = most_games if start else min(most_games, generation * _GAMES_STEP)
+        games = max_games if start else min(max_games, generation * _GAMES_STEP)
         played += games
         remembered = played if start else max(games, int(played * _REMEMBERED_SHARE))
         with Progress(games, "games") as progress:

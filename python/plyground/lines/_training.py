@@ -12,9 +12,9 @@ from plyground._support.progress import Progress
 from plyground.lines._network import NetworkEvaluator
 
 _SAVES = 20
-_MOST_TURNS = 10**12
+_MAX_TURNS = 10**12
 #: Much faster learning than the default diverges.
-_MOST_RATE = 4
+_MAX_RATE = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,8 +24,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    total = checks.integer("--turns", arguments.turns, 1, _MOST_TURNS)
-    rate = checks.number("--rate", checks.positive("--rate", arguments.rate), 0, _MOST_RATE)
+    total = checks.integer("--turns", arguments.turns, 1, _MAX_TURNS)
+    rate = checks.number("--rate", checks.positive("--rate", arguments.rate), 0, _MAX_RATE)
     seed = checks.seed(arguments.seed)
     if arguments.start is None:
         start = _core.LinesModel.untrained(seed)

@@ -110,10 +110,10 @@ def analyze(
         raise TypeError(f"engine must be an othello.Engine, not {type(engine).__name__}")
     native = (engine or _DEFAULT_ENGINE)._native(board)
     with Progress(board.ply, "moves", enabled=progress) as bar:
-        verdicts = native.review(board, checks.threads(threads), watcher(stop, bar))
+        scored = native.review(board, checks.threads(threads), watcher(stop, bar))
     reviews = [
         MoveReview(ply, board.rewound(ply).turn, ScoredMove(*played), ScoredMove(*best))
-        for ply, (played, best) in enumerate(verdicts)
+        for ply, (played, best) in enumerate(scored)
     ]
     return Analysis(reviews, board)
 

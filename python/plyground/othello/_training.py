@@ -37,14 +37,14 @@ def run(arguments: argparse.Namespace) -> None:
 
     generations = checks.integer("--generations", arguments.generations, 1)
     games = checks.integer("--games", arguments.games, 2)
-    most_depth = checks.integer("--depth", arguments.depth, 1, 64 - _SOLVING_REACH)
+    max_depth = checks.integer("--depth", arguments.depth, 1, 64 - _SOLVING_REACH)
     first_seed = checks.seed(arguments.seed)
     from_zero = arguments.start is None
     kind = PatternEvaluator
     evaluator = kind.untrained() if from_zero else kind.load(arguments.start)
 
     for generation in range(1, generations + 1):
-        depth = min(generation, most_depth) if from_zero else most_depth
+        depth = min(generation, max_depth) if from_zero else max_depth
         seed = (first_seed * generations + generation) % (checks.MAX_SEED + 1)
         data = selfplay(
             OthelloBoard(),

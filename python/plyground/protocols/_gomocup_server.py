@@ -217,8 +217,8 @@ class GomocupServer(Server):
         if memory and memory < BASE_MEMORY:
             raise ValueError(f"max_memory is {memory} bytes, and the least is {BASE_MEMORY}")
         for_move = self._info.get("timeout_turn", math.inf)
-        on_clock, most_moves = self._milliseconds_left() / 1000, (board.cells == 0).sum() // 2 + 1
-        limits = time_limits(for_move / 1000, on_clock, _MOVES_AHEAD, int(most_moves))
+        on_clock, max_moves = self._milliseconds_left() / 1000, (board.cells == 0).sum() // 2 + 1
+        limits = time_limits(for_move / 1000, on_clock, _MOVES_AHEAD, int(max_moves))
         if self._is_default and not (limits.target or depth or nodes):
             limits = Limits(_UNTIMED_SECONDS)
         return limits._replace(

@@ -55,8 +55,8 @@ def _color(word: str) -> Color:
     return _COLORS[word.lower()]
 
 
-def _number(word: str, least: float = 0) -> float:
-    if not re.fullmatch(r"[-+]?([0-9]{1,12}\.?[0-9]*|\.[0-9]+)", word) or float(word) < least:
+def _number(word: str, minimum: float = 0) -> float:
+    if not re.fullmatch(r"[-+]?([0-9]{1,12}\.?[0-9]*|\.[0-9]+)", word) or float(word) < minimum:
         raise ValueError(_SYNTAX_ERROR)
     return float(word)
 
@@ -105,8 +105,8 @@ class GtpServer(Server):
         try:
             if command.lower() not in self._handlers:
                 raise ValueError("unknown command")
-            handler, least, most = self._handlers[command.lower()]
-            if not least <= len(arguments) <= most:
+            handler, minimum, maximum = self._handlers[command.lower()]
+            if not minimum <= len(arguments) <= maximum:
                 raise ValueError(_SYNTAX_ERROR)
             answer = handler(*arguments)
         except REFUSALS as error:

@@ -50,5 +50,5 @@ class NBoardAgent(OutsideAgent):
         cwd: str | os.PathLike[str] | None = None,
         name: str | None = None,
     ) -> None:
-        self.depth = checks.integer("depth", depth, 1, _othello.MOST_DEPTH)
+        self.depth = checks.integer("depth", depth, 1, _othello.MAX_DEPTH)
         super().__init__(command, None, timeout, cwd, name)

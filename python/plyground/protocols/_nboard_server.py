@@ -23,7 +23,7 @@ _PATIENCE = {"ping": 0.25, "quit": 2.0, None: 30.0}
 def _count(text: str) -> int:
     if not re.fullmatch("[0-9]{1,9}", text) or not int(text):
         raise ValueError(f"expected a number from 1, not {text!r}")
-    return min(int(text), _othello.MOST_DEPTH)
+    return min(int(text), _othello.MAX_DEPTH)
 
 
 def _move_name(board: othello.Board, move: int) -> str:

@@ -11,7 +11,7 @@ from plyground._base.game import Game
 #: GRhino's GTP command for a position: 64 cells, and the colour to move.
 SET_UP = "grhino-setup_board"
 #: No game has more moves.
-MOST_DEPTH = 60
+MAX_DEPTH = 60
 
 
 def to_ggf(board: othello.Board) -> str:

@@ -28,12 +28,12 @@ _DEFAULT_TIMEOUT = 30.0
 #: Added to twice an engine's time limit, so that a busy machine does not pass for a hang.
 _SLACK_SECONDS = 5.0
 #: An engine may load its weights before it first answers.
-_LEAST_STARTUP_SECONDS = 10.0
+_MIN_STARTUP_SECONDS = 10.0
 #: Debian puts its engines here, but not on every user's PATH.
 _GAMES_FOLDER = "/usr/games"
 #: The longest time for a move that fits the protocols' 32-bit milliseconds.
-_MOST_SECONDS = 1e6
-_MOST_WORDS = 10_000
+_MAX_SECONDS = 1e6
+_MAX_WORDS = 10_000
 
 
 class Conversation:
@@ -57,7 +57,7 @@ class Conversation:
     def _send(self, *lines: str) -> None:
         """Sends lines, and starts the wait for their answer."""
         is_new = self._known is None
-        self._allowed = max(self._timeout, _LEAST_STARTUP_SECONDS) if is_new else self._timeout
+        self._allowed = max(self._timeout, _MIN_STARTUP_SECONDS) if is_new else self._timeout
         self._deadline, self._last_line = time.monotonic() + self._allowed, ""
         self._process.send(*lines, end=self.LINE_END)
 
@@ -154,7 +154,7 @@ class OutsideAgent:
 
 
 def checked_time(seconds: float) -> float:
-    return checks.number("time", checks.positive("time", seconds), 0, _MOST_SECONDS)
+    return checks.number("time", checks.positive("time", seconds), 0, _MAX_SECONDS)
 
 
 def _words(command: Command) -> tuple[str, ...]:
@@ -165,7 +165,7 @@ def _words(command: Command) -> tuple[str, ...]:
     elif isinstance(command, str | os.PathLike):
         words = [command]
     elif isinstance(command, Sequence):
-        words = checks.items("command", command, _MOST_WORDS)
+        words = checks.items("command", command, _MAX_WORDS)
     else:
         raise TypeError(f"command must be a list of words or text, not {type(command).__name__}")
     checked = tuple(map(os.fsdecode, words))

@@ -34,11 +34,11 @@ _RESERVE_SECONDS, _RESERVE_SHARE = 0.015, 0.05
 #: A search aims at this share of the time that is left after that, to stop by itself.
 _TARGET_SHARE = 0.85
 #: "Move at once" cannot be taken to the letter.
-_LEAST_TARGET, _LEAST_LIMIT = 0.001, 0.05
+_MIN_TARGET, _MIN_LIMIT = 0.001, 0.05
 #: On a game clock, a move may run to this many times its share, and never past half the clock.
-_MOST_SHARES = 3
+_MAX_SHARES = 3
 #: What even the quickest move takes off the clock, and the least share of it left for thinking.
-_MOVE_OVERHEAD, _LEAST_SPARE_SHARE = 0.004, 0.05
+_MOVE_OVERHEAD, _MIN_SPARE_SHARE = 0.004, 0.05
 
 #: Python and NumPy take 32 MB before any search.
 BASE_MEMORY = 40 << 20
@@ -61,20 +61,20 @@ class Limits(NamedTuple):
 
 
 def time_limits(
-    for_move: float, on_clock: float = math.inf, moves_left: int = 1, most_moves_left: int = 0
+    for_move: float, on_clock: float = math.inf, moves_left: int = 1, max_moves_left: int = 0
 ) -> Limits:
     """The time to aim at, and the time at which to cut the agent off.
 
     The clock is shared among `moves_left`, but must also last if the game goes to its very end.
     """
-    spare = on_clock - _MOVE_OVERHEAD * max(moves_left, most_moves_left)
-    share = max(spare, _LEAST_SPARE_SHARE * on_clock) / moves_left
-    allowed = min(for_move, _MOST_SHARES * share, on_clock / 2)
+    spare = on_clock - _MOVE_OVERHEAD * max(moves_left, max_moves_left)
+    share = max(spare, _MIN_SPARE_SHARE * on_clock) / moves_left
+    allowed = min(for_move, _MAX_SHARES * share, on_clock / 2)
     if allowed == math.inf:
         return Limits()
     cutoff = max(allowed / 2, allowed * (1 - _RESERVE_SHARE) - _RESERVE_SECONDS)
-    target = max(_LEAST_TARGET, _TARGET_SHARE * min(share, cutoff))
-    return Limits(target, _LEAST_LIMIT if for_move <= 0 else cutoff)
+    target = max(_MIN_TARGET, _TARGET_SHARE * min(share, cutoff))
+    return Limits(target, _MIN_LIMIT if for_move <= 0 else cutoff)
 
 
 def limited(agent: _AgentT, limits: Limits) -> _AgentT:

@@ -7,9 +7,9 @@ from plyground._core import Board, Color
 from plyground._support.text import printable
 from plyground.tui import _words
 from plyground.tui._link import (
-    Breach,
     Dialler,
     Message,
+    ProtocolError,
     address_text,
 )
 from plyground.tui._network import AGAIN, BACK, MALFORMED, NetworkSession, complaint, rebuild
@@ -95,7 +95,7 @@ class GuestSession(NetworkSession):
         self.paused = False
         resigned_for_us = message["resigned"] and theirs.board.turn == self._own
         if message["side"] != self._own or (resigned_for_us and theirs.result != ours.result):
-            raise Breach("the host's game is not the one that was being played")
+            raise ProtocolError("the host's game is not the one that was being played")
         expected = None if consent is None else self.board.rewound(consent[1])
         if (
             consent is not None
@@ -108,7 +108,7 @@ class GuestSession(NetworkSession):
             else:
                 self._rewind(expected.ply)
         elif not self._follows(self.board, theirs.board):
-            raise Breach("the host's game is not the one that was being played")
+            raise ProtocolError("the host's game is not the one that was being played")
         self._reconcile(theirs)
 
     def _reconcile(self, theirs: Game[Any]) -> None:

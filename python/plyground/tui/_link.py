@@ -38,7 +38,7 @@ _CODE_ALPHABET = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _CODE_LENGTHS = range(6, 65)
 
 
-class Breach(ValueError):
+class ProtocolError(ValueError):
     """The other side sent what the protocol or the rules do not allow, or turned us away."""
 
 
@@ -89,7 +89,7 @@ class Connection:
         deadline = time.monotonic() + seconds
         while b"\n" not in self._buffer:
             if len(self._buffer) >= MAX_MESSAGE_BYTES:
-                raise Breach(f"a message is over the limit of {MAX_MESSAGE_BYTES:,} bytes")
+                raise ProtocolError(f"a message is over the limit of {MAX_MESSAGE_BYTES:,} bytes")
             if time.monotonic() > deadline:
                 raise TimeoutError("no answer came")
             with contextlib.suppress(TimeoutError):
@@ -102,7 +102,7 @@ class Connection:
         except (ValueError, RecursionError):
             message = None
         if not isinstance(message, dict) or not isinstance(message.get("type"), str):
-            raise Breach("a message is not in plyground's protocol")
+            raise ProtocolError("a message is not in plyground's protocol")
         return message
 
     def refuse(self, reason: str) -> None:
@@ -154,14 +154,14 @@ class Link:
                     connection.send("ping")
                     continue
                 if message["type"] == "refused":
-                    raise Breach(reason_in(message))
+                    raise ProtocolError(reason_in(message))
                 if message["type"] == "ping":
                     connection.send("pong")
                 elif message["type"] != "pong":
                     self._report(Event("message", connection, message))
-        except Breach as breach:
-            ending = {"reason": str(breach)}
-            connection.refuse(str(breach))
+        except ProtocolError as violation:
+            ending = {"reason": str(violation)}
+            connection.refuse(str(violation))
         except OSError:
             pass
         connection.close()
@@ -217,13 +217,13 @@ class Listener(Link):
         try:
             hello = caller.receive(_GREETING_SECONDS)
             if hello["type"] != "hello" or hello.get("protocol") != PROTOCOL:
-                raise Breach("the two sides run different versions of plyground")
+                raise ProtocolError("the two sides run different versions of plyground")
             if not secrets.compare_digest(_bare(str(hello.get("code"))), _bare(self.code)):
                 self.closed.wait(_WRONG_CODE_SECONDS)
-                raise Breach("the code is wrong")
+                raise ProtocolError("the code is wrong")
             self._relay(caller, {})
-        except Breach as breach:
-            caller.refuse(str(breach))
+        except ProtocolError as violation:
+            caller.refuse(str(violation))
         except OSError:
             caller.close()
         finally:
@@ -248,7 +248,7 @@ class Dialler(Link):
             connection.send("hello", protocol=PROTOCOL, code=self._code)
             greeting = connection.receive(_GREETING_SECONDS)
             if greeting["type"] == "refused":
-                raise Breach(reason_in(greeting))
+                raise ProtocolError(reason_in(greeting))
         except BaseException:
             connection.close()
             raise
@@ -259,8 +259,8 @@ class Dialler(Link):
         while may_return and not self.closed.wait(_REDIAL_SECONDS):
             try:
                 may_return = self._relay(*self._dial())
-            except Breach as breach:
-                self._report(Event("lost", None, {"reason": str(breach)}))
+            except ProtocolError as violation:
+                self._report(Event("lost", None, {"reason": str(violation)}))
                 return
             except OSError:
                 continue

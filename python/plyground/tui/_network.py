@@ -17,12 +17,12 @@ from plyground._support.text import printable
 from plyground.tui._games import GAMES
 from plyground.tui._link import (
     MAX_REASON_LENGTH,
-    Breach,
     Connection,
     Event,
     Link,
     Listener,
     Message,
+    ProtocolError,
     address_text,
 )
 from plyground.tui._session import PERSON, REMOTE, Refused, Session
@@ -57,7 +57,7 @@ def rebuild(message: Message) -> Game[Any]:
     cells, first, rules = np.array(message["cells"]), message["first"], message["rules"]
     described = GAMES.get(message["game"])
     if described is None or described.players != 2:
-        raise Breach("the game is not one of those for two players")
+        raise ProtocolError("the game is not one of those for two players")
     game = Game.from_board(described.from_cells(cells, first, rules))
     for move, seconds in zip(message["moves"], message["seconds"], strict=True):
         game.push(move, seconds=_seconds(seconds))
@@ -241,12 +241,12 @@ class NetworkSession(Session):
         kind = message["type"]
         if kind in ("move", "resign"):
             if self.game.is_over() or self.board.turn != self._other:
-                raise Breach(f"the {self._OTHER} played out of turn")
+                raise ProtocolError(f"the {self._OTHER} played out of turn")
             if kind == "resign":
                 self.game.resign()
                 self._changed()
             elif message["ply"] != self.board.ply:
-                raise Breach("the two records differ")
+                raise ProtocolError("the two records differ")
             else:
                 self.commit(str(message["move"]), _seconds(message["seconds"]))
             self._declined()
@@ -257,7 +257,7 @@ class NetworkSession(Session):
         elif kind == "answer":
             self._answered(message["agreed"] is True)
         else:
-            raise Breach("a message is of an unknown type")
+            raise ProtocolError("a message is of an unknown type")
 
     def _consider(self, offer: str, ply: int) -> None:
         question = f"The {self._OTHER} {_QUESTIONS[offer]}."

@@ -11,13 +11,15 @@ from plyground._support.cancellation import Cancelled
 from plyground.agents import AgentLike
 
 
-class Thought:
+class BackgroundSearch:
     """One search, begun at once. When `done` is set, there is a `move` or an `error`.
 
-    It waits for the thought given as `after` to end, so that no agent is entered twice.
+    It waits for the search given as `after` to end, so that no agent is entered twice.
     """
 
-    def __init__(self, agent: AgentLike, board: Board, after: "Thought | None" = None) -> None:
+    def __init__(
+        self, agent: AgentLike, board: Board, after: "BackgroundSearch | None" = None
+    ) -> None:
         self.move: int | None = None
         self.error: BaseException | None = None
         self.seconds = 0.0

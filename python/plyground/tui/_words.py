@@ -57,7 +57,7 @@ def sentence(words: str) -> str:
 
 
 def variant(board: Board) -> str:
-    """The game and its rules, such as "Gomoku, 15x15 renju"."""
+    """The game and its rules, in words."""
     return terminal(board.game).variant(board)
 
 

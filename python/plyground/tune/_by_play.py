@@ -12,23 +12,23 @@ from plyground._base.registry import describe
 from plyground._support import checks, files
 from plyground._support.progress import Progress
 from plyground.evaluators import Evaluator, EvaluatorLike
-from plyground.tune import _referee, _subject
+from plyground.tune import _match_runner, _target
 from plyground.tune._checkpoint import Log, digest
+from plyground.tune._match_runner import MIN_TEST_GAMES, MatchRunner
 from plyground.tune._optimizers import METHODS, Optimizer
-from plyground.tune._referee import LEAST_TEST_GAMES, Referee
 from plyground.tune._results import PlayResult, Step
 from plyground.tune._space import Space
-from plyground.tune._subject import Subject, Ties, Vector
+from plyground.tune._target import Ties, TuningTarget, Vector
 
 _DEFAULT_GAMES, _DEFAULT_DEALS = 20_000, 2_000
-_LEAST_GAMES, _MOST_GAMES = 8, 10_000_000
-_MOST_STEP = 5.0
+_MIN_GAMES, _MAX_GAMES = 8, 10_000_000
+_MAX_STEP = 5.0
 #: A game tells about one bit, so no affordable run could settle more weights than these.
-_MOST_WEIGHTS = 4096
+_MAX_WEIGHTS = 4096
 #: The history has this many probes, each with this share of `games`.
 _PROBES, _PROBE_SHARE = 10, 0.01
 #: By default the closing match has this share of `games`, within these bounds.
-_TEST_SHARE, _USUAL_LEAST_TEST_GAMES, _USUAL_MOST_TEST_GAMES = 0.2, 100, 2_000
+_TEST_SHARE, _USUAL_MIN_TEST_GAMES, _USUAL_MAX_TEST_GAMES = 0.2, 100, 2_000
 
 
 def by_play(
@@ -51,15 +51,15 @@ def by_play(
 ) -> PlayResult:
     """Improves an evaluator's weights by playing games, then measures the gain in fresh ones.
 
-    Othello and Gomoku are played by `AlphaBeta`. Color Lines is played by `Expectimax`, for the
+    A game for two is played by `AlphaBeta`. A game for one is played by `Expectimax`, for the
     highest score, and weights that are compared get the same deals.
 
     Args:
         evaluator: A native evaluator; or a function `f(board, weights)` that gives the board's
             worth to the mover; or a function `f(weights)` that returns an evaluator.
-        board: The position that openings start from, or Color Lines' options.
-        depth: The searches' depth: by default 2, or 1 at Color Lines. Several take turns.
-        games: How many to tune on: by default 20,000, or 2,000 at Color Lines. The history's
+        board: The position that openings start from, or the rules of the deals.
+        depth: The searches' depth: by default 2, or 1 with one player. Several take turns.
+        games: How many to tune on: by default 20,000, or 2,000 with one player. The history's
             probes play a tenth as many again.
         seed: Fixes the result.
         weights: The vector to start from. A function needs it.
@@ -70,66 +70,66 @@ def by_play(
             SPSA and 0.7 for CMA-ES.
         test_games: The length of the closing match: by default a fifth of `games`, from 100 to
             2,000. With 0 there is none.
-        max_turns: Stops each game of Color Lines after this many moves.
+        max_turns: Stops each single-player game after this many moves.
         checkpoint: A file that records the run as it goes. The same call resumes from it, and
             gives the result of an uninterrupted run.
         tag: Your name for this version of a Python function. A checkpoint needs it.
         threads: By default all cores, or the calling thread alone if Python code takes part.
         progress: False hides the progress bar.
     """
-    subject = _subject.subject(evaluator, board_checks.board(board), weights, ties)
-    if len(subject.start) > _MOST_WEIGHTS:
+    tuning_target = _target.checked_target(evaluator, board_checks.board(board), weights, ties)
+    if len(tuning_target.start) > _MAX_WEIGHTS:
         raise ValueError(
-            f"by_play tunes at most {_MOST_WEIGHTS:,} weights, not {len(subject.start):,}: "
+            f"by_play tunes at most {_MAX_WEIGHTS:,} weights, not {len(tuning_target.start):,}: "
             "use fit, or a function that makes them from fewer"
         )
     checks.choice("method", method, METHODS)
     if games is None:
         games = _DEFAULT_DEALS if describe(board).players == 1 else _DEFAULT_GAMES
-    games = checks.integer("games", games, _LEAST_GAMES, _MOST_GAMES)
+    games = checks.integer("games", games, _MIN_GAMES, _MAX_GAMES)
     step = METHODS[method].DEFAULT_STEP if step is None else checks.positive("step", step)
-    checks.number("step", step, 0, _MOST_STEP)
+    checks.number("step", step, 0, _MAX_STEP)
     if test_games is None:
-        usual = max(_USUAL_LEAST_TEST_GAMES, int(games * _TEST_SHARE))
-        test_games = min(usual, games, _USUAL_MOST_TEST_GAMES)
-    referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
+        usual = max(_USUAL_MIN_TEST_GAMES, int(games * _TEST_SHARE))
+        test_games = min(usual, games, _USUAL_MAX_TEST_GAMES)
+    runner = _match_runner.checked_runner(board, depth, seed, test_games, max_turns, threads)
     checks.optional_text("tag", tag)
-    if checkpoint is not None and tag is None and not subject.is_native:
+    if checkpoint is not None and tag is None and not tuning_target.is_native:
         raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
 
     settings = {"method": method, "games": games, "step": step, "tag": tag}
-    log = Log(checkpoint, _identity(subject, referee) | settings)
-    log.check_spreads(subject.groups.max() + 1)
-    space = Space(subject, referee, log.spreads)
-    optimizer = METHODS[method](space.origin, games, step, referee.seed)
+    log = Log(checkpoint, _identity(tuning_target, runner) | settings)
+    log.check_spreads(tuning_target.groups.max() + 1)
+    space = Space(tuning_target, runner, log.spreads)
+    optimizer = METHODS[method](space.origin, games, step, runner.seed)
     log.check_lengths(list(map(optimizer.outcomes_in, range(optimizer.rounds))))
     log.spreads = space.spreads
     log.save()
 
-    probe_games = max(LEAST_TEST_GAMES, int(games * _PROBE_SHARE) // 2 * 2)
-    total = optimizer.games_before(optimizer.rounds) + referee.test_games
+    probe_games = max(MIN_TEST_GAMES, int(games * _PROBE_SHARE) // 2 * 2)
+    total = optimizer.games_before(optimizer.rounds) + runner.test_games
     total += probe_games * len(_probed_rounds(optimizer))
-    with Progress(total, "games", enabled=progress) as referee.progress:
-        history = _run(subject, referee, space, optimizer, log, probe_games)
-        tuned = subject.build(history[-1].weights)
-        gain = referee.closing_gain(tuned, subject.build(subject.start))
-    return PlayResult(subject, referee, tuned, history[-1].weights, gain, history, method)
+    with Progress(total, "games", enabled=progress) as runner.progress:
+        history = _run(tuning_target, runner, space, optimizer, log, probe_games)
+        tuned = tuning_target.build(history[-1].weights)
+        gain = runner.closing_gain(tuned, tuning_target.build(tuning_target.start))
+    return PlayResult(tuning_target, runner, tuned, history[-1].weights, gain, history, method)
 
 
-def _identity(subject: Subject, referee: Referee) -> dict[str, Any]:
+def _identity(tuning_target: TuningTarget, runner: MatchRunner) -> dict[str, Any]:
     """What a checkpoint must share with the run that resumes it."""
-    board, is_dealt = referee.board, describe(referee.board).has_random_start
+    board, is_dealt = runner.board, describe(runner.board).has_random_start
     return {
         "game": board.game,
         "rules": board.rules,
         "position": None if is_dealt else digest(np.append(board.cells, board.turn)),
-        "evaluator": subject.name,
-        "weights": digest(subject.start),
-        "ties": digest(subject.groups),
-        "depth": referee.depths,
-        "seed": referee.seed,
-        "test_games": referee.test_games,
-        "max_turns": referee.max_turns,
+        "evaluator": tuning_target.name,
+        "weights": digest(tuning_target.start),
+        "ties": digest(tuning_target.groups),
+        "depth": runner.depths,
+        "seed": runner.seed,
+        "test_games": runner.test_games,
+        "max_turns": runner.max_turns,
     }
 
 
@@ -139,8 +139,8 @@ def _probed_rounds(optimizer: Optimizer) -> set[int]:
 
 
 def _run(
-    subject: Subject,
-    referee: Referee,
+    tuning_target: TuningTarget,
+    runner: MatchRunner,
     space: Space,
     optimizer: Optimizer,
     log: Log,
@@ -149,25 +149,25 @@ def _run(
     """Goes through every round and probe, playing those that the log does not yet hold."""
 
     def trial(point: Vector) -> EvaluatorLike:
-        return subject.build(space.trial_weights(point))
+        return tuning_target.build(space.trial_weights(point))
 
-    start, probed = subject.build(subject.start), _probed_rounds(optimizer)
-    rival = subject.build(space.trial_start)
-    history = [Step(0, subject.start, 0.0, (0.0, 0.0))]
+    start, probed = tuning_target.build(tuning_target.start), _probed_rounds(optimizer)
+    opponent = tuning_target.build(space.trial_start)
+    history = [Step(0, tuning_target.start, 0.0, (0.0, 0.0))]
     for number in range(optimizer.rounds):
         played = optimizer.games_before(number + 1)
         if number < len(log.rounds):
-            referee.progress.finish_batch(played - optimizer.games_before(number))
+            runner.progress.finish_batch(played - optimizer.games_before(number))
         else:
-            log.rounds.append(optimizer.play(number, referee, trial, rival))
+            log.rounds.append(optimizer.play(number, runner, trial, opponent))
             log.save()
         optimizer.learn(number, log.rounds[number])
         if number in probed:
             weights, probe = space.weights(optimizer.point), len(history) - 1
             if probe < len(log.probes):
-                referee.progress.finish_batch(probe_games)
+                runner.progress.finish_batch(probe_games)
             else:
-                gain = referee.gain(subject.build(weights), start, probe_games, ("probe", 0))
+                gain = runner.gain(tuning_target.build(weights), start, probe_games, ("probe", 0))
                 log.probes.append(np.array([gain.estimate, *gain.interval]))
                 log.save()
             estimate, low, high = log.probes[probe].tolist()

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from plyground._core import ParseError
 from plyground._support import files
 from plyground._support.text import mismatch
-from plyground.tune._subject import Vector
+from plyground.tune._target import Vector
 
 #: A change in how an optimiser learns from outcomes needs a new version.
 _FORMAT, _VERSION = "plyground-tuning", 1
 _MAX_FILE_BYTES = 16 << 20
 #: No game's outcome comes near this, and sums of squares of such numbers stay finite.
-_LARGEST_NUMBER = 1e30
+_MAX_NUMBER = 1e30
 
 
 def digest(values: NDArray[Any]) -> str:
@@ -68,7 +68,7 @@ class Log:
 
     def _rows(self, field: str, rows: Any) -> list[Vector]:
         def is_number(value: Any) -> bool:
-            return type(value) in (int, float) and abs(value) < _LARGEST_NUMBER
+            return type(value) in (int, float) and abs(value) < _MAX_NUMBER
 
         if not isinstance(rows, list) or not all(
             isinstance(row, list) and all(map(is_number, row)) for row in rows

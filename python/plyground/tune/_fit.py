@@ -12,10 +12,10 @@ from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
 from plyground.evaluators import Evaluator, LinearEvaluator
-from plyground.tune import _referee, _subject
+from plyground.tune import _match_runner, _target
 from plyground.tune._regression import Chunks, Regression
 from plyground.tune._results import Epoch, FitResult
-from plyground.tune._subject import Subject, Ties, Vector
+from plyground.tune._target import Ties, TuningTarget, Vector
 
 if TYPE_CHECKING:
     from plyground.data import Dataset
@@ -27,7 +27,7 @@ TARGETS = {"result": "value", "score": "score", "margin": "margin"}
 _PENALTIES = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
 _CHUNK_ROWS = 1 << 14
 #: Rows times groups of weights: 2 GiB of features.
-_MOST_FEATURES = 1 << 29
+_MAX_FEATURES = 1 << 29
 
 
 def fit(
@@ -47,14 +47,14 @@ def fit(
 ) -> FitResult:
     """Fits a native evaluator's weights to a dataset, then plays them against those it had.
 
-    A `LinearEvaluator` is fitted from zero: by logistic regression to the results of Othello and
-    Gomoku, so that its value is the log-odds of winning, and otherwise by least squares.
+    A `LinearEvaluator` is fitted from zero: by logistic regression to the results of a game
+    for two, so that its value is the log-odds of winning, and otherwise by least squares.
 
     Args:
         evaluator: A native evaluator.
         data: Games of the evaluator's game.
-        target: What to predict for the mover: the game's "result" (at Color Lines, the points
-            still to come), the "score" of the search that played, or Othello's final "margin".
+        target: What to predict for the mover: the game's "result" (with one player, the points
+            still to come), the "score" of the search that played, or the final "margin".
             Rows are left out where that is unknown, and where the score is a forced win or loss.
         regularization: The penalty on the squared weights, each multiplied by the size of its
             feature. By default the validation games choose it.
@@ -64,7 +64,7 @@ def fit(
         depth: The depth of the closing match, as in `by_play`.
         test_games: Its length: by default 1,000 games of Othello, 400 of Gomoku or 100 of Color
             Lines. With 0 there is none.
-        max_turns: Stops each closing game of Color Lines after this many moves.
+        max_turns: Stops each closing game for one after this many moves.
         threads: For the closing match; by default all cores.
         progress: False hides the progress bar.
     """
@@ -76,7 +76,7 @@ def fit(
     if not isinstance(data, Dataset):
         raise TypeError(f"data must be a Dataset, not {type(data).__name__}")
     board = data.start
-    subject = _subject.subject(evaluator, board, None, ties)
+    tuning_target = _target.checked_target(evaluator, board, None, ties)
     checks.choice("target", target, TARGETS)
     if target == "margin" and not describe(board).has_margin:
         raise ValueError(f'the target "margin" is not for {board.game}, which has none')
@@ -88,12 +88,12 @@ def fit(
         raise ValueError("data needs at least two games: one to fit and one to validate")
     if test_games is None:
         test_games = describe(board).test_games
-    referee = _referee.referee(board, depth, seed, test_games, max_turns, threads)
+    runner = _match_runner.checked_runner(board, depth, seed, test_games, max_turns, threads)
 
-    parts = data.split(validation, seed=referee.seed)
-    if subject.linear is not None:
+    parts = data.split(validation, seed=runner.seed)
+    if tuning_target.linear is not None:
         weights, losses, regularization = _fit_linear(
-            subject, subject.linear, parts, target, regularization, progress
+            tuning_target, tuning_target.linear, parts, target, regularization, progress
         )
         fitted: Evaluator = evaluator.with_weights(weights)
     elif (own_fit := getattr(evaluator, "_fit", None)) is None:
@@ -104,14 +104,14 @@ def fit(
         fitted, losses = own_fit(
             *parts, target=target, regularization=regularization, seed=seed, progress=progress
         )
-    with Progress(referee.test_games, "games", enabled=progress) as referee.progress:
-        gain = referee.closing_gain(fitted, evaluator)
+    with Progress(runner.test_games, "games", enabled=progress) as runner.progress:
+        gain = runner.closing_gain(fitted, evaluator)
     history = [Epoch(*pair) for pair in losses]
-    return FitResult(subject, referee, fitted, gain, history, target, regularization)
+    return FitResult(tuning_target, runner, fitted, gain, history, target, regularization)
 
 
 def _fit_linear(
-    subject: Subject,
+    tuning_target: TuningTarget,
     evaluator: LinearEvaluator,
     parts: tuple[Dataset, Dataset],
     target: str,
@@ -120,10 +120,10 @@ def _fit_linear(
 ) -> tuple[Vector, list[tuple[float, float]], float]:
     """The weights, each epoch's losses, and the penalty."""
     board, rows = parts[0].start, sum(map(len, parts))
-    if rows > (most_rows := _MOST_FEATURES // int(subject.groups.max() + 1)):
-        raise ValueError(f"these weights take at most {most_rows:,} rows, not {rows:,}: split data")
-    is_solitaire = describe(board).players == 1
-    logistic = target == "result" and not is_solitaire
+    if rows > (max_rows := _MAX_FEATURES // int(tuning_target.groups.max() + 1)):
+        raise ValueError(f"these weights take at most {max_rows:,} rows, not {rows:,}: split data")
+    is_single_player = describe(board).players == 1
+    logistic = target == "result" and not is_single_player
 
     def examples(part: Dataset, name: str, bar: Progress) -> Chunks:
         chunks: Chunks = []
@@ -132,9 +132,9 @@ def _fit_linear(
             targets, known = _targets(batch, target)
             if known.any():
                 features = evaluator._heuristic.feature_rows(board, batch["position"][known])
-                columns = [subject.group_features(features)]
+                columns = [tuning_target.group_features(features)]
                 # Points to come do not average zero. The constant is dropped, as no move alters it.
-                columns += [np.ones((len(features), 1))] * is_solitaire
+                columns += [np.ones((len(features), 1))] * is_single_player
                 targets = (targets[known] + 1) / 2 if logistic else targets[known]
                 chunks.append((np.hstack(columns).astype(np.float32), targets))
             bar.finish_batch(len(known))
@@ -144,7 +144,7 @@ def _fit_linear(
 
     with Progress(rows, "rows", enabled=progress) as bar:
         chunks = examples(parts[0], "training", bar), examples(parts[1], "validation", bar)
-    regression = Regression(*chunks, logistic, constant=is_solitaire)
+    regression = Regression(*chunks, logistic, constant=is_single_player)
     penalties = _PENALTIES if regularization is None else (regularization,)
     fits = {}
     with Progress(len(penalties), "fits", enabled=progress) as bar:
@@ -152,7 +152,7 @@ def _fit_linear(
             fits[penalty] = regression.solve(penalty)
             bar.finish_batch(1)
     best = min(fits, key=lambda penalty: fits[penalty].losses[-1][1])
-    return _subject.rounded(fits[best].weights)[subject.groups], fits[best].losses, best
+    return _target.rounded(fits[best].weights)[tuning_target.groups], fits[best].losses, best
 
 
 def _targets(batch: dict[str, Any], target: str) -> tuple[Vector, Any]:

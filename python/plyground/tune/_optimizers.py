@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from plyground.evaluators import EvaluatorLike
-from plyground.tune._referee import Referee, stream_seed
-from plyground.tune._subject import Vector
+from plyground.tune._match_runner import MatchRunner, stream_seed
+from plyground.tune._target import Vector
 
 Build: TypeAlias = Callable[[Vector], EvaluatorLike]
 
@@ -34,7 +34,7 @@ class Optimizer:
     def outcomes_in(self, number: int) -> int:
         raise NotImplementedError
 
-    def play(self, number: int, referee: Referee, build: Build, start: EvaluatorLike) -> Vector:
+    def play(self, number: int, runner: MatchRunner, build: Build, start: EvaluatorLike) -> Vector:
         raise NotImplementedError
 
     def learn(self, number: int, outcomes: Vector) -> None:
@@ -47,13 +47,13 @@ class Optimizer:
 
 
 class Spsa(Optimizer):
-    """Nudges every weight at once, compares the opposite nudge, and follows the better."""
+    """Perturbs every weight at once, plays the opposite perturbation, and follows the better."""
 
     DEFAULT_STEP = 0.5
-    MOST_ROUNDS = 100
-    LEAST_PAIRS_A_ROUND = 4
-    #: Bounds a round's memory: past it, several pairs of games share a nudge.
-    MOST_NUDGES = 256
+    MAX_ROUNDS = 100
+    MIN_PAIRS_A_ROUND = 4
+    #: Bounds a round's memory: past it, several pairs of games share a perturbation.
+    MAX_PERTURBATIONS = 256
     #: How far pure noise would carry each coordinate over a run, in steps, before any decay.
     RATE = 3.0
     LAST_RATE_SHARE = 0.25
@@ -62,7 +62,7 @@ class Spsa(Optimizer):
     def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:
         super().__init__(origin, games, step, seed)
         self._pairs, self._latest = games // 2, origin
-        self.rounds = min(self.MOST_ROUNDS, max(1, self._pairs // self.LEAST_PAIRS_A_ROUND))
+        self.rounds = min(self.MAX_ROUNDS, max(1, self._pairs // self.MIN_PAIRS_A_ROUND))
 
     def games_before(self, number: int) -> int:
         return 2 * (self._pairs * number // self.rounds)
@@ -71,7 +71,7 @@ class Spsa(Optimizer):
         return (self.games_before(number + 1) - self.games_before(number)) // 2
 
     def outcomes_in(self, number: int) -> int:
-        return min(self._pairs_in(number), self.MOST_NUDGES)
+        return min(self._pairs_in(number), self.MAX_PERTURBATIONS)
 
     def _signs(self, number: int) -> Vector:
         random = np.random.default_rng(stream_seed(self._seed, ("nudge", number)))
@@ -80,20 +80,24 @@ class Spsa(Optimizer):
     def _decayed(self, number: int, last_share: float) -> float:
         return self._step * (1 - (1 - last_share) * number / self.rounds)
 
-    def play(self, number: int, referee: Referee, build: Build, start: EvaluatorLike) -> Vector:
-        nudges = self._decayed(number, self.LAST_STEP_SHARE) * self._signs(number)
-        evaluators = [build(self._latest + side * nudge) for nudge in nudges for side in (1, -1)]
-        which = np.arange(self._pairs_in(number)) % len(nudges)
-        pairs = [(2 * nudge, 2 * nudge + 1) for nudge in which.tolist()]
-        leads = referee.advantages(evaluators, pairs, start, ("round", number))
+    def play(self, number: int, runner: MatchRunner, build: Build, start: EvaluatorLike) -> Vector:
+        perturbations = self._decayed(number, self.LAST_STEP_SHARE) * self._signs(number)
+        evaluators = [
+            build(self._latest + side * perturbation)
+            for perturbation in perturbations
+            for side in (1, -1)
+        ]
+        which = np.arange(self._pairs_in(number)) % len(perturbations)
+        pairs = [(2 * perturbation, 2 * perturbation + 1) for perturbation in which.tolist()]
+        leads = runner.advantages(evaluators, pairs, start, ("round", number))
         return np.bincount(which, leads).astype(np.float64)
 
     def learn(self, number: int, outcomes: Vector) -> None:
         # Dividing by the outcomes' size makes one rate suit wins and points alike.
         size = math.sqrt(np.square(outcomes).sum()) or 1.0
-        slope = (outcomes[:, None] * self._signs(number)).sum(axis=0) / size
+        gradient = (outcomes[:, None] * self._signs(number)).sum(axis=0) / size
         rate = self.RATE / math.sqrt(self.rounds) * self._decayed(number, self.LAST_RATE_SHARE)
-        self._latest = self._latest + rate * slope
+        self._latest = self._latest + rate * gradient
         self._settle(number, self._latest)
 
 
@@ -101,21 +105,21 @@ class Cmaes(Optimizer):
     """Ranks a population on common starts, and adapts its mean and its spread to the best."""
 
     DEFAULT_STEP = 0.7
-    MOST_WEIGHTS = 512
+    MAX_WEIGHTS = 512
     POPULATION = 20
-    MOST_ROUNDS = 25
+    MAX_ROUNDS = 25
 
     def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:
-        if len(origin) > self.MOST_WEIGHTS:
+        if len(origin) > self.MAX_WEIGHTS:
             raise ValueError(
-                f'CMA-ES takes at most {self.MOST_WEIGHTS} weights, not {len(origin):,}: use "spsa"'
+                f'CMA-ES takes at most {self.MAX_WEIGHTS} weights, not {len(origin):,}: use "spsa"'
             )
         from cmaes import CMA
 
         super().__init__(origin, games, step, seed)
         self._population = min(self.POPULATION, games // 2)
         self._pairs_each = games // (2 * self._population)
-        self.rounds = min(self.MOST_ROUNDS, self._pairs_each)
+        self.rounds = min(self.MAX_ROUNDS, self._pairs_each)
         self._cma = CMA(
             origin.copy(),
             step,
@@ -133,10 +137,10 @@ class Cmaes(Optimizer):
     def outcomes_in(self, number: int) -> int:
         return self._population
 
-    def play(self, number: int, referee: Referee, build: Build, start: EvaluatorLike) -> Vector:
+    def play(self, number: int, runner: MatchRunner, build: Build, start: EvaluatorLike) -> Vector:
         games = (self.games_before(number + 1) - self.games_before(number)) // self._population
         candidates = [build(point) for point in self._candidates]
-        return referee.standings(candidates, build(self._cma.mean), games, ("round", number))
+        return runner.standings(candidates, build(self._cma.mean), games, ("round", number))
 
     def learn(self, number: int, outcomes: Vector) -> None:
         self._cma.tell(list(zip(self._candidates, (-outcomes).tolist(), strict=True)))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from plyground.tune._results import FitResult, PlayResult
 
-_MOST_LINES = 16
+_MAX_LINES = 16
 _TWO_PANELS_HEIGHT = 6.4
 
 
@@ -25,7 +25,7 @@ def _title(ax: Axes, result: FitResult | PlayResult) -> Figure:
 
 
 def _draw_weights(ax: Axes, result: PlayResult, games: list[int]) -> None:
-    shown = sorted(result._shown, key=lambda at: -abs(result.weights[at]))[:_MOST_LINES]
+    shown = sorted(result._shown, key=lambda at: -abs(result.weights[at]))[:_MAX_LINES]
     shown.sort(key=lambda at: -result.weights[at])
     paths = np.array([step.weights[shown] for step in result.history])
     for at, path, style in zip(shown, paths.T, figures.styles(), strict=False):

@@ -5,13 +5,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from plyground.tune._subject import Vector
+from plyground.tune._target import Vector
 
 #: Features and targets. Chunks keep each step of the work short, so that Ctrl-C is heard.
 Chunks: TypeAlias = list[tuple[NDArray[np.float32], Vector]]
 
-_MOST_EPOCHS = 50
-_MOST_HALVINGS = 30
+_MAX_EPOCHS = 50
+_MAX_HALVINGS = 30
 #: A fit ends when a step promises less than this share of the first loss.
 _TOLERANCE = 1e-10
 
@@ -53,31 +53,31 @@ class Regression:
         return float(total / rows)
 
     def _derivatives(self, point: Vector) -> tuple[Vector, Vector]:
-        slope, curvature = np.zeros(len(point)), np.zeros((len(point), len(point)))
+        gradient, hessian = np.zeros(len(point)), np.zeros((len(point), len(point)))
         for features, targets in self._training:
             scaled = features / self._sizes
             values = scaled @ point
             if self._logistic:
                 chances = (1 + np.tanh(values / 2)) / 2
-                errors, bends = chances - targets, chances * (1 - chances)
+                errors, second_derivatives = chances - targets, chances * (1 - chances)
             else:
-                errors, bends = 2 * (values - targets), np.full(len(values), 2.0)
-            slope += errors @ scaled
-            curvature += (scaled.T * bends) @ scaled
-        return slope / self._rows, curvature / self._rows
+                errors, second_derivatives = 2 * (values - targets), np.full(len(values), 2.0)
+            gradient += errors @ scaled
+            hessian += (scaled.T * second_derivatives) @ scaled
+        return gradient / self._rows, hessian / self._rows
 
     def solve(self, penalty: float) -> Fitted:
         penalties = penalty * self._penalised
         point = np.zeros(len(self._sizes))
         losses = [(self._loss(self._training, point), self._loss(self._validation, point))]
-        for _ in range(_MOST_EPOCHS):
-            slope, curvature = self._derivatives(point)
-            slope += 2 * penalties * point
-            step = np.linalg.lstsq(curvature + 2 * np.diag(penalties), slope, rcond=1e-12)[0]
-            if step @ slope <= _TOLERANCE * losses[0][0]:
+        for _ in range(_MAX_EPOCHS):
+            gradient, hessian = self._derivatives(point)
+            gradient += 2 * penalties * point
+            step = np.linalg.lstsq(hessian + 2 * np.diag(penalties), gradient, rcond=1e-12)[0]
+            if step @ gradient <= _TOLERANCE * losses[0][0]:
                 break
             before = losses[-1][0] + penalties @ np.square(point)
-            for _ in range(_MOST_HALVINGS):
+            for _ in range(_MAX_HALVINGS):
                 loss = self._loss(self._training, point - step)
                 if loss + penalties @ np.square(point - step) < before:
                     break

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from plyground._base.registry import describe
 from plyground._support.tables import Tabular
 from plyground.evaluators import Evaluator
-from plyground.tune._referee import Gain, Referee
-from plyground.tune._subject import Subject
+from plyground.tune._match_runner import Gain, MatchRunner
+from plyground.tune._target import TuningTarget
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 #: Larger evaluators' weights are left out of tables, plots and `to_dict`.
-_MOST_SHOWN_WEIGHTS = 100
+_MAX_SHOWN_WEIGHTS = 100
 
 
 class Step(NamedTuple):
@@ -39,30 +39,30 @@ class Epoch(NamedTuple):
 class _Result(Tabular):
     def __init__(
         self,
-        subject: Subject,
-        referee: Referee,
+        tuning_target: TuningTarget,
+        runner: MatchRunner,
         evaluator: Any,
         weights: NDArray[np.float64],
         gain: Gain | None,
     ) -> None:
         self.evaluator = evaluator
-        self.weights, self.start, self.names = weights, subject.start, subject.names
+        self.weights, self.start, self.names = weights, tuning_target.start, tuning_target.names
         self.gain = gain.estimate if gain else None
         self.gain_interval = gain.interval if gain else None
         self.match = gain.match if gain else None
         self._mean_scores = gain.mean_scores if gain else None
-        self._name, self._deals = subject.name, referee.test_games // 2
-        self._unit = "points a game" if describe(referee.board).players == 1 else "Elo"
-        self._shown = self._labels(subject)
+        self._name, self._deals = tuning_target.name, runner.test_games // 2
+        self._unit = "points a game" if describe(runner.board).players == 1 else "Elo"
+        self._shown = self._labels(tuning_target)
 
     @staticmethod
-    def _labels(subject: Subject) -> dict[int, str]:
+    def _labels(tuning_target: TuningTarget) -> dict[int, str]:
         """The first weight of each tied group, with its label."""
-        _, firsts, sizes = np.unique(subject.groups, return_index=True, return_counts=True)
-        if len(firsts) > _MOST_SHOWN_WEIGHTS:
+        _, firsts, sizes = np.unique(tuning_target.groups, return_index=True, return_counts=True)
+        if len(firsts) > _MAX_SHOWN_WEIGHTS:
             return {}
         return {
-            first: (subject.names[first] if subject.names else f"weights[{first}]")
+            first: (tuning_target.names[first] if tuning_target.names else f"weights[{first}]")
             + (f" ({size} tied)" if size > 1 else "")
             for first, size in zip(firsts.tolist(), sizes.tolist(), strict=True)
         }
@@ -118,18 +118,18 @@ class PlayResult(_Result):
         weights: Its weights.
         start: The weights that it started from.
         names: The weights' names, or None if they have none.
-        gain: Its lead over the start in the closing match: in Elo, or in points a game at Color
-            Lines. It may be negative, and is None if there was no closing match.
+        gain: Its lead over the start in the closing match: in Elo, or in points a game with one
+            player. It may be negative, and is None if there was no closing match.
         gain_interval: The gain's 95% interval.
-        match: The closing match at Othello or Gomoku, or None.
+        match: The closing match of a game for two, or None.
         history: A `Step` for the start, and for each tenth of the run.
         method: "spsa" or "cmaes".
     """
 
     def __init__(
         self,
-        subject: Subject,
-        referee: Referee,
+        tuning_target: TuningTarget,
+        runner: MatchRunner,
         evaluator: Any,
         weights: NDArray[np.float64],
         gain: Gain | None,
@@ -137,7 +137,7 @@ class PlayResult(_Result):
         method: str,
         /,
     ) -> None:
-        super().__init__(subject, referee, evaluator, weights, gain)
+        super().__init__(tuning_target, runner, evaluator, weights, gain)
         self.history, self.method = history, method
 
     def _title(self) -> str:
@@ -167,7 +167,7 @@ class FitResult(_Result):
         names: The weights' names, or None if they have none.
         gain: Its lead over the start in the closing match, as in `PlayResult`.
         gain_interval: The gain's 95% interval.
-        match: The closing match at Othello or Gomoku, or None.
+        match: The closing match of a game for two, or None.
         history: An `Epoch` for each pass over the training games.
         target: What was predicted: "result", "score" or "margin".
         regularization: The penalty that was given or chosen; None if the evaluator chose its own.
@@ -175,8 +175,8 @@ class FitResult(_Result):
 
     def __init__(
         self,
-        subject: Subject,
-        referee: Referee,
+        tuning_target: TuningTarget,
+        runner: MatchRunner,
         evaluator: Evaluator,
         gain: Gain | None,
         history: list[Epoch],
@@ -184,7 +184,7 @@ class FitResult(_Result):
         regularization: float | None,
         /,
     ) -> None:
-        super().__init__(subject, referee, evaluator, evaluator.weights, gain)
+        super().__init__(tuning_target, runner, evaluator, evaluator.weights, gain)
         self.evaluator: Evaluator
         self.history, self.target, self.regularization = history, target, regularization
 

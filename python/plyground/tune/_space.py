@@ -8,8 +8,8 @@ The units come from the first weights, so their overall scale does not matter.
 import numpy as np
 
 from plyground._base.registry import describe
-from plyground.tune._referee import Referee
-from plyground.tune._subject import Subject, Vector, rounded
+from plyground.tune._match_runner import MatchRunner
+from plyground.tune._target import TuningTarget, Vector, rounded
 
 #: How far a rare feature's unit may lie above the typical unit, and a busy one's below it.
 _UNIT_RANGE = 10.0
@@ -45,19 +45,25 @@ class Space:
     `spreads` are measured in a few games, unless a checkpoint gives them or there are no features.
     """
 
-    def __init__(self, subject: Subject, referee: Referee, spreads: Vector | None) -> None:
-        self._groups, self.spreads = subject.groups, spreads
-        start = subject.group_means(subject.start)
-        # A common factor changes no move of a duel. At Color Lines, weights count against points.
-        self._is_scale_free = subject.linear is not None and describe(referee.board).players == 2
+    def __init__(
+        self, tuning_target: TuningTarget, runner: MatchRunner, spreads: Vector | None
+    ) -> None:
+        self._groups, self.spreads = tuning_target.groups, spreads
+        start = tuning_target.group_means(tuning_target.start)
+        # A common factor changes no move in a game for two. With one, weights add to points.
+        self._is_scale_free = (
+            tuning_target.linear is not None and describe(runner.board).players == 2
+        )
         self._scale = _typical(start) if self._is_scale_free else 1.0
         start = _portable(start / self._scale)
         #: The first weights, on the scale of the trial weights.
-        self.trial_start = _portable(subject.start / self._scale)
-        if subject.linear is not None:
+        self.trial_start = _portable(tuning_target.start / self._scale)
+        if tuning_target.linear is not None:
             choices = [
-                subject.group_features(np.array([subject.linear.features(b) for b in boards]))
-                for boards in referee.choices(subject.build(start[subject.groups]))
+                tuning_target.group_features(
+                    np.array([tuning_target.linear.features(b) for b in boards])
+                )
+                for boards in runner.choices(tuning_target.build(start[tuning_target.groups]))
             ]
             self._features = np.concatenate(choices)
             self._start_size = self._value_size(start)

@@ -15,7 +15,7 @@ from plyground.viz._picture import Picture, side_by_side, titled
 if TYPE_CHECKING:
     from plyground._base.moves import CellLike
 
-_MOST_HIGHLIGHTS = 10_000
+_MAX_HIGHLIGHTS = 10_000
 
 
 def ring(board: _core.Board, cell: int) -> str:
@@ -44,7 +44,7 @@ def board(
     """
     board = board_checks.board(board)
     listed = highlight.replace(",", " ").split() if isinstance(highlight, str) else highlight
-    given = checks.items("highlight", listed, _MOST_HIGHLIGHTS)
+    given = checks.items("highlight", listed, _MAX_HIGHLIGHTS)
     cells = [
         cell
         for cell in (grid_of(board).parse_cell(board, cell) for cell in given)

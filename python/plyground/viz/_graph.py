@@ -35,12 +35,12 @@ def _level(y: float, label: str, color: str = FAINT) -> str:
     return rule + svg.text(_LEFT - 6, y, label, _SMALL, MUTED, "end")
 
 
-def _curve(scores: list[float], drawn: list[int], now: int, is_duel: bool) -> list[str]:
+def _curve(scores: list[float], drawn: list[int], now: int, is_two_player: bool) -> list[str]:
     ordinary = [score for score in scores if abs(score) < _core.WIN / 2]
     reach = _round_up(max(map(abs, ordinary), default=1))
-    lowest = -reach if is_duel or min(ordinary, default=0) < 0 else 0
+    lowest = -reach if is_two_player or min(ordinary, default=0) < 0 else 0
     levels = {value: _numbers.short(value) for value in (reach, lowest, (reach + lowest) / 2)}
-    if is_duel and len(ordinary) < len(scores):
+    if is_two_player and len(ordinary) < len(scores):
         levels |= {_DECIDED * reach: "won", -_DECIDED * reach: "lost"}
     low, high = min(levels), max(levels)
 

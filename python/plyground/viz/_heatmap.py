@@ -28,7 +28,7 @@ _DARK = 0.74
 _KEY_STEPS = 24
 #: With `log`, the shades cover at most this ratio between the greatest value and the least.
 _LOG_RANGE = 1e6
-_MOST_VALUES = 1 << 16
+_MAX_VALUES = 1 << 16
 
 
 @runtime_checkable
@@ -40,7 +40,7 @@ class _HasMatrix(Protocol):
 
 
 def _numeric(values: ArrayLike) -> _Values:
-    return checks.array("values", values, _MOST_VALUES).astype(np.float64)
+    return checks.array("values", values, _MAX_VALUES).astype(np.float64)
 
 
 def _empty_board(values: _Values) -> _core.Board:
@@ -88,8 +88,8 @@ def _strengths(values: _Values, log: bool) -> _Values:
         return np.sign(values)
     shares = np.minimum(np.abs(values), sizes.max()) / sizes.max()
     if log:
-        least = max(sizes[sizes > 0].min() / sizes.max(), 1 / _LOG_RANGE)
-        shares = np.log1p(shares / least) / np.log1p(1 / least)
+        minimum = max(sizes[sizes > 0].min() / sizes.max(), 1 / _LOG_RANGE)
+        shares = np.log1p(shares / minimum) / np.log1p(1 / minimum)
     return np.asarray(np.sign(values) * shares)
 
 

@@ -7,7 +7,7 @@ from plyground._core import WIN
 MINUS = "\u2212"
 _PREFIXES = ("", "k", "M", "G", "T")
 #: No search is deeper, so a score this near to `WIN` counts the plies to the end of the game.
-_LONGEST_WIN = 1000
+_MAX_WIN_PLIES = 1000
 
 
 def short(value: float, digits: int = 3) -> str:
@@ -26,7 +26,7 @@ def short(value: float, digits: int = 3) -> str:
 
 def is_decided(value: float) -> bool:
     """Whether a search's score stands for a finished game."""
-    return abs(WIN - abs(value)) < _LONGEST_WIN
+    return abs(WIN - abs(value)) < _MAX_WIN_PLIES
 
 
 def score(value: float) -> str:

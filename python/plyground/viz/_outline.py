@@ -42,7 +42,7 @@ class Outline:
         self.root = self.node = root
         self.view, self.board = view, root.board()
         self.game = describe(self.board)
-        self.is_duel = self.game.players == 2
+        self.is_two_player = self.game.players == 2
         self.is_sampled = root.visits is not None
         self.step: int | None = None
         self._root_ply = len(root.path)
@@ -58,7 +58,7 @@ class Outline:
         if node not in self._children:
             children = self._children[node] = node.children
             if self.is_sampled:
-                side = 1 if self.is_duel else -1
+                side = 1 if self.is_two_player else -1
                 children.sort(key=lambda child: (-(child.visits or 0), side * (child.score or 0)))
         return self._children[node]
 
@@ -70,7 +70,7 @@ class Outline:
         tried = [child for move, child in latest.items() if move not in node.pruned]
         if node.score is None or self.bound(node) or None in latest:
             return None
-        side = -1 if self.is_duel else 1
+        side = -1 if self.is_two_player else 1
         return max(tried, key=lambda child: side * (child.score or 0), default=None)
 
     def _principal(self, moves: list[int] | None) -> list[Node]:
@@ -87,7 +87,7 @@ class Outline:
     def hidden(self, node: Node) -> list[Node]:
         """The children that are folded away, those most worth seeing first."""
         children = self.children(node)
-        if not (self.is_duel or self.is_sampled):
+        if not (self.is_two_player or self.is_sampled):
             children = sorted(children, key=lambda child: (-child.depth, -(child.score or 0)))
         elif node.cutoff == "beta":
             children = children[-1:] + children[:-1]
@@ -97,7 +97,7 @@ class Outline:
         """Unfolds a few children at a time: of the nodes nearest the root, or most visited."""
         queue = [(0, 0, self.root.index)]
         while queue and (room := self.max_nodes - len(self.shown)) > 0:
-            turn, urgency, index = heapq.heappop(queue)
+            turn, priority, index = heapq.heappop(queue)
             node = self.shown[index]
             hidden = self.hidden(node)
             on_view = len(self.children(node)) - len(hidden)
@@ -106,10 +106,10 @@ class Outline:
             opened = hidden[: min(room, count)]
             self.shown |= {child.index: child for child in opened}
             if len(opened) < len(hidden):
-                heapq.heappush(queue, (turn + 1, urgency, index))
+                heapq.heappush(queue, (turn + 1, priority, index))
             on_line = [c for c in self.children(node) if not turn and c in self.principal]
             for child in opened + on_line:
-                rank = -(child.visits or 0) if self.is_sampled else urgency + 1
+                rank = -(child.visits or 0) if self.is_sampled else priority + 1
                 heapq.heappush(queue, (0, rank, child.index))
 
     def unfold(self, node: Node) -> None:
@@ -143,7 +143,7 @@ class Outline:
 
     def is_reply(self, node: Node) -> bool:
         """Whether the root's opponent is to move."""
-        return self.is_duel and (len(node.path) - self._root_ply) % 2 == 1
+        return self.is_two_player and (len(node.path) - self._root_ply) % 2 == 1
 
     def is_chance(self, node: Node) -> bool:
         return self.game.has_chance and node.size > 1 and self.children(node)[0].move is None
@@ -167,7 +167,7 @@ class Outline:
     def _written(self, node: Node, score: float | None, bound: int) -> str:
         if score is None:
             return "…"
-        if not self.is_duel and _numbers.is_decided(score):
+        if not self.is_two_player and _numbers.is_decided(score):
             return "game over"
         relation = ("", "≥ ", "≤ ")[bound * self.sign(node)]
         return relation + _numbers.score(score * self.sign(node))
@@ -182,7 +182,7 @@ class Outline:
             return self.final_value(node)
         # A child cut off at its beta gives only a ceiling, which promises this node nothing.
         done = [c for c in self.children(node) if self.is_finished(c) and self.bound(c) <= 0]
-        sure = [-child.score for child in done if child.score is not None and self.is_duel]
+        sure = [-child.score for child in done if child.score is not None and self.is_two_player]
         return self._written(node, max(sure, default=None), 1)
 
     def window(self, node: Node) -> str:
@@ -207,7 +207,7 @@ class Outline:
         node = self.node
         line = " ".join(map(self.board.move_name, node.path[self._root_ply :]))
         whose = self.board.turn if self.view == "root" else node.board().turn
-        side = f" for {whose.name.title()}" if self.is_duel else ""
+        side = f" for {whose.name.title()}" if self.is_two_player else ""
         facts = [self.window(node) and f"window {self.window(node)}", self.statistics(node)]
         if not self.is_sampled:
             facts.insert(0, f"depth {node.depth} left")

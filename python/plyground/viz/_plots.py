@@ -175,7 +175,7 @@ def plot_scores(
     ax: Axes | None = None,
     title: str | None = None,
 ) -> Figure:
-    """Plots Color Lines scores: a tick for each game, and the mean with its 95% error bar.
+    """Plots a lone player's scores: a tick for each game, and the mean with its 95% error bar.
 
     Each argument is a report of `pg.evaluate`, or a dict from names to reports. `log` suits
     agents of very different strength.

@@ -95,12 +95,12 @@ class ReplayWidget(Widget):
 
     def _verdict(self) -> str:
         game, score = self._game, self._review.scores[self._ply]
-        is_duel = describe(self._start).players == 2
+        is_two_player = describe(self._start).players == 2
         if self._ply == len(self._moves) and game.result is not None:
-            outcome = _RESULTS[game.result] if is_duel else f"Final score {game.result:,}"
+            outcome = _RESULTS[game.result] if is_two_player else f"Final score {game.result:,}"
             reason = game.headers.get("Termination")
             return f"{outcome} ({reason})." if reason else f"{outcome}."
-        if not is_duel:
+        if not is_two_player:
             return f"Evaluation {_numbers.score(score)}." if self._review.choices else ""
         return f"For Black: {_numbers.score(score)}."
 

@@ -179,7 +179,7 @@ class _Painter:
 
     def legend(self) -> list[tuple[Callable[[float, float], str], str]]:
         outline, mover = self.outline, self.outline.board.turn
-        if not outline.is_duel:
+        if not outline.is_two_player:
             entries = [(lambda x, y: _symbol(x, y, _UP, INK), "the player moves")]
         else:
             roles = (" (MAX)", " (MIN)") if outline.view == "root" else ("", "")
@@ -217,7 +217,7 @@ def _headings(outline: Outline) -> tuple[str, str]:
     kind = "Mean values" if outline.is_sampled else "Values"
     windows = "" if root.alpha is None else " and [alpha, beta] windows"
     meaning = f"{kind}{windows} are for {whose}"
-    if not outline.is_duel:
+    if not outline.is_two_player:
         meaning = f"{kind} count points from {'the root' if outline.is_sampled else 'each node'} on"
     return f"{effort}, {size}{folded}", meaning
 

@@ -26,7 +26,7 @@ class Slider(NamedTuple):
 
     label: str
     value: int
-    most: int
+    maximum: int
 
 
 class Screen(NamedTuple):
@@ -42,19 +42,19 @@ class Screen(NamedTuple):
     board_width: float | None = None
 
 
-def stepping_buttons(position: int, most: int) -> list[Button]:
+def stepping_buttons(position: int, maximum: int) -> list[Button]:
     return [
         Button("Start", "start", position > 0),
         Button("Back", "back", position > 0),
-        Button("Next", "next", position < most),
-        Button("End", "end", position < most),
+        Button("Next", "next", position < maximum),
+        Button("End", "end", position < maximum),
     ]
 
 
-def stepped(action: str, value: int, position: int, most: int) -> int:
+def stepped(action: str, value: int, position: int, maximum: int) -> int:
     """Where the slider or one of `stepping_buttons` leads."""
-    goals = {"start": 0, "back": position - 1, "next": position + 1, "end": most, "seek": value}
-    return min(max(goals.get(action, position), 0), most)
+    goals = {"start": 0, "back": position - 1, "next": position + 1, "end": maximum, "seek": value}
+    return min(max(goals.get(action, position), 0), maximum)
 
 
 class Widget(anywidget.AnyWidget):

@@ -77,8 +77,8 @@ function render({ model, el }) {
 
     slider.hidden = position.hidden = !screen.slider;
     if (screen.slider) {
-      const { label, value, most } = screen.slider;
-      slider.max = most;
+      const { label, value, maximum } = screen.slider;
+      slider.max = maximum;
       if (!dragging) slider.value = value;
       slider.setAttribute("aria-label", label);
       position.textContent = label;

@@ -63,7 +63,7 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
 def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
     """The evaluator, and the first weights if it is a function."""
     from plyground.evaluators import Evaluator
-    from plyground.tune._subject import untuned
+    from plyground.tune._target import untuned
 
     names, weights = registry.named(arguments.game).untuned_files(), arguments.weights
     text = next(iter(names)) if arguments.start is None else arguments.start

@@ -11,13 +11,13 @@ from plyground import gomoku
 
 
 def next_child(root: pg.Node) -> pg.Node:
-    def urgency(child: pg.Node) -> float:
+    def ucb(child: pg.Node) -> float:
         if not root.visits or not child.visits or child.score is None:
             return math.inf
         # The child's score is for the opponent.
         return -child.score + 1.4 * math.sqrt(math.log(root.visits) / child.visits)
 
-    return max(root.children, key=urgency)
+    return max(root.children, key=ucb)
 
 
 def can_win(board: gomoku.Board) -> bool:

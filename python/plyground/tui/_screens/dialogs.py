@@ -19,7 +19,7 @@ from plyground.tui._choices import saved_game, saved_seats
 from plyground.tui._games import TITLES, terminal
 from plyground.tui._store import Store
 
-_MOST_GAMES_LISTED = 100
+_MAX_GAMES_LISTED = 100
 
 _KEYS = (
     ("Arrows", "move the cursor, which wraps at the edges"),
@@ -148,7 +148,7 @@ class SavedGames(ModalScreen[Path | None]):
 
     def __init__(self, store: Store, paths: Sequence[Path]) -> None:
         super().__init__()
-        self._store, self._paths = store, list(paths[:_MOST_GAMES_LISTED])
+        self._store, self._paths = store, list(paths[:_MAX_GAMES_LISTED])
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog wide") as dialog:

@@ -8,13 +8,13 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 #: The menu's columns and rows. A terminal of 24 rows may have lost one to a status bar.
-LEAST_SIZE = (80, 23)
+MIN_SIZE = (80, 23)
 
 
 class Framed(Screen[None]):
     """A screen of fixed width, centred, that gives way to a message if it does not fit."""
 
-    needs = LEAST_SIZE
+    needs = MIN_SIZE
 
     def contents(self) -> ComposeResult:
         raise NotImplementedError

@@ -31,14 +31,14 @@ _BANNER = """\
 █▀▀ █   ▀█▀ █ █ █▀▄ █ █ █ █ █ █ █ █
 ▀   ▀▀▀  ▀  ▀▀▀ ▀ ▀ ▀▀▀ ▀▀▀ ▀ ▀ ▀▀ """
 
-_DUEL_PLAYERS = {
+_TWO_PLAYERS = {
     "computer": "You and the computer",
     "people": "Two people",
     "watch": "Watch two agents",
     "host": "Host a network game",
     "join": "Join a network game",
 }
-_SOLO_PLAYERS = {"computer": "You", "watch": "Watch an agent"}
+_ONE_PLAYER = {"computer": "You", "watch": "Watch an agent"}
 _COLOURS = {"black": "Black", "white": "White"}
 _SEATS = {"level": "Level", "black": "Black", "white": "White"}
 _OWN = "own"
@@ -96,7 +96,7 @@ class Menu(Framed):
 
         network = "join" if flags.join is not None else "host" if flags.host is not None else None
         yield picker("game", "Game", TITLES)
-        yield picker("players", "Players", _DUEL_PLAYERS, network)
+        yield picker("players", "Players", _TWO_PLAYERS, network)
         yield picker("colour", "You play", _COLOURS)
         for seat, label in _SEATS.items():
             yield Picker(seat, label, {None: ""}, None)
@@ -178,7 +178,7 @@ class Menu(Framed):
     def _suit_rows(self) -> None:
         """Shows the rows, the levels and the preview that suit what is chosen."""
         game = self._rows["game"].value
-        players = _SOLO_PLAYERS if GAMES[game].players == 1 else _DUEL_PLAYERS
+        players = _ONE_PLAYER if GAMES[game].players == 1 else _TWO_PLAYERS
         self._picker("players").offer(players, "computer")
         self._offer_options(game)
         self._flags.mute = self._rows["mute"].value

@@ -21,10 +21,10 @@ from plyground.tui._network import NetworkSession
 from plyground.tui._screens import dialogs
 from plyground.tui._screens.board import BoardView
 from plyground.tui._screens.entry import MoveEntry
-from plyground.tui._screens.frame import LEAST_SIZE, Framed
+from plyground.tui._screens.frame import MIN_SIZE, Framed
 from plyground.tui._screens.panel import Panel
 from plyground.tui._session import Refused, Session, is_pass, save_path
-from plyground.tui._thinker import Thought
+from plyground.tui._thinker import BackgroundSearch
 
 TICK_SECONDS = 0.05
 #: The computer's move is held back this long, so that the eye can follow. Its clock does not pay.
@@ -61,12 +61,12 @@ class Table(Framed):
         self._panel = Panel(session, self.view.artist)
         columns, rows = self.view.artist.extent
         self.needs = (
-            max(LEAST_SIZE[0], columns + _PANEL_COLUMNS),
-            max(LEAST_SIZE[1], rows + _BAR_ROWS),
+            max(MIN_SIZE[0], columns + _PANEL_COLUMNS),
+            max(MIN_SIZE[1], rows + _BAR_ROWS),
         )
         #: The latest search, and what to do with its move unless it has been cancelled.
-        self._thought: Thought | None = None
-        self._use_thought: Callable[[int, float], None] | None = None
+        self._search: BackgroundSearch | None = None
+        self._use_result: Callable[[int, float], None] | None = None
         self._not_before = 0.0
         self._shown = self._state()
         self._result_is_due = session.game.is_over()
@@ -91,8 +91,8 @@ class Table(Framed):
 
     def on_unmount(self) -> None:
         self._stop_thinking()
-        if self._thought is not None:
-            self._thought.done.wait(_CANCEL_SECONDS)
+        if self._search is not None:
+            self._search.done.wait(_CANCEL_SECONDS)
         self.session.close()
 
     # Showing
@@ -162,33 +162,33 @@ class Table(Framed):
             return
         if self._result_is_due:
             self._show_result()
-        elif self._use_thought is not None:
-            self._collect_thought()
+        elif self._use_result is not None:
+            self._collect_search()
         elif (agent := session.agent_to_move()) is not None:
-            self._thought = Thought(agent, session.board, self._thought)
-            self._use_thought = session.commit
+            self._search = BackgroundSearch(agent, session.board, self._search)
+            self._use_result = session.commit
 
     # Thinking
 
     def _stop_thinking(self) -> None:
-        if self._thought is not None and self._use_thought is not None:
-            self._thought.cancel()
-        self._use_thought = None
+        if self._search is not None and self._use_result is not None:
+            self._search.cancel()
+        self._use_result = None
 
-    def _collect_thought(self) -> None:
-        thought, use = self._thought, self._use_thought
+    def _collect_search(self) -> None:
+        search, use = self._search, self._use_result
         is_move = self.session.agent_to_move() is not None
-        if thought is None or use is None or not thought.done.is_set():
+        if search is None or use is None or not search.done.is_set():
             return
         if is_move and time.monotonic() < self._not_before:
             return
-        self._use_thought = None
-        if thought.error is not None and is_move:
-            self.session.agent_failed(thought.error)
-        elif thought.error is not None:
-            self._say(f"No hint: {_words.trouble(thought.error)}", is_error=True)
-        elif thought.move is not None:
-            use(thought.move, thought.seconds)
+        self._use_result = None
+        if search.error is not None and is_move:
+            self.session.agent_failed(search.error)
+        elif search.error is not None:
+            self._say(f"No hint: {_words.trouble(search.error)}", is_error=True)
+        elif search.move is not None:
+            use(search.move, search.seconds)
         self._update()
 
     def _show_hint(self, move: int, seconds: float) -> None:
@@ -289,8 +289,8 @@ class Table(Framed):
             case "hint":
                 session.check_turn()
                 self._stop_thinking()
-                self._thought = Thought(session.adviser, session.board, self._thought)
-                self._use_thought = self._show_hint
+                self._search = BackgroundSearch(session.adviser, session.board, self._search)
+                self._use_result = self._show_hint
                 self._say("Looking for a hint...")
             case "pause":
                 session.pause(not session.paused)

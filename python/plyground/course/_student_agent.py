@@ -16,7 +16,7 @@ from plyground._support.processes import LineProcess, ProcessError, TimedOut
 GRACE_SECONDS = 0.1
 
 
-class Entrant:
+class StudentAgent:
     """Asks a process of its own for each move. One that hangs or dies is started afresh."""
 
     def __init__(self, path: Path, seed: int, move_time: float, load_time: float) -> None:
@@ -30,7 +30,7 @@ class Entrant:
         """Starts the process. A file that does not load is not tried again."""
         self._process = LineProcess(
             # -P keeps the current folder, where a student's random.py may lie, off the path.
-            [sys.executable, "-P", "-m", "plyground.course._contestant", *self._arguments],
+            [sys.executable, "-P", "-m", "plyground.course._student_process", *self._arguments],
             env={**os.environ, "PYTHONHASHSEED": "0"},
         )
         reply = self._receive(self._process, self._load_time, 0)

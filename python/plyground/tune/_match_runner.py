@@ -16,12 +16,12 @@ from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
 from plyground.agents import AgentLike, AlphaBeta, Expectimax
-from plyground.arena import _fixtures, _statistics
-from plyground.arena._fixtures import Fixture, Record
+from plyground.arena import _playing, _statistics
 from plyground.arena._match import MatchResult
-from plyground.arena._openings import shallow_jury
+from plyground.arena._openings import shallow_filter
+from plyground.arena._playing import Pairing, Record
 from plyground.evaluators import Evaluator, EvaluatorLike
-from plyground.tune._subject import Vector, untuned
+from plyground.tune._target import Vector, untuned
 
 #: Names a random stream within a run: its purpose, and its number.
 Stream: TypeAlias = tuple[str, int]
@@ -34,7 +34,7 @@ _CLOSING: Stream = ("closing", 0)
 
 
 class Gain(NamedTuple):
-    """How much better one evaluator is than another: in Elo, or in points at Color Lines."""
+    """How much better one evaluator is than another: in Elo, or in points with one player."""
 
     estimate: float
     interval: tuple[float, float]
@@ -48,7 +48,7 @@ def stream_seed(seed: int, stream: Stream) -> int:
 
 
 @dataclass
-class Referee:
+class MatchRunner:
     """Plays pairs of games, in which both evaluators meet the same opening or the same deal."""
 
     board: _core.Board
@@ -73,7 +73,11 @@ class Referee:
         raise NotImplementedError
 
     def standings(
-        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+        self,
+        candidates: Sequence[EvaluatorLike],
+        opponent: EvaluatorLike,
+        games: int,
+        stream: Stream,
     ) -> Vector:
         """Each candidate's mean result over the same `games` starts."""
         raise NotImplementedError
@@ -97,18 +101,18 @@ class Referee:
     def _sample_games(
         self, evaluator: EvaluatorLike, stream: Stream
     ) -> Iterator[tuple[_core.Board, Sequence[int]]]:
-        fixtures = self._self_play(_SAMPLE_GAMES, stream)
+        pairings = self._self_play(_SAMPLE_GAMES, stream)
         seed = stream_seed(self.seed, stream)
         agents = [self._agent(evaluator, depth) for depth in self.depths]
-        records = _fixtures.play(
-            agents, fixtures, seed, max_moves=_SAMPLE_MOVES, threads=self.threads, progress=False
+        records = _playing.play(
+            agents, pairings, seed, max_moves=_SAMPLE_MOVES, threads=self.threads, progress=False
         )
-        for fixture, record in zip(fixtures, records, strict=True):
-            board = fixture.board._dealt(seed, fixture.number)
-            board.push_moves(fixture.opening)
+        for pairing, record in zip(pairings, records, strict=True):
+            board = pairing.board._dealt(seed, pairing.number)
+            board.push_moves(pairing.opening)
             yield board, record.moves
 
-    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
+    def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
         raise NotImplementedError
 
     def _children(self, board: _core.Board, random: np.random.Generator) -> list[_core.Board]:
@@ -128,29 +132,31 @@ class Referee:
         return evaluator * len(self.depths) + turn % len(self.depths)
 
     def _play(
-        self, evaluators: Sequence[EvaluatorLike], fixtures: list[Fixture], stream: Stream
+        self, evaluators: Sequence[EvaluatorLike], pairings: list[Pairing], stream: Stream
     ) -> list[Record]:
         agents = [self._agent(each, depth) for each in evaluators for depth in self.depths]
         seed, threads = stream_seed(self.seed, stream), threads_for(agents, self.threads)
         records: list[Record] = []
-        for start in range(0, len(fixtures), _fixtures._LOCAL_BATCH):
-            batch = fixtures[start : start + _fixtures._LOCAL_BATCH]
-            records += _fixtures._play_batch(
+        for start in range(0, len(pairings), _playing._LOCAL_BATCH):
+            batch = pairings[start : start + _playing._LOCAL_BATCH]
+            records += _playing._play_batch(
                 agents, batch, seed, self._max_moves(stream), threads, self.progress
             )
             self.progress.finish_batch(len(batch))
         return records
 
 
-class _Duels(Referee):
+class _TwoPlayerRunner(MatchRunner):
     def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         return AlphaBeta(depth, evaluator)
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
         # These weights never change, so a run does not depend on the shipped ones.
         default = describe(self.board).default_evaluator(self.board)
-        jury = shallow_jury(untuned(default._KIND) if isinstance(default, Evaluator) else default)
-        return jury.lines(self.board, count, stream_seed(self.seed, stream), self.threads)
+        opening_filter = shallow_filter(
+            untuned(default._KIND) if isinstance(default, Evaluator) else default
+        )
+        return opening_filter.lines(self.board, count, stream_seed(self.seed, stream), self.threads)
 
     def _identity(self, opening: list[int]) -> int:
         """The same for openings that end alike under symmetry."""
@@ -189,21 +195,21 @@ class _Duels(Referee):
             raise ValueError("this board has too few openings to keep any for the closing match")
         return [free[index % len(free)] for index in range(count)]
 
-    def _schedule(self, games: Sequence[Pair], openings: Sequence[list[int]]) -> list[Fixture]:
+    def _schedule(self, games: Sequence[Pair], openings: Sequence[list[int]]) -> list[Pairing]:
         """`games` lists Black's and White's evaluators, and has two for each opening."""
         return [
-            Fixture(self.board, openings[n // 2], self._index(b, n // 2), self._index(w, n // 2), n)
+            Pairing(self.board, openings[n // 2], self._index(b, n // 2), self._index(w, n // 2), n)
             for n, (b, w) in enumerate(games)
         ]
 
-    def _paired(self, a: int, b: int, openings: Sequence[list[int]]) -> list[Fixture]:
+    def _paired(self, a: int, b: int, openings: Sequence[list[int]]) -> list[Pairing]:
         return self._schedule([(a, b), (b, a)] * len(openings), openings)
 
     def _leads(
-        self, evaluators: Sequence[EvaluatorLike], fixtures: list[Fixture], stream: Stream
+        self, evaluators: Sequence[EvaluatorLike], pairings: list[Pairing], stream: Stream
     ) -> Vector:
         """For each opening, how much better Black did in its first game than in its second."""
-        results = np.array([record.payoff for record in self._play(evaluators, fixtures, stream)])
+        results = np.array([record.payoff for record in self._play(evaluators, pairings, stream)])
         leads: Vector = results[::2] - results[1::2]
         return leads
 
@@ -219,55 +225,62 @@ class _Duels(Referee):
     ) -> Vector:
         # Self-play alone forgets how to meet other styles. So in every other pair of games the
         # two do not meet: each takes the same colour against the start.
-        rival = len(evaluators)
+        opponent = len(evaluators)
         games: list[Pair] = []
         for turn, (a, b) in enumerate(pairs):
             meeting = [(a, b), (b, a)]
-            games += (meeting, [(a, rival), (b, rival)], meeting, [(rival, b), (rival, a)])[
-                turn % 4
-            ]
-        fixtures = self._schedule(games, self._openings(len(pairs), stream))
-        return self._leads([*evaluators, start], fixtures, stream)
+            games += (
+                meeting,
+                [(a, opponent), (b, opponent)],
+                meeting,
+                [(opponent, b), (opponent, a)],
+            )[turn % 4]
+        pairings = self._schedule(games, self._openings(len(pairs), stream))
+        return self._leads([*evaluators, start], pairings, stream)
 
     def standings(
-        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+        self,
+        candidates: Sequence[EvaluatorLike],
+        opponent: EvaluatorLike,
+        games: int,
+        stream: Stream,
     ) -> Vector:
         openings, count = self._openings(games // 2, stream), len(candidates)
-        fixtures = [
-            fixture
+        pairings = [
+            pairing
             for candidate in range(count)
-            for fixture in self._paired(candidate, count, openings)
+            for pairing in self._paired(candidate, count, openings)
         ]
-        leads = self._leads([*candidates, rival], fixtures, stream)
+        leads = self._leads([*candidates, opponent], pairings, stream)
         means: Vector = leads.reshape(count, -1).mean(axis=1)
         return means
 
     def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
         openings = self._openings(games // 2, stream)
-        fixtures = self._paired(0, 1, openings)
-        records = self._play([new, old], fixtures, stream)
+        pairings = self._paired(0, 1, openings)
+        records = self._play([new, old], pairings, stream)
         names = [name for name in ("tuned", "start") for _ in self.depths]
-        match = MatchResult(names, fixtures, records, stream_seed(self.seed, stream))
+        match = MatchResult(names, pairings, records, stream_seed(self.seed, stream))
         return Gain(match.elo, match.elo_interval, match=match)
 
-    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
+    def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
         return self._paired(0, 0, self._openings(games, stream))[::2]
 
 
-class _Deals(Referee):
+class _SinglePlayerRunner(MatchRunner):
     def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         return Expectimax(depth, evaluator)
 
-    def _fixture(self, evaluator: int, deal: int) -> Fixture:
+    def _pairing(self, evaluator: int, deal: int) -> Pairing:
         agent = self._index(evaluator, deal)
-        return Fixture(self.board, [], agent, agent, deal)
+        return Pairing(self.board, [], agent, agent, deal)
 
     def _scores(
         self, evaluators: Sequence[EvaluatorLike], deals: Sequence[Sequence[int]], stream: Stream
     ) -> Vector:
         """A row for each deal, with the score of each evaluator that it lists."""
-        fixtures = [self._fixture(each, deal) for deal, row in enumerate(deals) for each in row]
-        scores = [record.payoff for record in self._play(evaluators, fixtures, stream)]
+        pairings = [self._pairing(each, deal) for deal, row in enumerate(deals) for each in row]
+        scores = [record.payoff for record in self._play(evaluators, pairings, stream)]
         return np.reshape(scores, (len(deals), -1))
 
     def advantages(
@@ -281,7 +294,11 @@ class _Deals(Referee):
         return scores[:, 0] - scores[:, 1]
 
     def standings(
-        self, candidates: Sequence[EvaluatorLike], rival: EvaluatorLike, games: int, stream: Stream
+        self,
+        candidates: Sequence[EvaluatorLike],
+        opponent: EvaluatorLike,
+        games: int,
+        stream: Stream,
     ) -> Vector:
         scores = self._scores(candidates, [range(len(candidates))] * games, stream)
         means: Vector = scores.mean(axis=0)
@@ -295,37 +312,39 @@ class _Deals(Referee):
         new_mean, old_mean = scores.mean(axis=0).tolist()
         return Gain(float(leads.mean()), interval, mean_scores=(new_mean, old_mean))
 
-    def _self_play(self, games: int, stream: Stream) -> list[Fixture]:
-        return [self._fixture(0, deal) for deal in range(games)]
+    def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
+        return [self._pairing(0, deal) for deal in range(games)]
 
 
 #: The fewest games that give an interval.
-LEAST_TEST_GAMES = 4
+MIN_TEST_GAMES = 4
 
 
-def referee(
+def checked_runner(
     board: _core.Board,
     depth: int | Sequence[int] | None,
     seed: int,
     test_games: int,
     max_turns: int | None,
     threads: int | None,
-) -> Referee:
+) -> MatchRunner:
     """Checks the user's settings for the games."""
-    is_solitaire = describe(board_checks.board(board)).players == 1
+    is_single_player = describe(board_checks.board(board)).players == 1
     if depth is None:
-        depth = 1 if is_solitaire else 2
+        depth = 1 if is_single_player else 2
     several = depth if isinstance(depth, list | tuple | range) else [depth]
     given = checks.items("depth", several, _core.MAX_DEPTH)
     if not given:
         raise ValueError("depth must have at least one number")
     depths = tuple(checks.integer("depth", each, 1, _core.MAX_DEPTH) for each in given)
-    test_games = checks.integer("test_games", test_games, 0, _fixtures.MAX_GAMES)
-    if 0 < test_games < LEAST_TEST_GAMES:
-        raise ValueError(f"test_games must be at least {LEAST_TEST_GAMES}, or 0 for none")
+    test_games = checks.integer("test_games", test_games, 0, _playing.MAX_GAMES)
+    if 0 < test_games < MIN_TEST_GAMES:
+        raise ValueError(f"test_games must be at least {MIN_TEST_GAMES}, or 0 for none")
     max_turns = checks.optional_integer("max_turns", max_turns, 1)
     threads = None if threads is None else checks.threads(threads)
     settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
-    if max_turns is not None and not is_solitaire:
+    if max_turns is not None and not is_single_player:
         raise ValueError(f"max_turns is for games with one player, not for {board.game}")
-    return (_Deals if is_solitaire else _Duels)(board_checks.start(board), *settings)
+    return (_SinglePlayerRunner if is_single_player else _TwoPlayerRunner)(
+        board_checks.start(board), *settings
+    )

@@ -37,7 +37,7 @@ def rounded(weights: Vector) -> Vector:
 
 
 @dataclass(frozen=True)
-class Subject:
+class TuningTarget:
     """`build` makes an evaluator of any weights. `groups` numbers each weight's tied group."""
 
     name: str
@@ -131,7 +131,9 @@ def _builder(function: Callable[..., Any]) -> Callable[[Vector], EvaluatorLike]:
     return build
 
 
-def subject(evaluator: Any, board: _core.Board, weights: ArrayLike | None, ties: Ties) -> Subject:
+def checked_target(
+    evaluator: Any, board: _core.Board, weights: ArrayLike | None, ties: Ties
+) -> TuningTarget:
     """Checks what the user asked to tune."""
     if not isinstance(evaluator, Evaluator):
         if weights is None:
@@ -141,14 +143,14 @@ def subject(evaluator: Any, board: _core.Board, weights: ArrayLike | None, ties:
             checks.function("evaluator", evaluator)
         start = weight_vector(weights)
         groups = _groups(ties, np.arange(len(start)))
-        return Subject(_function_name(evaluator), start, groups, _builder(evaluator))
+        return TuningTarget(_function_name(evaluator), start, groups, _builder(evaluator))
     if evaluator.game != board.game:
         raise TypeError(f"the evaluator is for {evaluator.game}, not for {board.game}")
     if weights is not None:
         evaluator = evaluator.with_weights(weights)
     start, native = weight_vector(evaluator.weights), is_native(evaluator)
     named = evaluator if isinstance(evaluator, LinearEvaluator) else None
-    return Subject(
+    return TuningTarget(
         evaluator._KIND,
         start,
         _groups(ties, named._ties() if named else np.arange(len(start))),
