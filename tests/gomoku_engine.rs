@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use plyground::game::{Color, Duel, Move, Position as _};
+use plyground::game::{Color, Encoding, Grid, Move, Rules};
 use plyground::games::gomoku::engine::{Engine, Network, ScoredMove, Settings, solve};
-use plyground::games::gomoku::{Position, RULES, Rule, Rules};
+use plyground::games::gomoku::{Position, RULES, Rule, Variant};
 use plyground::search::{Limits, WIN};
 use plyground::support::poll::UNINTERRUPTED;
 use plyground::support::random::Rng;
@@ -12,20 +12,20 @@ use plyground::support::simd::{self, AnyCpu, Scalar};
 
 fn after(position: &Position, action: Move) -> Position {
     let mut next = position.clone();
-    next.play(Scalar, action);
+    next.play(Scalar, action).unwrap();
     next
 }
 
 /// 1, 0 or -1 for the mover under perfect play.
 fn perfect(position: &Position, known: &mut HashMap<u64, i8>) -> i8 {
     if position.is_over() {
-        return position.payoff() as i8 * position.turn().sign();
+        return position.utility() as i8 * position.turn().sign();
     }
     if let Some(&value) = known.get(&position.key()) {
         return value;
     }
     let mut best = -1;
-    for action in position.all_legal_moves() {
+    for action in position.all_legal_moves().unwrap() {
         if best < 1 {
             best = best.max(-perfect(&after(position, action), known));
         }
@@ -35,8 +35,8 @@ fn perfect(position: &Position, known: &mut HashMap<u64, i8>) -> i8 {
 }
 
 fn fives(position: &Position) -> Vec<Move> {
-    let moves = if position.is_over() { Vec::new() } else { position.all_legal_moves() };
-    moves.into_iter().filter(|&action| after(position, action).payoff() != 0.0).collect()
+    let moves = if position.is_over() { Vec::new() } else { position.all_legal_moves().unwrap() };
+    moves.into_iter().filter(|&action| after(position, action).utility() != 0.0).collect()
 }
 
 fn cells(position: &Position) -> Vec<i8> {
@@ -58,16 +58,16 @@ fn wins_by_fours(position: &Position, plies: usize) -> bool {
         };
         !next.is_over()
             && !fives(&passed(&next)).is_empty()
-            && next.all_legal_moves().into_iter().all(loses)
+            && next.all_legal_moves().unwrap().into_iter().all(loses)
     };
     !fives(position).is_empty()
-        || (plies >= 3 && position.all_legal_moves().into_iter().any(forces))
+        || (plies >= 3 && position.all_legal_moves().unwrap().into_iter().any(forces))
 }
 
 /// An unfinished game with a few empty points, among patches of each colour that make many threats.
 fn crowded(rule: Rule, empties: usize, rng: &mut Rng) -> Position {
     let size = 5 + rng.below(4);
-    let rules = Rules::new(size as i64, rule, 5).unwrap();
+    let rules = Variant::new(size as i64, rule, 5).unwrap();
     loop {
         let (mut cells, common) = (Vec::new(), rng.pick(&[1, -1]));
         for cell in 0..size * size {
@@ -98,7 +98,7 @@ fn crowded(rule: Rule, empties: usize, rng: &mut Rng) -> Position {
 }
 
 /// The stones of a four, if there is one, so that the win is not always at hand; or else any.
-fn threatening_stones(rules: Rules, cells: &[i8]) -> Vec<usize> {
+fn threatening_stones(rules: Variant, cells: &[i8]) -> Vec<usize> {
     let mut stones: Vec<usize> = (0..cells.len()).collect();
     for color in [Color::Black, Color::White] {
         let Ok(position) = Position::from_cells(rules, cells, color) else { continue };
@@ -125,7 +125,7 @@ fn rank(position: &Position, limits: Limits, cpu: AnyCpu) -> (ScoredMove, u64) {
 /// Plays a line, each move of which must be legal.
 fn followed(position: &Position, line: &[Move]) -> Position {
     line.iter().fold(position.clone(), |position, action| {
-        assert!(position.all_legal_moves().contains(action), "{line:?} in\n{position}");
+        assert!(position.all_legal_moves().unwrap().contains(action), "{line:?} in\n{position}");
         after(&position, *action)
     })
 }
@@ -149,7 +149,7 @@ fn every_move_of_a_proof_wins_under_perfect_play() {
             let next = followed(position, &line[..plies]);
             assert_eq!(perfect(&next, known), -1, "{line:?} in\n{position}");
         }
-        assert_eq!(followed(position, &line).payoff() as i8, position.turn().sign());
+        assert_eq!(followed(position, &line).utility() as i8, position.turn().sign());
         long += usize::from(line.len() >= 5);
     });
     assert!(long >= 50, "{long}");
@@ -162,7 +162,8 @@ fn beats_every_defence(position: &Position, beaten: &mut HashSet<u64>) -> bool {
     }
     prove(position, true, simd::chosen()).is_some_and(|line| {
         let next = followed(position, &line[..1]);
-        let mut replies = next.all_legal_moves().into_iter().map(|reply| after(&next, reply));
+        let mut replies =
+            next.all_legal_moves().unwrap().into_iter().map(|reply| after(&next, reply));
         !next.is_over() && replies.all(|last| !last.is_over() && beats_every_defence(&last, beaten))
     })
 }
@@ -172,12 +173,12 @@ fn proofs_by_threes_beat_every_defence() {
     // Black has room to spare only on the largest board, where the solver leaves more replies out.
     for (size, count, most_plies) in [(7, 8, 11), (8, 2, 9), (11, 1, 5)] {
         for (_, rule) in RULES {
-            let start = Position::new(Rules::new(size, rule, 5).unwrap(), Color::Black).unwrap();
+            let start = Position::new(Variant::new(size, rule, 5).unwrap(), Color::Black).unwrap();
             let drawn = (0..).map(|seed| {
                 let (mut position, rng) = (start.clone(), &mut Rng::new(&[seed]));
                 for _ in 0..10 + rng.below(9) {
                     if !position.is_over() {
-                        position = after(&position, position.random_move(Scalar, rng));
+                        position = after(&position, position.random_move(Scalar, rng).unwrap());
                     }
                 }
                 position
@@ -220,7 +221,7 @@ fn even_one_node_takes_a_five_and_blocks_one() {
             if !fives(position).is_empty() {
                 assert!(fives(position).contains(&line[0]) && score == WIN - 1.0, "\n{position}");
                 taken += 1;
-            } else if threatened && position.all_legal_moves().into_iter().any(is_safe) {
+            } else if threatened && position.all_legal_moves().unwrap().into_iter().any(is_safe) {
                 assert!(is_safe(line[0]), "\n{position}");
                 blocked += 1;
             }
@@ -238,13 +239,13 @@ fn a_deep_search_plays_small_endings_perfectly() {
         let (found, _) = rank(position, Limits::depth(14), simd::chosen());
         let mut keeps = |action| -perfect(&after(position, action), known) == best;
         assert!(keeps(found.pv[0]), "{found:?} in\n{position}");
-        mattered += usize::from(!position.all_legal_moves().into_iter().all(keeps));
+        mattered += usize::from(!position.all_legal_moves().unwrap().into_iter().all(keeps));
     });
     assert!(mattered >= 200, "{mattered}");
 }
 
 fn middle_game(rule: Rule, size: i64) -> Position {
-    let start = Position::new(Rules::new(size, rule, 5).unwrap(), Color::Black).unwrap();
+    let start = Position::new(Variant::new(size, rule, 5).unwrap(), Color::Black).unwrap();
     let points = [(7, 7), (7, 8), (6, 8), (8, 6), (6, 6), (6, 7), (8, 9), (5, 5)];
     followed(&start, &points.map(|(row, column)| (row * size + column) as Move))
 }

@@ -1,7 +1,7 @@
 //! Othello's solver and engine against plain minimax, on every instruction set.
 
 use plyground::game::symmetry::Symmetry;
-use plyground::game::{Color, Move, Position as _};
+use plyground::game::{Color, Move, Rules, Symmetric};
 use plyground::games::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
 use plyground::games::othello::{PASS, Position, final_margin, kernels};
 use plyground::search::{Heuristic, Limits};
@@ -11,9 +11,7 @@ use plyground::support::random::Rng;
 use plyground::support::simd::{self, Scalar};
 
 fn moves(position: &Position) -> Vec<Move> {
-    let mut moves = Vec::new();
-    position.legal_moves(&mut moves);
-    moves
+    position.all_legal_moves().unwrap()
 }
 
 fn margin(position: &Position) -> i32 {
@@ -48,7 +46,7 @@ fn minimax(evaluator: &PatternEvaluator, position: &Position, depth: u32) -> f64
 fn played_at_random(empties: u32, seed: u64) -> Position {
     let (mut position, mut rng) = (Position::default(), Rng::new(&[seed]));
     while position.empties() > empties && !position.is_over() {
-        position = position.after(Scalar, position.random_move(Scalar, &mut rng));
+        position = position.after(Scalar, position.random_move(Scalar, &mut rng).unwrap());
     }
     position
 }
@@ -78,7 +76,7 @@ fn assert_solves(solver: Solver, position: &Position, expected: i32) -> Vec<Move
         position.after(Scalar, *action)
     });
     assert!(end.is_over());
-    assert_eq!(end.margin() * i32::from(position.turn().sign()), expected);
+    assert_eq!(end.disc_margin() * i32::from(position.turn().sign()), expected);
 
     let quick = Solver { outcome_only: true, ..solver };
     let outcome = quick.solve(&evaluator, position, UNINTERRUPTED).unwrap();

@@ -19,6 +19,7 @@ from plyground._core import (
     __version__,
     simd,
 )
+from plyground._core import Chance as _Chance
 from plyground._support import pickles
 
 if TYPE_CHECKING:
@@ -28,14 +29,26 @@ if TYPE_CHECKING:
     from plyground import data as data
     from plyground import envs as envs
     from plyground import evaluators as evaluators
+    from plyground import examples as examples
     from plyground import formats as formats
     from plyground import gomoku, lines, othello
     from plyground import protocols as protocols
     from plyground import tune as tune
     from plyground import viz as viz
     from plyground._base.game import Game
+    from plyground._base.game_tree import GameTree
+    from plyground._base.rules import Rules
     from plyground._base.search import Node, SearchResult
-    from plyground.agents import MCTS, Agent, AlphaBeta, Cancelled, Expectimax, Minimax, Random
+    from plyground.agents import (
+        MCTS,
+        Agent,
+        AlphaBeta,
+        Cancelled,
+        Expectimax,
+        Expectiminimax,
+        Minimax,
+        Random,
+    )
     from plyground.arena import evaluate, match, round_robin
     from plyground.data import Dataset, selfplay
     from plyground.envs import VecEnv
@@ -46,6 +59,8 @@ pickles.serve_moved_modules()
 
 BLACK = Color.BLACK
 WHITE = Color.WHITE
+#: What `Rules.to_move` gives at a chance node.
+CHANCE = _Chance.CHANCE
 
 
 def _repr_svg_(self: Board) -> str:
@@ -59,8 +74,19 @@ Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
 # that plays Gomoku then never waits for Othello's engine, or for Parquet.
 _LENT_NAMES = {
     "_base.game": ("Game",),
+    "_base.game_tree": ("GameTree",),
+    "_base.rules": ("Rules",),
     "_base.search": ("Node", "SearchResult"),
-    "agents": ("MCTS", "Agent", "AlphaBeta", "Cancelled", "Expectimax", "Minimax", "Random"),
+    "agents": (
+        "MCTS",
+        "Agent",
+        "AlphaBeta",
+        "Cancelled",
+        "Expectimax",
+        "Expectiminimax",
+        "Minimax",
+        "Random",
+    ),
     "arena": ("evaluate", "match", "round_robin"),
     "data": ("Dataset", "selfplay"),
     "envs": ("VecEnv",),
@@ -75,6 +101,7 @@ _MODULES = (
     "data",
     "envs",
     "evaluators",
+    "examples",
     "formats",
     "protocols",
     "tune",
@@ -83,6 +110,7 @@ _MODULES = (
 
 __all__ = [
     "BLACK",
+    "CHANCE",
     "MCTS",
     "WHITE",
     "WIN",
@@ -94,13 +122,16 @@ __all__ = [
     "Dataset",
     "Evaluator",
     "Expectimax",
+    "Expectiminimax",
     "Forfeit",
     "Game",
+    "GameTree",
     "IllegalMoveError",
     "Minimax",
     "Node",
     "ParseError",
     "Random",
+    "Rules",
     "SearchResult",
     "VecEnv",
     "__version__",

@@ -10,14 +10,15 @@ use pyo3::prelude::*;
 use super::board::PyBoard;
 use super::callbacks::PythonAgent;
 use super::evaluators::evaluator;
-use super::games::{Exposed, by_kind, each_game, wrong_game};
-use super::report::{PyReport, PyTrace};
+use super::games::{Exposed, each_game, wrong_game};
+use super::report::PyReport;
+use super::trace::PyTrace;
 use super::watch::{self, Watch};
 use crate::game::board::{Board, require_unfinished};
-use crate::game::{Duel, Position};
+use crate::game::{Chance, Game};
 use crate::search::{
-    Agent, AlphaBeta, Expectimax, Limits, MAX_DEPTH, Minimax, Random, Refinements, Request,
-    Settings,
+    Agent, AlphaBeta, Expectimax, Limits, MAX_DEPTH, Minimax, Opponent, Random, Refinements,
+    Request, Settings,
 };
 use crate::support::random::Rng;
 
@@ -38,7 +39,7 @@ pub fn limits((depth, seconds, nodes): PyLimits) -> Limits {
 #[pyclass(frozen, module = "plyground._core")]
 pub struct Player {
     #[pyo3(get)]
-    game: &'static str,
+    game: String,
     /// Never searches: experiments make their fresh copies from it.
     prototype: AnyAgent,
     /// The copy that serves direct calls. A search takes it out, so a second thread gets a new one.
@@ -46,26 +47,26 @@ pub struct Player {
 }
 
 impl Player {
-    pub fn new<P: Position>(agent: impl Agent<P> + 'static) -> Self {
+    pub fn new<P: Game>(agent: impl Agent<P> + 'static) -> Self {
         let agent: Box<dyn Agent<P>> = Box::new(agent);
-        Self { game: P::NAME, prototype: Box::new(agent), idle: Mutex::new(None) }
+        Self { game: P::NAME.into(), prototype: Box::new(agent), idle: Mutex::new(None) }
     }
 
     /// As `new`, for an agent that suits any game: the board says which.
-    pub fn for_board<P: Position>(_: &Board<P>, agent: impl Agent<P> + 'static) -> Self {
-        Self::new(agent)
+    pub fn for_board<P: Exposed>(board: &Board<P>, agent: impl Agent<P> + 'static) -> Self {
+        Self { game: board.position().name().into(), ..Self::new(agent) }
     }
 
-    pub fn fresh<P: Position>(&self) -> PyResult<Box<dyn Agent<P>>> {
+    pub fn fresh<P: Game>(&self) -> PyResult<Box<dyn Agent<P>>> {
         let agent: Option<&Box<dyn Agent<P>>> = self.prototype.downcast_ref();
-        Ok(agent.ok_or_else(|| wrong_game("the agent", self.game, P::NAME))?.fresh())
+        Ok(agent.ok_or_else(|| wrong_game("the agent", &self.game, P::NAME))?.fresh())
     }
 
     fn exchange_idle(&self, agent: Option<AnyAgent>) -> Option<AnyAgent> {
         std::mem::replace(&mut self.idle.lock().unwrap_or_else(PoisonError::into_inner), agent)
     }
 
-    fn search_board<P: Position>(
+    fn search_board<P: Exposed>(
         &self,
         py: Python,
         board: &Board<P>,
@@ -76,7 +77,8 @@ impl Player {
         let idle = self.exchange_idle(None).and_then(|agent| agent.downcast().ok());
         let mut agent: Box<Box<dyn Agent<P>>> =
             idle.map_or_else(|| self.fresh().map(Box::new), Ok)?;
-        let outcome = watch::detached(py, watch, |poll| {
+        let outcome = watch::playing(py, board.position(), 1, watch, |workers| {
+            let poll = &|| (workers.watch)(0);
             require_unfinished(board.position())?;
             let started = Instant::now();
             let report = agent.search(board, &mut Request { rng: &mut rng, poll, trace })?;
@@ -84,7 +86,7 @@ impl Player {
         });
         self.exchange_idle(Some(agent));
         let (report, seconds) = outcome?;
-        PyReport::new(py, report, seconds, board.position().num_actions())
+        PyReport::new(py, board, report, seconds)
     }
 }
 
@@ -99,17 +101,13 @@ impl Player {
         watch: Watch,
     ) -> PyResult<PyReport> {
         // Another thread may move on the user's board while this one searches.
-        let (py, board) = (board.py(), board.try_borrow()?.any().clone());
+        let (py, board) = (board.py(), PyBoard::copied(board)?);
         let rng = Rng::new(&stream);
         each_game!(board, |board| self.search_board(py, &board, rng, trace, watch.as_ref()))
     }
 }
 
-fn needs_duel(name: &str) -> PyErr {
-    PyTypeError::new_err(format!("{name} is for two-player games: use Expectimax or MCTS"))
-}
-
-fn settings<P: Duel + Exposed>(
+fn settings<P: Exposed>(
     _: &Board<P>,
     given_limits: PyLimits,
     given_evaluator: &Bound<PyAny>,
@@ -117,6 +115,21 @@ fn settings<P: Duel + Exposed>(
 ) -> PyResult<Settings<P>> {
     let width = width.map(|width| width.max(1));
     Ok(Settings { width, ..Settings::new(limits(given_limits), evaluator(given_evaluator)?) })
+}
+
+/// A player of a search that has no way to sample chance. The test is of a constant, so that search
+/// is not compiled for a game that needs one.
+fn without_sampling<P: Exposed, A: Agent<P>>(
+    name: &str,
+    board: &Board<P>,
+    agent: impl FnOnce() -> PyResult<A>,
+) -> PyResult<Player> {
+    if const { matches!(P::CHANCE, Chance::Sampled) } {
+        return Err(PyTypeError::new_err(format!(
+            "{name} is for two-player games: use Expectimax or MCTS"
+        )));
+    }
+    Ok(Player::for_board(board, agent()?))
 }
 
 #[pyfunction]
@@ -137,11 +150,11 @@ fn minimax(
     evaluator: &Bound<PyAny>,
     width: Option<usize>,
 ) -> PyResult<Player> {
-    by_kind!(
-        board.any(),
-        |board| Ok(Player::new(Minimax(settings(board, limits, evaluator, width)?))),
-        |_| Err(needs_duel("Minimax"))
-    )
+    each_game!(board.any(), |board| {
+        without_sampling("Minimax", board, || {
+            Ok(Minimax(settings(board, limits, evaluator, width)?))
+        })
+    })
 }
 
 #[pyfunction]
@@ -154,14 +167,11 @@ fn alpha_beta(
 ) -> PyResult<Player> {
     let [ordering, table, iterative, pvs, history, killers] = refinements;
     let refinements = Refinements { ordering, table, iterative, pvs, history, killers };
-    by_kind!(
-        board.any(),
-        |board| {
-            let settings = settings(board, limits, evaluator, width)?;
-            Ok(Player::new(AlphaBeta { settings, refinements }))
-        },
-        |_| Err(needs_duel("AlphaBeta"))
-    )
+    each_game!(board.any(), |board| {
+        without_sampling("AlphaBeta", board, || {
+            Ok(AlphaBeta { settings: settings(board, limits, evaluator, width)?, refinements })
+        })
+    })
 }
 
 #[pyfunction]
@@ -172,15 +182,26 @@ fn expectimax(
     width: Option<usize>,
     samples: u32,
 ) -> PyResult<Player> {
-    by_kind!(
-        board.any(),
-        |_| Err(PyTypeError::new_err("Expectimax is for Color Lines: use AlphaBeta or MCTS")),
-        |board| {
-            let (limits, evaluator) = (self::limits(limits), self::evaluator(evaluator)?);
-            let width = width.map(|width| width.max(1));
-            Ok(Player::for_board(board, Expectimax { limits, evaluator, samples, width }))
-        }
-    )
+    let (opponent, beam_width) = (Opponent::Random, width.map(|width| width.max(1)));
+    each_game!(board.any(), |board| {
+        let settings = settings(board, limits, evaluator, None)?;
+        Ok(Player::for_board(board, Expectimax { settings, opponent, samples, beam_width }))
+    })
+}
+
+#[pyfunction]
+fn expectiminimax(
+    board: PyRef<PyBoard>,
+    limits: PyLimits,
+    evaluator: &Bound<PyAny>,
+    width: Option<usize>,
+) -> PyResult<Player> {
+    each_game!(board.any(), |board| {
+        without_sampling("Expectiminimax", board, || {
+            let settings = settings(board, limits, evaluator, width)?;
+            Ok(Expectimax { settings, opponent: Opponent::Best, samples: 1, beam_width: None })
+        })
+    })
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
@@ -192,5 +213,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(python_player, module)?)?;
     module.add_function(wrap_pyfunction!(minimax, module)?)?;
     module.add_function(wrap_pyfunction!(alpha_beta, module)?)?;
-    module.add_function(wrap_pyfunction!(expectimax, module)?)
+    module.add_function(wrap_pyfunction!(expectimax, module)?)?;
+    module.add_function(wrap_pyfunction!(expectiminimax, module)?)
 }

@@ -3,19 +3,20 @@
 use std::sync::OnceLock;
 
 use numpy::{PyArray1, PyArray2, PyArrayDyn};
-use pyo3::exceptions::PyIndexError;
+use pyo3::exceptions::{PyAttributeError, PyIndexError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::convert::{self, integer};
 use super::errors::IllegalMoveError;
-use super::games::{AnyBoard, Exposed, Listed, each_game};
+use super::games::{AnyBoard, BuiltIn, Exposed, Listed, by_kind, each_game};
 use super::moves;
 use super::view::Mirror;
 use crate::game::board::{Board, in_range};
 use crate::game::symmetry::Symmetry;
-use crate::game::{Move, Position};
-use crate::{require, with_cpu};
+use crate::game::{Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
+use crate::require;
 
 /// A position with its history: the base class of every game's `Board`.
 ///
@@ -43,6 +44,18 @@ impl PyBoard {
         &self.board
     }
 
+    /// A copy of the board, for work during which other code may use this one.
+    pub fn copied(this: &Bound<Self>) -> PyResult<AnyBoard> {
+        Ok(this.try_borrow()?.board.clone())
+    }
+
+    /// Puts another board of the same game in its place, and returns the old one.
+    pub fn replace(&mut self, board: AnyBoard) -> AnyBoard {
+        let old = std::mem::replace(&mut self.board, board);
+        self.changed();
+        old
+    }
+
     fn symmetry(&self, k: i64) -> PyResult<Symmetry> {
         Ok(Symmetry::among(each_game!(&self.board, |board| symmetries_of(board)), k)?)
     }
@@ -50,16 +63,25 @@ impl PyBoard {
     #[inline]
     fn changed(&self) {
         if let Some(mirror) = self.mirror.get() {
-            each_game!(&self.board, |board| mirror.get().update(board.position()));
+            by_kind!(&self.board, |board| mirror.get().update(board.position()), |_| ());
         }
     }
 }
 
-fn name_of<P: Position>(_: &Board<P>) -> &'static str {
-    P::NAME
+/// As `each_game!`, for what needs a grid or numbered moves. A game written in Python has neither,
+/// and its class has its own form of all that it can offer.
+macro_rules! built_in {
+    ($any:expr, |$board:pat_param| $body:expr) => {
+        by_kind!($any, |$board| $body, |board| return Err(no_grid(board.position().name())))
+    };
 }
 
-fn symmetries_of<P: Position>(_: &Board<P>) -> &'static [Symmetry] {
+#[cold]
+fn no_grid(game: &str) -> PyErr {
+    PyAttributeError::new_err(format!("a board of {game} has no grid of cells: read its state"))
+}
+
+fn symmetries_of<P: Game>(_: &Board<P>) -> &'static [Symmetry] {
     P::SYMMETRIES
 }
 
@@ -67,22 +89,22 @@ fn symmetries_of<P: Position>(_: &Board<P>) -> &'static [Symmetry] {
 impl PyBoard {
     /// The game's name: that of its module, such as "othello".
     #[getter]
-    pub fn game(&self) -> &'static str {
-        each_game!(&self.board, |board| name_of(board))
+    pub fn game(&self) -> &str {
+        each_game!(&self.board, |board| board.position().name())
     }
 
     /// The arguments that make a new board under the same rules.
     #[getter]
     fn rules<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let rules = PyDict::new(py);
-        each_game!(&self.board, |board| board.position().describe_rules(&rules))?;
+        built_in!(&self.board, |board| board.position().describe_rules(&rules))?;
         Ok(rules)
     }
 
     /// The number of columns, and on a square board of rows.
     #[getter]
-    fn size(&self) -> usize {
-        each_game!(&self.board, |board| board.position().size())
+    fn size(&self) -> PyResult<usize> {
+        Ok(built_in!(&self.board, |board| board.position().size()))
     }
 
     /// A read-only int8 view, indexed [row, column], that follows later moves.
@@ -93,7 +115,7 @@ impl PyBoard {
         let (py, board) = (this.py(), this.try_borrow()?);
         let mirror = match board.mirror.get() {
             Some(mirror) => mirror.clone_ref(py),
-            None => Py::new(py, each_game!(&board.board, |board| Mirror::new(board.position())))?,
+            None => Py::new(py, built_in!(&board.board, |board| Mirror::new(board.position())))?,
         };
         let mirror = board.mirror.get_or_init(|| mirror).clone_ref(py);
         drop(board);
@@ -108,8 +130,8 @@ impl PyBoard {
 
     /// How many moves the game has, legal or not.
     #[getter]
-    fn num_actions(&self) -> usize {
-        each_game!(&self.board, |board| board.position().num_actions())
+    fn num_actions(&self) -> PyResult<usize> {
+        Ok(built_in!(&self.board, |board| board.position().num_actions()))
     }
 
     /// The moves played so far, as a new list.
@@ -125,20 +147,21 @@ impl PyBoard {
     }
 
     /// The legal moves, ascending; none once the game is over.
-    fn legal_moves(&self) -> Vec<Move> {
-        each_game!(&self.board, |board| board.position().all_legal_moves())
+    fn legal_moves(&self) -> PyResult<Vec<Move>> {
+        Ok(built_in!(&self.board, |board| board.position().all_legal_moves())?)
     }
 
     /// A bool array of `num_actions` elements, true at the legal moves.
     fn legal_mask<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
-        convert::written(py, &[self.num_actions()], |mask| {
-            each_game!(&self.board, |board| board.position().write_legal_mask(mask));
+        built_in!(&self.board, |board| {
+            let position = board.position();
+            convert::written(py, &[position.num_actions()], |mask| position.write_legal_mask(mask))
         })
     }
 
     /// Whether `push` would accept the move.
     fn is_legal(&self, r#move: &Bound<PyAny>) -> PyResult<bool> {
-        each_game!(&self.board, |board| match moves::action(board.position(), r#move) {
+        built_in!(&self.board, |board| match moves::action(board.position(), r#move) {
             Ok(action) => Ok(board.check(action).is_ok()),
             Err(error) if error.is_instance_of::<IllegalMoveError>(r#move.py()) => Ok(false),
             Err(error) => Err(error),
@@ -147,7 +170,7 @@ impl PyBoard {
 
     /// Plays a move. An illegal one raises `IllegalMoveError` and changes nothing.
     fn push(&mut self, r#move: &Bound<PyAny>) -> PyResult<()> {
-        each_game!(&mut self.board, |board| board.push(moves::action(board.position(), r#move)?))?;
+        built_in!(&mut self.board, |board| board.push(moves::action(board.position(), r#move)?))?;
         self.changed();
         Ok(())
     }
@@ -157,11 +180,9 @@ impl PyBoard {
     /// A forced pass is inserted wherever the next move needs one.
     fn push_moves(this: &Bound<Self>, moves: &Bound<PyAny>) -> PyResult<()> {
         // The iterable may be Python code that looks at this board, so nothing stays borrowed.
-        let board = this.try_borrow()?.board.clone();
-        let board = each_game!(board, |board| Listed::wrap(moves::extended(*board, moves)?));
-        let mut this = this.try_borrow_mut()?;
-        this.board = board;
-        this.changed();
+        let board =
+            each_game!(Self::copied(this)?, |board| Listed::wrap(moves::extended(*board, moves)?));
+        let _old = this.try_borrow_mut()?.replace(board);
         Ok(())
     }
 
@@ -198,6 +219,11 @@ impl PyBoard {
         each_game!(&self.board, |board| board.position().key())
     }
 
+    /// As `key`, but the same for the position under all its symmetries.
+    fn canonical_key(&self) -> u64 {
+        each_game!(&self.board, |board| board.position().canonical_key())
+    }
+
     /// The position as float32 planes, channels first, from the mover's side.
     ///
     /// They are written into `out` if it is given.
@@ -206,15 +232,11 @@ impl PyBoard {
         this: PyRef<'py, Self>,
         out: Option<&Bound<'py, PyAny>>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
-        each_game!(&this.board, |board| {
+        built_in!(&this.board, |board| {
             // Writing into a strided array lets other threads run, and they may move.
             let (py, position) = (this.py(), board.position().to_owned());
             drop(this);
-            let write = |planes: &mut [f32]| with_cpu!(|_cpu| position.write_observation(planes));
-            match out {
-                Some(out) => convert::written_into(out, &position.observation_shape(), write),
-                None => convert::written(py, &position.observation_shape(), write),
-            }
+            convert::observation(py, &position, out)
         })
     }
 
@@ -226,7 +248,7 @@ impl PyBoard {
         #[pyo3(from_py_with = integer)] k: i64,
     ) -> PyResult<Bound<'py, PyAny>> {
         let symmetry = self.symmetry(k)?;
-        each_game!(&self.board, |board| Exposed::to_python(py, board.transformed(symmetry)))
+        each_game!(&self.board, |board| Exposed::to_python(py, board.transformed(symmetry)?))
     }
 
     /// For each move, the move that it becomes in `transformed(k)`.
@@ -235,7 +257,7 @@ impl PyBoard {
         py: Python<'py>,
         #[pyo3(from_py_with = integer)] k: i64,
     ) -> PyResult<Bound<'py, PyArray1<i64>>> {
-        let (symmetry, actions) = (self.symmetry(k)?, 0..self.num_actions() as Move);
+        let (symmetry, actions) = (self.symmetry(k)?, 0..self.num_actions()? as Move);
         Ok(each_game!(&self.board, |board| {
             let turned = |action| board.position().transformed_move(action, symmetry).into();
             PyArray1::from_iter(py, actions.map(turned))
@@ -244,26 +266,29 @@ impl PyBoard {
 
     /// The number of a named move, legal or not.
     fn parse_move(&self, text: &Bound<PyString>) -> PyResult<Move> {
-        Ok(each_game!(&self.board, |board| board.position().parse_move(&text.to_string_lossy()))?)
+        Ok(built_in!(&self.board, |board| board.position().parse_move(&text.to_string_lossy()))?)
     }
 
     /// The name of a move, legal or not.
     fn move_name(&self, r#move: &Bound<PyAny>) -> PyResult<String> {
-        each_game!(&self.board, |board| {
+        built_in!(&self.board, |board| {
             let position = board.position();
             Ok(position.move_name(in_range(position, moves::action(position, r#move)?)?))
         })
     }
 
     /// The start of game `number` of a run.
-    fn _dealt<'py>(&self, py: Python<'py>, seed: u64, number: u64) -> PyResult<Bound<'py, PyAny>> {
-        each_game!(&self.board, |board| Exposed::to_python(py, board.dealt(seed, number)))
+    fn _dealt<'py>(this: &Bound<'py, Self>, seed: u64, number: u64) -> PyResult<Bound<'py, PyAny>> {
+        each_game!(Self::copied(this)?, |board| Exposed::to_python(
+            this.py(),
+            board.dealt(seed, number)?
+        ))
     }
 
     /// The rows and the columns.
     #[getter]
-    fn _shape(&self) -> (usize, usize) {
-        each_game!(&self.board, |board| board.position().shape().into())
+    fn _shape(&self) -> PyResult<(usize, usize)> {
+        Ok(built_in!(&self.board, |board| board.position().shape().into()))
     }
 
     /// The numbers that `transformed` takes.
@@ -279,14 +304,14 @@ impl PyBoard {
         each_game!(&self.board, |board| board.position().opening_plies())
     }
 
-    /// What Black has earned so far: the result of a duel, or the score.
+    /// What Black has earned so far: the utility of a finished game, or a running score.
     #[getter]
     fn _payoff(&self) -> f64 {
-        each_game!(&self.board, |board| board.position().payoff())
+        each_game!(&self.board, |board| board.position().utility())
     }
 
-    fn _packed<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &each_game!(&self.board, |board| board.position().packed()))
+    fn _packed<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &each_game!(&self.board, |board| board.position().packed())?))
     }
 
     /// A board under the same rules, at a packed position.
@@ -294,6 +319,10 @@ impl PyBoard {
         each_game!(&self.board, |board| {
             Exposed::to_python(py, Board::new(board.position().unpacked(packed)?))
         })
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        by_kind!(&self.board, |_| Ok(()), |board| board.position().traverse(&visit))
     }
 
     fn __eq__(&self, other: PyRef<Self>) -> bool {
@@ -326,8 +355,8 @@ impl PyBoard {
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         let construct = this.py().import("copyreg")?.getattr("__newobj_ex__")?;
         let (py, board) = (this.py(), this.try_borrow()?);
-        let state = each_game!(&board.board, |board| {
-            let start = PyBytes::new(py, &board.rewound(0).position().packed());
+        let state = built_in!(&board.board, |board| {
+            let start = PyBytes::new(py, &board.rewound(0).position().packed()?);
             (start, board.seed(), board.moves().collect::<Vec<_>>())
         });
         Ok((construct, (this.get_type(), PyTuple::empty(py), board.rules(py)?), state))
@@ -339,7 +368,7 @@ impl PyBoard {
         state: (Bound<PyBytes>, Bound<PyAny>, Bound<PyList>),
     ) -> PyResult<()> {
         let (start, seed, moves) = state;
-        self.board = each_game!(&self.board, |board| {
+        self.board = built_in!(&self.board, |board| {
             let start = board.position().unpacked(start.as_bytes())?;
             Listed::wrap(moves::extended(Board::seeded(start, convert::seed(&seed)?), &moves)?)
         });

@@ -8,7 +8,6 @@ use pyo3::prelude::*;
 use super::convert::type_error;
 use super::errors::{Forfeit, IllegalMoveError};
 use super::games::Exposed;
-use super::moves;
 use crate::game::Move;
 use crate::game::board::Board;
 use crate::search::{Agent, Evaluator, Report, Request};
@@ -39,7 +38,7 @@ impl PythonAgent {
     /// The move in the agent's answer, or an error that names the agent and the position.
     fn legal_move<P: Exposed>(&self, board: &Board<P>, answer: &Bound<PyAny>) -> PyResult<Move> {
         let py = answer.py();
-        let checked = moves::action(board.position(), answer).and_then(|at| Ok(board.check(at)?));
+        let checked = board.position().read_move(answer).and_then(|at| Ok(board.check(at)?));
         checked.map_err(|error| {
             let (name, ply, position) = (&self.name, board.ply(), board.position());
             let message = format!("agent {name}, at ply {ply}: {}\n{position}", error.value(py));
@@ -56,7 +55,7 @@ impl PythonAgent {
 
 impl<P: Exposed> Agent<P> for PythonAgent {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
-        let shown = board.disguised(request.rng);
+        let shown = board.reseeded(request.rng.next_u64());
         Python::attach(|py| match self.function.bind(py).call1((P::to_python(py, shown)?,)) {
             Ok(answer) => Ok(Report::of(self.legal_move(board, &answer)?)),
             Err(error) if error.is_instance_of::<Forfeit>(py) => {

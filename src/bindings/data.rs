@@ -7,11 +7,12 @@ use pyo3::types::PyDict;
 use super::agents::Player;
 use super::board::PyBoard;
 use super::convert::{self, elements};
-use super::games::{Exposed, each_game};
+use super::games::{Exposed, by_kind, each_game};
+use super::moves;
 use super::play::entrant;
 use super::watch::{self, Watch};
 use crate::game::board::Board;
-use crate::game::{Move, Position};
+use crate::game::{Encoding, Move, Symmetric};
 use crate::play::expand::{Compact, Wanted, expand};
 use crate::play::rows::{Rows, rows_of_game};
 use crate::play::selfplay::SelfPlay;
@@ -30,11 +31,24 @@ fn columns(py: Python<'_>, rows: Rows, packed_len: usize) -> PyResult<Bound<'_, 
     Ok(columns)
 }
 
+/// Checks that the rows of both boards fit in one dataset.
+fn same_encoding<P: Exposed>(like: &Board<P>, board: &Board<P>) -> PyResult<()> {
+    let (like, position) = (like.position(), board.position());
+    like.require_encoding()?;
+    position.require_encoding()?;
+    require!(
+        like.num_actions() == position.num_actions()
+            && like.observation_shape().as_ref() == position.observation_shape().as_ref(),
+        "the boards differ in their actions or in the shape of their observations"
+    );
+    Ok(())
+}
+
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct PySelfPlay<'py> {
     player: (Bound<'py, Player>, u64),
-    starts: Vec<(Bound<'py, PyBoard>, Vec<Move>)>,
+    starts: Vec<(Bound<'py, PyBoard>, Bound<'py, PyAny>)>,
     seed: u64,
     opening_plies: usize,
     explore: f64,
@@ -43,10 +57,13 @@ struct PySelfPlay<'py> {
 }
 
 impl PySelfPlay<'_> {
-    fn for_game<P: Exposed>(self, _: &Board<P>) -> PyResult<SelfPlay<P>> {
+    fn for_game<P: Exposed>(self, like: &Board<P>) -> PyResult<SelfPlay<P>> {
         let Self { player, starts, seed, opening_plies, explore, max_turns, batch } = self;
         let own = |(board, line): (Bound<PyBoard>, _)| {
-            Ok((P::board(&*board.try_borrow()?)?.clone(), line))
+            let board = P::copied(&board)?;
+            same_encoding(like, &board)?;
+            let line = moves::numbers(&board, &line)?;
+            Ok((board, line))
         };
         let starts = starts.into_iter().map(own).collect::<PyResult<_>>()?;
         let entrant = entrant(&player.0, player.1)?;
@@ -74,7 +91,7 @@ fn selfplay(
     py: Python,
 ) -> PyResult<()> {
     require!(!settings.starts.is_empty(), "self-play needs a start");
-    let like = settings.starts[0].0.try_borrow()?.any().clone();
+    let like = PyBoard::copied(&settings.starts[0].0)?;
     let mut ends = vec![0];
     shards.iter().for_each(|&(_, games)| ends.push(ends[ends.len() - 1] + games));
     let number = |index: usize| {
@@ -82,8 +99,8 @@ fn selfplay(
         shards[shard].0 + (index - ends[shard]) as u64
     };
     each_game!(like, |like| {
-        let (selfplay, packed_len) = (settings.for_game(&like)?, like.position().packed().len());
-        watch::in_parallel(py, threads, watch.as_ref(), |workers| {
+        let (selfplay, packed_len) = (settings.for_game(&like)?, like.position().packed()?.len());
+        watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
             let (mut shard, mut games) = (Rows::default(), 0);
             selfplay.run(ends[shards.len()], &number, workers, &mut |rows| {
                 shard.append(rows);
@@ -103,21 +120,23 @@ fn selfplay(
 /// The columns of games already played: each a board, its number and any recorded result.
 #[pyfunction]
 fn rows_of_games<'py>(
-    like: PyRef<'py, PyBoard>,
-    games: Vec<(PyRef<PyBoard>, u64, Option<f64>)>,
+    like: &Bound<'py, PyBoard>,
+    games: Vec<(Bound<PyBoard>, u64, Option<f64>)>,
 ) -> PyResult<Bound<'py, PyDict>> {
     fn rows<P: Exposed>(
-        _: &Board<P>,
-        games: &[(PyRef<PyBoard>, u64, Option<f64>)],
+        like: &Board<P>,
+        games: &[(Bound<PyBoard>, u64, Option<f64>)],
     ) -> PyResult<Rows> {
         let mut rows = Rows::default();
         for (board, number, result) in games {
-            rows.append(rows_of_game(P::board(board)?, *number, *result)?);
+            let board = P::copied(board)?;
+            same_encoding(like, &board)?;
+            rows.append(rows_of_game(&board, *number, *result)?);
         }
         Ok(rows)
     }
-    each_game!(like.any(), |board| {
-        columns(like.py(), rows(board, &games)?, board.position().packed().len())
+    each_game!(PyBoard::copied(like)?, |board| {
+        columns(like.py(), rows(&board, &games)?, board.position().packed()?.len())
     })
 }
 
@@ -139,7 +158,7 @@ fn expand_rows<'py>(
     symmetries: PyReadonlyArray1<u8>,
     keys: Vec<String>,
 ) -> PyResult<Bound<'py, PyDict>> {
-    let (py, like) = (like.py(), like.try_borrow()?.any().clone());
+    let (py, like) = (like.py(), PyBoard::copied(like)?);
     let rows = Compact {
         position: elements(&rows.position),
         action: elements(&rows.action),
@@ -150,29 +169,37 @@ fn expand_rows<'py>(
     };
     let [observation, legal, policy, position] =
         ["observation", "legal", "policy", "position"].map(|key| keys.iter().any(|k| k == key));
-    let (wanted, count) = (Wanted { observation, legal, policy, position }, rows.action.len());
-    let arrays = PyDict::new(py);
-    each_game!(like, |like| {
-        let like = like.position();
-        let full = py.detach(|| expand(like, &rows, wanted))?;
-        let ([planes, height, width], by_action) =
-            (like.observation_shape(), [count, like.num_actions()]);
-        if observation {
-            let shape = [count, planes, height, width];
-            arrays.set_item("observation", convert::array(py, full.observation, &shape)?)?;
-        }
-        if legal {
-            arrays.set_item("legal", convert::array(py, full.legal, &by_action)?)?;
-        }
-        if policy {
-            arrays.set_item("policy", convert::array(py, full.policy, &by_action)?)?;
-        }
-        if position {
-            let shape = [count, like.packed().len()];
-            arrays.set_item("position", convert::array(py, full.position, &shape)?)?;
-        }
-        arrays.set_item("action", PyArray1::from_vec(py, full.action))
-    })?;
+    let wanted = Wanted { observation, legal, policy, position };
+    by_kind!(like, |like| arrays(py, like.position(), &rows, wanted), |like| {
+        like.position().require_encoding()?;
+        arrays(py, &like.position().observed()?, &rows, wanted)
+    })
+}
+
+fn arrays<'py, P: Encoding + Symmetric + Sync>(
+    py: Python<'py>,
+    like: &P,
+    rows: &Compact,
+    wanted: Wanted,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (arrays, count) = (PyDict::new(py), rows.action.len());
+    let (full, by_action) =
+        (py.detach(|| expand(like, rows, wanted))?, [count, like.num_actions()]);
+    if wanted.observation {
+        let shape = like.batch_shape(count);
+        arrays.set_item("observation", convert::array(py, full.observation, &shape)?)?;
+    }
+    if wanted.legal {
+        arrays.set_item("legal", convert::array(py, full.legal, &by_action)?)?;
+    }
+    if wanted.policy {
+        arrays.set_item("policy", convert::array(py, full.policy, &by_action)?)?;
+    }
+    if wanted.position {
+        let shape = [count, like.packed()?.len()];
+        arrays.set_item("position", convert::array(py, full.position, &shape)?)?;
+    }
+    arrays.set_item("action", PyArray1::from_vec(py, full.action))?;
     Ok(arrays)
 }
 

@@ -8,6 +8,7 @@ use super::board::PyBoard;
 use super::convert;
 use super::games::{Exposed, each_game};
 use crate::play::env::VecEnv;
+use crate::support::error::Result;
 
 type Observed<'py> = (Bound<'py, PyArrayDyn<f32>>, Bound<'py, PyArrayDyn<bool>>);
 type Stepped<'py> = (Observed<'py>, Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>);
@@ -26,24 +27,31 @@ fn shaped<'py, P: Exposed>(
     (observations, masks): (Vec<f32>, Vec<bool>),
 ) -> PyResult<Observed<'py>> {
     let (like, count) = (env.start().position(), env.positions().len());
-    let [planes, height, width] = like.observation_shape();
-    let observations = convert::array(py, observations, &[count, planes, height, width])?;
+    let observations = convert::array(py, observations, &like.batch_shape(count))?;
     Ok((observations, convert::array(py, masks, &[count, like.num_actions()])?))
+}
+
+/// Releases the GIL for the work, unless the game needs it.
+fn without_gil<P: Exposed, T: Send>(
+    py: Python,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
+    if P::CALLS_PYTHON { work() } else { py.detach(work) }
 }
 
 impl<P: Exposed> AnyEnv for VecEnv<P> {
     fn observed<'py>(&self, py: Python<'py>) -> PyResult<Observed<'py>> {
-        shaped(py, self, py.detach(|| self.observe()))
+        shaped(py, self, without_gil::<P, _>(py, || self.observe())?)
     }
 
     fn stepped<'py>(&mut self, py: Python<'py>, actions: &[i64]) -> PyResult<Stepped<'py>> {
         let ((rewards, done), seen) =
-            py.detach(|| self.step(actions).map(|outcome| (outcome, self.observe())))?;
+            without_gil::<P, _>(py, || Ok((self.step(actions)?, self.observe()?)))?;
         Ok((shaped(py, self, seen)?, PyArray1::from_vec(py, rewards), PyArray1::from_vec(py, done)))
     }
 
     fn board<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>> {
-        let board = VecEnv::board(self, index).ok_or_else(|| PyIndexError::new_err(index))?;
+        let board = VecEnv::board(self, index).ok_or_else(|| PyIndexError::new_err(index))??;
         P::to_python(py, board)
     }
 
@@ -58,10 +66,11 @@ pub struct PyVecEnv(Box<dyn AnyEnv>);
 #[pymethods]
 impl PyVecEnv {
     #[new]
-    fn new(board: PyRef<PyBoard>, count: usize, seed: u64) -> PyResult<Self> {
-        Ok(Self(each_game!(board.any().clone(), |board| Box::new(VecEnv::new(
-            *board, count, seed
-        )?))))
+    fn new(board: &Bound<PyBoard>, count: usize, seed: u64) -> PyResult<Self> {
+        each_game!(PyBoard::copied(board)?, |board| {
+            board.position().require_encoding()?;
+            Ok(Self(Box::new(VecEnv::new(*board, count, seed)?)))
+        })
     }
 
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Observed<'py>> {

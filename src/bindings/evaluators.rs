@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use super::board::PyBoard;
 use super::games::{Exposed, each_game, wrong_game};
 use super::{callbacks, convert, watch};
-use crate::game::Position;
+use crate::game::Game;
 use crate::play::expand::unpack_all;
 use crate::search::{Evaluator, Features, Heuristic, WIN, Weighted};
 
@@ -24,23 +24,23 @@ pub struct PyHeuristic {
 }
 
 impl PyHeuristic {
-    pub fn new<P: Position>(heuristic: impl Heuristic<P> + 'static, names: Vec<String>) -> Self {
+    pub fn new<P: Game>(heuristic: impl Heuristic<P> + 'static, names: Vec<String>) -> Self {
         Self::shared(Arc::new(heuristic), names)
     }
 
-    pub fn shared<P: Position>(heuristic: Arc<dyn Heuristic<P>>, names: Vec<String>) -> Self {
+    pub fn shared<P: Game>(heuristic: Arc<dyn Heuristic<P>>, names: Vec<String>) -> Self {
         Self { heuristic: Box::new(heuristic), game: P::NAME, names }
     }
 
     /// With no weights it is zero everywhere, and serves to tell the features' names.
-    pub fn weighted<P: Position, F: Features<P, N>, const N: usize>(
+    pub fn weighted<P: Game, F: Features<P, N>, const N: usize>(
         _: F,
         weights: Option<Vec<f64>>,
     ) -> PyResult<Self> {
         Ok(Self::new(Weighted::<F, N>::new(&weights.unwrap_or(vec![0.0; N]))?, F::names()))
     }
 
-    pub fn get<P: Position>(&self) -> PyResult<&Arc<dyn Heuristic<P>>> {
+    pub fn get<P: Game>(&self) -> PyResult<&Arc<dyn Heuristic<P>>> {
         self.heuristic.downcast_ref().ok_or_else(|| wrong_game("the evaluator", self.game, P::NAME))
     }
 }
@@ -61,14 +61,14 @@ impl PyHeuristic {
         like: &Bound<'py, PyBoard>,
         positions: PyReadonlyArray2<u8>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-        let (py, like) = (like.py(), like.try_borrow()?.any().clone());
+        let (py, like) = (like.py(), PyBoard::copied(like)?);
         let (packed, shape) =
             (convert::elements(&positions), [positions.shape()[0], self.names.len()]);
         let features = each_game!(like, |like| {
             let heuristic = self.get()?;
             watch::detached(py, None, |poll| {
                 let mut rows = Vec::new();
-                for position in unpack_all(like.position(), &packed) {
+                for position in unpack_all(like.position(), &packed)? {
                     poll()?;
                     rows.extend(heuristic.features(&position?).unwrap_or_default());
                 }
@@ -79,10 +79,20 @@ impl PyHeuristic {
     }
 }
 
-/// A `Heuristic`, or any Python function of a board.
+/// What a game with no evaluator of its own says of every position.
+struct Zero;
+
+impl<P> Heuristic<P> for Zero {
+    fn value(&self, _: &P) -> f64 {
+        0.0
+    }
+}
+
+/// A `Heuristic`, any Python function of a board, or `None` for zero.
 pub fn evaluator<P: Exposed>(given: &Bound<PyAny>) -> PyResult<Evaluator<P>> {
     match given.cast::<PyHeuristic>() {
         Ok(native) => Ok(Evaluator::Native(native.get().get()?.clone())),
+        Err(_) if given.is_none() => Ok(Evaluator::native(Zero)),
         Err(_) => Ok(callbacks::evaluator(given.clone().unbind())),
     }
 }

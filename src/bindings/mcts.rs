@@ -3,21 +3,16 @@
 use std::sync::{Mutex, PoisonError};
 
 use numpy::{PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
-use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PySlice, PyTuple};
 
 use super::agents::Player;
 use super::board::PyBoard;
-use super::convert::{any_array, type_error};
+use super::convert::{read_floats, type_error};
 use super::evaluators::evaluator;
-use super::games::each_game;
-use crate::require;
-use crate::search::mcts::{Estimator, Mcts, Network, Settings};
+use super::games::{Exposed, each_game};
+use crate::search::mcts::{Estimator, Mcts, Network, NetworkMcts, Settings};
 use crate::support::error::Result;
-
-/// Far more than any batch, so that a plain mistake is told by its shape.
-const MOST_ROWS: usize = 1 << 24;
 
 type Floats<'py> = Bound<'py, PyArrayDyn<f32>>;
 
@@ -36,13 +31,15 @@ impl PythonNetwork {
         &self,
         py: Python<'py>,
         observations: &[f32],
-        shape: [usize; 4],
+        shape: &[usize],
     ) -> PyResult<Bound<'py, PyAny>> {
         let fits = |input: &Floats| {
-            input.ndim() == 4 && input.shape()[0] >= shape[0] && input.shape()[1..] == shape[1..]
+            input.ndim() == shape.len()
+                && input.shape()[0] >= shape[0]
+                && input.shape()[1..] == shape[1..]
         };
         let kept = self.exchange_input(None).map(|input| input.into_bound(py)).filter(fits);
-        let input = kept.unwrap_or_else(|| PyArrayDyn::zeros(py, &shape[..], false));
+        let input = kept.unwrap_or_else(|| PyArrayDyn::zeros(py, shape, false));
         let rows = input.get_item(PySlice::new(py, 0, shape[0] as isize, 1))?;
         rows.cast::<PyArrayDyn<f32>>()?
             .try_readwrite()?
@@ -54,36 +51,11 @@ impl PythonNetwork {
     }
 }
 
-/// Copies one of the network's outputs, which must have one of the `shapes`.
-fn read(output: &Bound<PyAny>, name: &str, shapes: &[&[usize]], into: &mut [f32]) -> PyResult<()> {
-    let array = any_array(output, "the network's answer", MOST_ROWS)?;
-    let shape = array.shape().to_vec();
-    let tuple = |shape: &[usize]| PyTuple::new(output.py(), shape);
-    require!(
-        shapes.contains(&&shape[..]),
-        "the network's {name} have shape {}, but should have shape {}",
-        tuple(&shape)?,
-        tuple(shapes[0])?
-    );
-    let ready = |floats: &Floats| floats.is_c_contiguous() && floats.is_aligned();
-    let floats = match array.cast::<PyArrayDyn<f32>>().ok().filter(|floats| ready(floats)) {
-        Some(floats) => floats.clone(),
-        None => {
-            let copied = array.call_method1("astype", ("float32", "C", "same_kind"));
-            let not_numbers =
-                |_| PyTypeError::new_err(format!("the network's {name} must be numbers"));
-            copied.map_err(not_numbers)?.cast_into()?
-        }
-    };
-    into.copy_from_slice(floats.try_readonly()?.as_slice()?);
-    Ok(())
-}
-
 impl Network for PythonNetwork {
     fn evaluate(
         &self,
         observations: &[f32],
-        shape: [usize; 4],
+        shape: &[usize],
         logits: &mut [f32],
         values: &mut [f32],
     ) -> Result<()> {
@@ -98,8 +70,18 @@ impl Network for PythonNetwork {
                     &answer,
                 ));
             }
-            read(&answer.get_item(0)?, "policy logits", &[&[rows, actions]], logits)?;
-            read(&answer.get_item(1)?, "values", &[&[rows], &[rows, 1]], values)
+            read_floats(
+                &answer.get_item(0)?,
+                "the network's policy logits",
+                &[&[rows, actions]],
+                logits,
+            )?;
+            read_floats(
+                &answer.get_item(1)?,
+                "the network's values",
+                &[&[rows], &[rows, 1]],
+                values,
+            )
         })?)
     }
 }
@@ -111,7 +93,7 @@ struct PySettings<'py> {
     seconds: Option<f64>,
     network: Option<Py<PyAny>>,
     evaluator: Option<Bound<'py, PyAny>>,
-    scale: f64,
+    scale: Option<f64>,
     exploration: Option<f32>,
     candidates: bool,
     noise: f32,
@@ -123,31 +105,32 @@ struct PySettings<'py> {
 }
 
 #[pyfunction]
-fn mcts(board: PyRef<PyBoard>, settings: PySettings) -> PyResult<Player> {
-    each_game!(board.any(), |board| {
-        let estimator = match (settings.network, &settings.evaluator) {
+fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
+    let settings = Settings {
+        simulations: given.simulations,
+        seconds: given.seconds,
+        exploration: given.exploration,
+        candidates: given.candidates,
+        noise: given.noise,
+        noise_alpha: given.noise_alpha,
+        temperatures: given.temperatures,
+        reuse: given.reuse,
+        prove: given.prove,
+        gumbel: given.gumbel,
+    };
+    each_game!(PyBoard::copied(board)?, |board| {
+        let estimator = match (given.network, &given.evaluator) {
             (Some(function), _) => {
-                Estimator::Network(Box::new(PythonNetwork { function, input: Mutex::new(None) }))
+                board.position().require_encoding()?;
+                let network = PythonNetwork { function, input: Mutex::new(None) };
+                return Ok(Player::for_board(&board, NetworkMcts::new(settings, network)));
             }
-            (None, Some(given)) => {
-                Estimator::Evaluator { evaluator: evaluator(given)?, scale: settings.scale }
+            (None, Some(function)) => {
+                Estimator::Evaluator { evaluator: evaluator(function)?, scale: given.scale }
             }
             (None, None) => Estimator::Playout,
         };
-        let settings = Settings {
-            simulations: settings.simulations,
-            seconds: settings.seconds,
-            estimator,
-            exploration: settings.exploration,
-            candidates: settings.candidates,
-            noise: settings.noise,
-            noise_alpha: settings.noise_alpha,
-            temperatures: settings.temperatures,
-            reuse: settings.reuse,
-            prove: settings.prove,
-            gumbel: settings.gumbel,
-        };
-        Ok(Player::for_board(board, Mcts::new(settings)))
+        Ok(Player::for_board(&board, Mcts::new(settings, estimator)))
     })
 }
 

@@ -14,6 +14,8 @@ mod mcts;
 mod moves;
 mod play;
 mod report;
+mod rules;
+mod trace;
 mod view;
 mod watch;
 
@@ -41,8 +43,10 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     crate::support::simd::chosen();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("Color", convert::color_class(module.py())?)?;
+    module.add("Chance", convert::chance_class(module.py())?)?;
     module.add_function(wrap_pyfunction!(simd, module)?)?;
     module.add_class::<board::PyBoard>()?;
+    module.add_class::<rules::RulesBoard>()?;
     errors::register(module)?;
     evaluators::register(module)?;
     agents::register(module)?;

@@ -1,4 +1,4 @@
-//! The ways in which Python may spell a move.
+//! The ways in which Python may write a move, and is given one.
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -6,14 +6,14 @@ use pyo3::types::{PyByteArray, PyBytes, PyFrozenSet, PyInt, PyList, PySet, PyStr
 
 use super::convert::{integer, type_error};
 use super::errors::IllegalMoveError;
-use super::games::Exposed;
-use crate::game::Position;
+use super::games::{BuiltIn, Exposed};
 use crate::game::board::Board;
+use crate::game::{Grid, Move};
 use crate::support::error::Error;
 
 /// The number of a move given as an integer, a name or a pair. It may be out of range.
 #[inline]
-pub fn action<P: Exposed>(position: &P, spelled: &Bound<PyAny>) -> PyResult<i64> {
+pub fn action<P: BuiltIn>(position: &P, spelled: &Bound<PyAny>) -> PyResult<i64> {
     if spelled.is_exact_instance_of::<PyInt>() {
         number(spelled, "a move")
     } else if let Ok(name) = spelled.cast::<PyString>() {
@@ -26,7 +26,7 @@ pub fn action<P: Exposed>(position: &P, spelled: &Bound<PyAny>) -> PyResult<i64>
 }
 
 /// A cell given as an integer, a name or a `(row, column)` pair.
-pub fn cell(position: &impl Position, spelled: &Bound<PyAny>) -> PyResult<i64> {
+pub fn cell(position: &impl Grid, spelled: &Bound<PyAny>) -> PyResult<i64> {
     if let Ok(name) = spelled.cast::<PyString>() {
         return Ok(position.naming().parse(&name.to_string_lossy())? as i64);
     }
@@ -40,11 +40,7 @@ pub fn cell(position: &impl Position, spelled: &Bound<PyAny>) -> PyResult<i64> {
     Ok(cell)
 }
 
-pub fn cell_at(
-    position: &impl Position,
-    row: &Bound<PyAny>,
-    column: &Bound<PyAny>,
-) -> PyResult<i64> {
+pub fn cell_at(position: &impl Grid, row: &Bound<PyAny>, column: &Bound<PyAny>) -> PyResult<i64> {
     let (row, column) = (number(row, "a row")?, number(column, "a column")?);
     let [rows, columns] = position.shape().map(|count| count as i64);
     if !(0..rows).contains(&row) || !(0..columns).contains(&column) {
@@ -91,7 +87,7 @@ pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResu
     for (index, spelled) in moves.try_iter()?.enumerate() {
         let spelled = spelled?;
         let played =
-            action(board.position(), &spelled).and_then(|action| Ok(board.push_listed(action)?));
+            board.position().read_move(&spelled).and_then(|action| Ok(board.push_listed(action)?));
         played.map_err(|error| match error.is_instance_of::<IllegalMoveError>(moves.py()) {
             true => {
                 Error::MoveText(format!("move {}: {}", index + 1, error.value(moves.py()))).into()
@@ -100,4 +96,31 @@ pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResu
         })?;
     }
     Ok(board)
+}
+
+/// The numbers of a line of moves from `board`, which the library itself has listed.
+pub fn numbers<P: Exposed>(board: &Board<P>, line: &Bound<PyAny>) -> PyResult<Vec<Move>> {
+    if !P::CALLS_PYTHON {
+        return line.extract();
+    }
+    Ok(extended(board.clone(), line)?.moves().skip(board.ply()).collect())
+}
+
+/// A line of legal moves from `board`, as users are given them.
+pub fn values<'py, P: Exposed>(
+    py: Python<'py>,
+    board: &Board<P>,
+    line: &[Move],
+) -> PyResult<Bound<'py, PyList>> {
+    if !P::CALLS_PYTHON {
+        return PyList::new(py, line);
+    }
+    let (mut board, values) = (board.clone(), PyList::empty(py));
+    for (played, &action) in line.iter().enumerate() {
+        values.append(board.position().move_value(py, action)?)?;
+        if played + 1 < line.len() {
+            board.push_legal(action)?;
+        }
+    }
+    Ok(values)
 }

@@ -1,50 +1,56 @@
 //! Openings and batches of games.
 
-use pyo3::exceptions::{PyIndexError, PyTypeError};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::agents::Player;
 use super::board::PyBoard;
-use super::games::{AnyBoard, Exposed, Listed, by_kind, each_game};
+use super::games::{Exposed, Listed, each_game};
+use super::moves;
 use super::watch::{self, Watch};
-use crate::game::Move;
 use crate::game::board::Board;
-use crate::play::{self, Entrant, Fixture, Jury, Record};
+use crate::play::{self, Entrant, OpeningFilter, Pairing, Record};
 
 #[pyfunction]
-fn balanced_openings(
-    board: &Bound<PyBoard>,
+fn balanced_openings<'py>(
+    board: &Bound<'py, PyBoard>,
     count: usize,
     seed: u64,
-    jury: (Vec<Bound<Player>>, usize, Option<usize>),
+    filter: (Vec<Bound<Player>>, usize, Option<usize>),
     threads: usize,
     watch: Watch,
-) -> PyResult<Vec<Vec<Move>>> {
-    let (py, board) = (board.py(), board.try_borrow()?.any().clone());
-    by_kind!(
-        board,
-        |board| {
-            let (judges, drawn_per_kept, plies) = jury;
-            let judges = judges.iter().map(|judge| judge.get().fresh()).collect::<PyResult<_>>()?;
-            let jury = Jury { judges, drawn_per_kept, plies };
-            watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-                play::balanced_openings(board.position(), count, seed, &jury, workers)
-            })
-        },
-        |_| Err(PyTypeError::new_err("Color Lines has deals, not openings"))
-    )
+) -> PyResult<Vec<Bound<'py, PyList>>> {
+    let (py, (judges, drawn_per_kept, plies)) = (board.py(), filter);
+    each_game!(PyBoard::copied(board)?, |board| {
+        let judges = judges.iter().map(|judge| judge.get().fresh()).collect::<PyResult<_>>()?;
+        let (filter, start) = (OpeningFilter { judges, drawn_per_kept, plies }, board.position());
+        let lines = watch::playing(py, start, threads, watch.as_ref(), |workers| {
+            play::balanced_openings(start, count, seed, &filter, workers)
+        })?;
+        lines.iter().map(|line| moves::values(py, &board, line)).collect()
+    })
 }
 
 /// A game to play: its board, the opening moves, Black's and White's players, and its number.
 #[derive(FromPyObject)]
-struct PyFixture<'py>(Bound<'py, PyBoard>, Vec<Move>, usize, usize, u64);
+struct PyPairing<'py>(Bound<'py, PyBoard>, Bound<'py, PyAny>, usize, usize, u64);
 
-/// The moves, their seconds, each side's nodes, the payoff, whether it ended, and any forfeit.
-type PyRecord = (Vec<Move>, Vec<f32>, [u64; 2], f64, bool, Option<(i8, String)>);
+/// The moves, their seconds, each side's nodes, the utility, whether it ended, any forfeit, and each
+/// side's moves and seconds.
+type PyRecord<'py> =
+    (Bound<'py, PyList>, Vec<f32>, [u64; 2], f64, bool, Option<(i8, String)>, [(u64, f64); 2]);
 
-fn to_python(record: Record) -> PyRecord {
-    let forfeit = record.forfeit.map(|(loser, reason)| (loser.sign(), reason));
-    (record.moves, record.seconds, record.nodes, record.payoff, record.finished, forfeit)
+fn to_python<'py, P: Exposed>(
+    py: Python<'py>,
+    start: &Board<P>,
+    record: Record,
+) -> PyResult<PyRecord<'py>> {
+    let Record { moves, utility, finished, seconds, effort, forfeit } = record;
+    let forfeit = forfeit.map(|(loser, reason)| (loser.sign(), reason));
+    let (nodes, clocks) =
+        (effort.map(|side| side.nodes), effort.map(|side| (side.moves, side.seconds)));
+    Ok((moves::values(py, start, &moves)?, seconds, nodes, utility, finished, forfeit, clocks))
 }
 
 pub fn entrant<P: Listed>(player: &Bound<Player>, seed: u64) -> PyResult<Entrant<P>> {
@@ -52,38 +58,43 @@ pub fn entrant<P: Listed>(player: &Bound<Player>, seed: u64) -> PyResult<Entrant
 }
 
 #[pyfunction]
-fn play_games(
-    py: Python,
+fn play_games<'py>(
+    py: Python<'py>,
     players: Vec<(Bound<Player>, u64)>,
-    fixtures: Vec<PyFixture>,
+    pairings: Vec<PyPairing>,
     seed: u64,
     max_moves: Option<usize>,
     threads: usize,
     watch: Watch,
-) -> PyResult<Vec<PyRecord>> {
+) -> PyResult<Vec<PyRecord<'py>>> {
     fn entrants<P: Exposed>(
         _: &Board<P>,
         players: &[(Bound<Player>, u64)],
     ) -> PyResult<Vec<Entrant<P>>> {
         players.iter().map(|(player, seed)| entrant(player, *seed)).collect()
     }
-    let Some(first) = fixtures.first() else { return Ok(Vec::new()) };
-    let first: AnyBoard = first.0.try_borrow()?.any().clone();
-    let records = each_game!(first, |board| {
-        let entrants = entrants(&board, &players)?;
+    let Some(first) = pairings.first() else { return Ok(Vec::new()) };
+    each_game!(PyBoard::copied(&first.0)?, |like| {
+        let entrants = entrants(&like, &players)?;
         let side = |index: usize| entrants.get(index).ok_or_else(|| PyIndexError::new_err(index));
-        let convert = |PyFixture(board, opening, black, white, number): &PyFixture| {
-            let mut start = Listed::board(&*board.try_borrow()?)?.dealt(seed, *number);
-            opening.iter().try_for_each(|&action| start.push(action.into()))?;
+        let convert = |PyPairing(board, opening, black, white, number): &PyPairing| {
+            let mut start = Listed::copied(board)?.dealt(seed, *number)?;
+            moves::numbers(&start, opening)?
+                .into_iter()
+                .try_for_each(|action| start.push(action.into()))?;
             let sides = [side(*black)?, side(*white)?];
-            Ok(Fixture { start, sides, run_seed: seed, number: *number, max_moves })
+            Ok(Pairing { start, sides, run_seed: seed, number: *number, max_moves })
         };
-        let fixtures = fixtures.iter().map(convert).collect::<PyResult<Vec<_>>>()?;
-        watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-            workers.map(fixtures.len(), |index, poll| play::play_game(&fixtures[index], poll))
-        })
-    })?;
-    Ok(records.into_iter().map(to_python).collect())
+        let pairings = pairings.iter().map(convert).collect::<PyResult<Vec<_>>>()?;
+        let records = watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
+            workers.map(pairings.len(), |index, poll| play::play_game(&pairings[index], poll))
+        })?;
+        pairings
+            .iter()
+            .zip(records)
+            .map(|(pairing, record)| to_python(py, &pairing.start, record))
+            .collect()
+    })
 }
 
 #[pyfunction]

@@ -10,7 +10,7 @@ use numpy::ndarray::ArrayView2;
 use numpy::{PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 
-use crate::game::Position;
+use crate::game::Grid;
 
 /// Owned by the board and by each array, so that an array may outlive the board.
 #[pyclass(frozen, module = "plyground._core")]
@@ -20,13 +20,13 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn new(position: &impl Position) -> Self {
+    pub fn new(position: &impl Grid) -> Self {
         let shape = position.shape();
         let cells = (0..shape[0] * shape[1]).map(|at| AtomicI8::new(position.cell(at))).collect();
         Self { shape, cells }
     }
 
-    pub fn update(&self, position: &impl Position) {
+    pub fn update(&self, position: &impl Grid) {
         for (at, cell) in self.cells.iter().enumerate() {
             cell.store(position.cell(at), Relaxed);
         }

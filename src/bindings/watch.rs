@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::PyRecursionError;
 use pyo3::prelude::*;
 
+use super::games::Exposed;
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
@@ -14,7 +15,7 @@ use crate::support::poll::Poll;
 const INTERVAL: Duration = Duration::from_millis(20);
 
 /// Python's recursion limit does not see the native stack that each search takes.
-const MOST_NESTING: u32 = 12;
+const MAX_NESTING: u32 = 12;
 
 /// A Python function to tell how many jobs have finished. It raises to stop the work.
 pub type Watch = Option<Py<PyAny>>;
@@ -32,9 +33,9 @@ pub fn in_parallel<T: Send>(
     work: impl FnOnce(Workers) -> Result<T> + Send,
 ) -> PyResult<T> {
     let nesting = NESTING.get();
-    if nesting >= MOST_NESTING {
+    if nesting >= MAX_NESTING {
         return Err(PyRecursionError::new_err(format!(
-            "callbacks may nest searches only {MOST_NESTING} deep"
+            "callbacks may nest searches only {MAX_NESTING} deep"
         )));
     }
     NESTING.set(nesting + 1);
@@ -55,6 +56,21 @@ pub fn in_parallel<T: Send>(
     });
     NESTING.set(nesting);
     Ok(outcome?)
+}
+
+/// As [`in_parallel`], for work on a game. One written in Python would take the GIL at every move,
+/// so it keeps it, and the calling thread. The interpreter still lets other threads have their turns.
+pub fn playing<P: Exposed, T: Send>(
+    py: Python,
+    _like: &P,
+    threads: usize,
+    watch: Option<&Py<PyAny>>,
+    work: impl FnOnce(Workers) -> Result<T> + Send,
+) -> PyResult<T> {
+    match P::CALLS_PYTHON {
+        true => in_parallel(py, 1, watch, |workers| Python::attach(|_| work(workers))),
+        false => in_parallel(py, threads, watch, work),
+    }
 }
 
 /// Runs one job on the calling thread, watched in the same way.

@@ -1,19 +1,21 @@
 //! A position with its history and its random stream: what users hold and agents are given.
 
-use crate::game::symmetry::Symmetry;
-use crate::game::{Move, Position};
+use super::symmetry::Symmetry;
+use super::{Chance, Encoding, Game, Move, Rules};
 use crate::support::error::{Error, Result};
 use crate::support::random::{Rng, combine};
+use crate::support::simd::Cpu;
 use crate::{require, with_cpu};
 
 #[derive(Clone)]
-pub struct Board<P: Position> {
+pub struct Board<P: Rules> {
     position: P,
+    /// The players' moves. What chance played is part of the move before it.
     history: Vec<(Move, P::Undo)>,
     seed: u64,
 }
 
-impl<P: Position> Board<P> {
+impl<P: Rules> Board<P> {
     pub fn new(position: P) -> Self {
         Self::seeded(position, 0)
     }
@@ -22,62 +24,54 @@ impl<P: Position> Board<P> {
         Self { position, history: Vec::new(), seed }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self) -> &P {
         &self.position
+    }
+
+    /// For playing chance's part by hand.
+    #[inline(always)]
+    pub fn position_mut(&mut self) -> &mut P {
+        &mut self.position
     }
 
     pub fn seed(&self) -> u64 {
         self.seed
     }
 
+    #[inline(always)]
     pub fn ply(&self) -> usize {
         self.history.len()
     }
 
+    #[inline(always)]
     pub fn moves(&self) -> impl ExactSizeIterator<Item = Move> + DoubleEndedIterator + '_ {
         self.history.iter().map(|&(action, _)| action)
     }
 
-    /// Checks that any integer is a legal move.
-    #[inline]
-    pub fn check(&self, action: i64) -> Result<Move> {
-        check(&self.position, action)
-    }
-
-    #[inline]
-    pub fn push(&mut self, action: i64) -> Result<()> {
-        let action = self.check(action)?;
-        self.push_legal(action);
-        Ok(())
-    }
-
-    /// Plays a move that is known to be legal.
-    #[inline]
-    pub fn push_legal(&mut self, action: Move) {
-        let ply = self.ply();
-        let undo = with_cpu!(|cpu| self.position.step(cpu, action, &mut chance(self.seed, ply)));
-        self.history.push((action, undo));
-    }
-
-    /// Plays a move from a list that may leave out forced passes.
-    pub fn push_listed(&mut self, action: i64) -> Result<()> {
-        if let Some(pass) = self.position.forced_pass().filter(|&pass| i64::from(pass) != action) {
-            self.push_legal(pass);
-        }
-        self.push(action)
-    }
-
-    /// Plays a written move list, as far as it is good.
-    pub fn push_text(&mut self, text: &str) -> Result<()> {
-        for (index, name) in P::split_moves(text).enumerate() {
-            let action = self.position.parse_move(name.as_ref());
-            let played = action.and_then(|action| self.push_listed(action.into()));
-            played.map_err(|cause| Error::MoveText(format!("move {}: {cause}", index + 1)))?;
+    /// Plays a legal move, or a listed outcome, and stops before any turn of chance.
+    #[inline(always)]
+    pub fn play(&mut self, cpu: impl Cpu, action: Move) -> Result<()> {
+        let is_outcome = P::CHANCE == Chance::Listed && self.position.is_chance();
+        let undo = self.position.play(cpu, action)?;
+        if !is_outcome {
+            self.history.push((action, undo));
         }
         Ok(())
     }
 
+    /// Plays a move that is known to be legal, and draws chance's answer from the board's seed.
+    #[inline]
+    pub fn push_legal(&mut self, action: Move) -> Result<()> {
+        let Self { position, history, seed } = self;
+        with_cpu!(|cpu| {
+            let undo = position.step(cpu, action, &mut chance(*seed, history.len()))?;
+            history.push((action, undo));
+            Ok(())
+        })
+    }
+
+    #[inline(always)]
     pub fn pop(&mut self) -> Option<Move> {
         let (action, undo) = self.history.pop()?;
         self.position.undo(undo);
@@ -94,34 +88,73 @@ impl<P: Position> Board<P> {
     }
 
     /// A copy after a line of legal moves.
-    pub fn after(&self, line: &[Move]) -> Self {
+    pub fn after(&self, line: &[Move]) -> Result<Self> {
         let mut board = self.clone();
-        line.iter().for_each(|&action| board.push_legal(action));
-        board
+        line.iter().try_for_each(|&action| board.push_legal(action))?;
+        Ok(board)
     }
 
-    /// A copy that is safe to show to a player: it tells nothing about future chance.
-    pub fn disguised(&self, rng: &mut Rng) -> Self {
-        if P::SOLITAIRE {
-            Self::seeded(self.position.clone(), rng.next_u64())
-        } else {
-            self.clone()
+    /// A copy that is safe to show to a player: its chance comes from `seed`, not from this board's.
+    pub fn reseeded(&self, seed: u64) -> Self {
+        match P::CHANCE {
+            Chance::Never => self.clone(),
+            Chance::Listed => Self { seed, ..self.clone() },
+            // Its moves would not replay under another seed, so they are left out.
+            Chance::Sampled => Self::seeded(self.position.clone(), seed),
         }
     }
+}
 
-    /// The start of one game of an experiment: a fresh deal where there is chance, else this board.
-    pub fn dealt(&self, run_seed: u64, game: u64) -> Self {
+impl<P: Game> Board<P> {
+    /// Checks that any integer is a legal move.
+    #[inline]
+    pub fn check(&self, action: i64) -> Result<Move> {
+        check(&self.position, action)
+    }
+
+    #[inline]
+    pub fn push(&mut self, action: i64) -> Result<()> {
+        self.push_legal(self.check(action)?)
+    }
+
+    /// Plays a move from a list that may leave out forced passes.
+    pub fn push_listed(&mut self, action: i64) -> Result<()> {
+        if let Some(pass) = self.position.forced_pass().filter(|&pass| i64::from(pass) != action) {
+            self.push_legal(pass)?;
+        }
+        self.push(action)
+    }
+
+    /// Plays a written move list, as far as it is good.
+    pub fn push_text(&mut self, text: &str) -> Result<()> {
+        for (index, name) in P::split_moves(text).enumerate() {
+            let action = self.position.parse_move(name.as_ref());
+            let played = action.and_then(|action| self.push_listed(action.into()));
+            played.map_err(|cause| match cause {
+                Error::Callback(_) => cause,
+                _ => Error::MoveText(format!("move {}: {cause}", index + 1)),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The start of one game of an experiment. Where there is chance, each game has its own seed,
+    /// and its own deal unless the board has moves to keep.
+    pub fn dealt(&self, run_seed: u64, game: u64) -> Result<Self> {
         let seed = combine(&[run_seed, game]);
-        if P::SOLITAIRE { Self::seeded(self.position.dealt(seed), seed) } else { self.clone() }
+        if P::CHANCE == Chance::Never || (P::CHANCE == Chance::Listed && self.ply() > 0) {
+            return Ok(self.reseeded(seed));
+        }
+        Ok(Self::seeded(self.position.dealt(seed)?, seed))
     }
 
-    /// The board under a symmetry. Chance does not turn with it, so a solitaire loses its history.
-    pub fn transformed(&self, symmetry: Symmetry) -> Self {
+    /// The board under a symmetry. Chance does not turn with it, so then the history is left out.
+    pub fn transformed(&self, symmetry: Symmetry) -> Result<Self> {
         if symmetry == Symmetry::IDENTITY {
-            return self.clone();
+            return Ok(self.clone());
         }
-        if P::SOLITAIRE {
-            return Self::seeded(self.position.transformed(symmetry), self.seed);
+        if P::CHANCE != Chance::Never {
+            return Ok(Self::seeded(self.position.transformed(symmetry), self.seed));
         }
         let line: Vec<_> =
             self.moves().map(|action| self.position.transformed_move(action, symmetry)).collect();
@@ -137,21 +170,24 @@ pub fn chance(seed: u64, ply: usize) -> Rng {
 
 /// Checks that any integer is a legal move in `position`.
 #[inline(always)]
-pub fn check<P: Position>(position: &P, action: i64) -> Result<Move> {
+pub fn check<P: Game>(position: &P, action: i64) -> Result<Move> {
     let action = in_range(position, action)?;
-    let objection =
-        if position.is_over() { Some("the game is over") } else { position.objection(action) };
-    objection.map_or(Ok(action), |reason| Err(illegal(position, action, reason)))
+    let reason = if position.is_over() {
+        Some("the game is over")
+    } else {
+        position.illegal_reason(action)?
+    };
+    reason.map_or(Ok(action), |reason| Err(illegal(position, action, reason)))
 }
 
 #[cold]
-fn illegal(position: &impl Position, action: Move, reason: &str) -> Error {
+fn illegal(position: &impl Game, action: Move, reason: &str) -> Error {
     Error::IllegalMove(format!("{} is illegal: {reason}", position.move_name(action)))
 }
 
 /// Checks that an integer is one of the game's actions, legal or not.
 #[inline(always)]
-pub fn in_range<P: Position>(position: &P, action: i64) -> Result<Move> {
+pub fn in_range(position: &impl Encoding, action: i64) -> Result<Move> {
     let count = position.num_actions() as i64;
     if (0..count).contains(&action) {
         return Ok(action as Move);
@@ -160,11 +196,8 @@ pub fn in_range<P: Position>(position: &P, action: i64) -> Result<Move> {
 }
 
 /// Checks that there is a move to choose.
-pub fn require_unfinished<P: Position>(position: &P) -> Result<()> {
+pub fn require_unfinished(position: &impl Rules) -> Result<()> {
     require!(!position.is_over(), "the game is over, so there is no move to choose");
-    require!(
-        !position.is_between_turns(),
-        "there is no move to choose until new balls have landed"
-    );
+    require!(!position.is_chance(), "there is no move to choose until chance has played");
     Ok(())
 }

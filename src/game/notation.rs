@@ -1,8 +1,39 @@
-//! Cell names, move lists and diagrams, as text.
+//! Moves and positions as people write them: names, move lists and diagrams.
 
 use std::fmt;
 
+use super::{Move, Rules};
 use crate::support::error::{Error, Result, quoted};
+
+/// How a game names its moves, and explains its rules to someone who breaks them.
+pub trait Notation: Rules {
+    fn move_name(&self, action: Move) -> String;
+
+    fn parse_move(&self, text: &str) -> Result<Move>;
+
+    /// Why `action`, which is one of the game's actions, is illegal in this unfinished game.
+    fn illegal_reason(&self, action: Move) -> Result<Option<&'static str>>;
+
+    /// The pass that the mover has to make, which move lists may leave out.
+    fn forced_pass(&self) -> Option<Move> {
+        None
+    }
+
+    /// Splits a move list into the names of its moves.
+    fn split_moves(text: &str) -> impl Iterator<Item = impl AsRef<str>> {
+        words(text)
+    }
+
+    /// The line below the diagram of a two-player game.
+    fn status(&self) -> String {
+        match self.result() {
+            None => format!("{} to move", self.turn()),
+            Some(0) => "Draw".into(),
+            Some(1) => "Black has won".into(),
+            Some(_) => "White has won".into(),
+        }
+    }
+}
 
 /// A board's extent, and how it names its cells: a column letter, then a row number.
 #[derive(Clone, Copy)]

@@ -1,6 +1,27 @@
 //! The symmetries of a board.
 
+use super::{Move, Rules};
 use crate::support::error::{Error, Result};
+
+/// A position that can be turned and mirrored without changing the game.
+pub trait Symmetric: Sized {
+    /// Those that leave the rules as they are, starting with the identity.
+    const SYMMETRIES: &'static [Symmetry];
+
+    /// The position under one of `SYMMETRIES`.
+    fn transformed(&self, symmetry: Symmetry) -> Self;
+
+    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move;
+
+    /// A key that is the same for the position under every symmetry.
+    fn canonical_key(&self) -> u64
+    where
+        Self: Rules,
+    {
+        let keys = Self::SYMMETRIES[1..].iter().map(|&symmetry| self.transformed(symmetry).key());
+        keys.fold(self.key(), u64::min)
+    }
+}
 
 /// One of a square's eight symmetries: mirror left to right if 4 or more, then turn
 /// anticlockwise by that many quarters. 0 is the identity.

@@ -1,7 +1,7 @@
 //! Many boards stepped together, for reinforcement learning.
 
 use crate::game::board::{Board, chance, check, require_unfinished};
-use crate::game::{Move, Position};
+use crate::game::{Game, Move};
 use crate::support::error::{Error, Result};
 use crate::{require, with_cpu};
 
@@ -18,28 +18,32 @@ struct Slot<P> {
     moves: Vec<Move>,
 }
 
-impl<P: Position> Slot<P> {
-    fn new(start: &Board<P>, run_seed: u64, number: u64, mut moves: Vec<Move>) -> Self {
-        let board = start.dealt(run_seed, number);
+impl<P: Game> Slot<P> {
+    fn new(start: &Board<P>, run_seed: u64, number: u64, mut moves: Vec<Move>) -> Result<Self> {
+        let board = start.dealt(run_seed, number)?;
+        require_unfinished(board.position())?;
         moves.clear();
-        Self { position: board.position().clone(), number, seed: board.seed(), moves }
+        Ok(Self { position: board.position().clone(), number, seed: board.seed(), moves })
     }
 }
 
-pub struct VecEnv<P: Position> {
+pub struct VecEnv<P: Game> {
     start: Board<P>,
     seed: u64,
+    /// How many moves each game starts with.
+    first_ply: usize,
     slots: Vec<Slot<P>>,
     /// How many games have been started, which numbers the next deal.
     games: u64,
 }
 
-impl<P: Position> VecEnv<P> {
+impl<P: Game> VecEnv<P> {
     pub fn new(start: Board<P>, count: usize, seed: u64) -> Result<Self> {
         require_unfinished(start.position())?;
         let deal = |number| Slot::new(&start, seed, number, Vec::with_capacity(USUAL_MOVES));
-        let slots = (0..count as u64).map(deal).collect();
-        Ok(Self { start, seed, slots, games: count as u64 })
+        let slots = (0..count as u64).map(deal).collect::<Result<_>>()?;
+        let first_ply = start.dealt(seed, 0)?.ply();
+        Ok(Self { start, seed, first_ply, slots, games: count as u64 })
     }
 
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &P> {
@@ -47,9 +51,9 @@ impl<P: Position> VecEnv<P> {
     }
 
     /// One of the boards, with the moves of its present game.
-    pub fn board(&self, index: usize) -> Option<Board<P>> {
+    pub fn board(&self, index: usize) -> Option<Result<Board<P>>> {
         let slot = self.slots.get(index)?;
-        Some(self.start.dealt(self.seed, slot.number).after(&slot.moves))
+        Some(self.start.dealt(self.seed, slot.number).and_then(|board| board.after(&slot.moves)))
     }
 
     pub fn start(&self) -> &Board<P> {
@@ -62,32 +66,36 @@ impl<P: Position> VecEnv<P> {
         let count = self.slots.len();
         require!(actions.len() == count, "expected {count} actions, not {}", actions.len());
         for (index, (position, &action)) in self.positions().zip(actions).enumerate() {
-            check(position, action)
-                .map_err(|cause| Error::IllegalMove(format!("board {index}: {cause}")))?;
+            check(position, action).map_err(|cause| match cause {
+                Error::IllegalMove(reason) => {
+                    Error::IllegalMove(format!("board {index}: {reason}"))
+                }
+                other => other,
+            })?;
         }
         let (mut rewards, mut done) = (vec![0.0; count], vec![false; count]);
         with_cpu!(|cpu| {
             for (index, slot) in self.slots.iter_mut().enumerate() {
                 let (position, action) = (&mut slot.position, actions[index] as Move);
-                let (mover, before) = (position.turn().sign(), position.payoff());
-                // Only a solitaire draws on chance, and its deal has no earlier moves.
-                position.step(cpu, action, &mut chance(slot.seed, slot.moves.len()));
+                let (mover, before) = (position.turn().sign(), position.utility());
+                let ply = self.first_ply + slot.moves.len();
+                position.step(cpu, action, &mut chance(slot.seed, ply))?;
                 slot.moves.push(action);
                 // Adding zero turns a negated zero into a plain one.
-                rewards[index] = f32::from(mover) * (position.payoff() - before) as f32 + 0.0;
+                rewards[index] = f32::from(mover) * (position.utility() - before) as f32 + 0.0;
                 done[index] = position.is_over();
                 if done[index] {
                     let room = std::mem::take(&mut slot.moves);
-                    *slot = Slot::new(&self.start, self.seed, self.games, room);
+                    *slot = Slot::new(&self.start, self.seed, self.games, room)?;
                     self.games += 1;
                 }
             }
-        });
-        Ok((rewards, done))
+            Ok((rewards, done))
+        })
     }
 
     /// Every board's observation and legal mask, end to end.
-    pub fn observe(&self) -> (Vec<f32>, Vec<bool>) {
+    pub fn observe(&self) -> Result<(Vec<f32>, Vec<bool>)> {
         let like = self.start.position();
         let (planes, actions) = (like.observation_len(), like.num_actions());
         let mut observations = Vec::with_capacity(self.slots.len() * planes);
@@ -100,12 +108,12 @@ impl<P: Position> VecEnv<P> {
                     actions,
                 ));
                 for (slot, (observation, mask)) in group.iter().zip(rows) {
-                    slot.position.write_observation(observation);
-                    slot.position.write_legal_mask(mask);
+                    slot.position.write_observation(observation)?;
+                    slot.position.write_legal_mask(mask)?;
                 }
             }
-        });
-        (observations, masks)
+            Ok((observations, masks))
+        })
     }
 }
 

@@ -2,13 +2,13 @@
 
 use crate::game::board::in_range;
 use crate::game::symmetry::Symmetry;
-use crate::game::{Move, Position};
+use crate::game::{Encoding, Move, Symmetric};
 use crate::support::error::Result;
 use crate::{require, with_cpu};
 
 /// The positions that lie packed one after another in `bytes`, under the rules of `like`.
-pub fn unpack_all<P: Position>(like: &P, bytes: &[u8]) -> impl Iterator<Item = Result<P>> {
-    bytes.chunks(like.packed().len()).map(|packed| like.unpacked(packed))
+pub fn unpack_all<P: Encoding>(like: &P, bytes: &[u8]) -> Result<impl Iterator<Item = Result<P>>> {
+    Ok(bytes.chunks(like.packed()?.len()).map(|packed| like.unpacked(packed)))
 }
 
 /// Stored rows, each with the symmetry to show it under.
@@ -40,10 +40,14 @@ pub struct Wanted {
 }
 
 /// Stored rows may be damaged, so everything about them is checked.
-pub fn expand<P: Position>(like: &P, rows: &Compact, wanted: Wanted) -> Result<Expanded> {
+pub fn expand<P: Encoding + Symmetric>(
+    like: &P,
+    rows: &Compact,
+    wanted: Wanted,
+) -> Result<Expanded> {
     let count = rows.action.len();
     require!(
-        rows.position.len() == count * like.packed().len()
+        rows.position.len() == count * like.packed()?.len()
             && [rows.policy_lengths.len(), rows.symmetries.len()] == [count; 2],
         "the columns differ in length"
     );
@@ -58,7 +62,7 @@ pub fn expand<P: Position>(like: &P, rows: &Compact, wanted: Wanted) -> Result<E
         position: Vec::new(),
     };
     let mut entries = rows.policy_moves.iter().zip(&rows.policy_shares);
-    for (row, position) in unpack_all(like, &rows.position).enumerate() {
+    for (row, position) in unpack_all(like, &rows.position)?.enumerate() {
         let symmetry = Symmetry::among(P::SYMMETRIES, rows.symmetries[row].into())?;
         let turned = |action: Move| -> Result<usize> {
             Ok(like.transformed_move(in_range(like, action.into())?, symmetry).into())
@@ -70,10 +74,10 @@ pub fn expand<P: Position>(like: &P, rows: &Compact, wanted: Wanted) -> Result<E
         full.action.push(turned(rows.action[row])? as i64);
         if wanted.observation {
             let planes = &mut full.observation[row * observation_len..][..observation_len];
-            with_cpu!(|_cpu| position.write_observation(planes));
+            with_cpu!(|_cpu| position.write_observation(planes))?;
         }
         if wanted.legal {
-            position.write_legal_mask(&mut full.legal[row * legal_len..][..legal_len]);
+            position.write_legal_mask(&mut full.legal[row * legal_len..][..legal_len])?;
         }
         if wanted.policy {
             for (&action, &share) in entries.by_ref().take(rows.policy_lengths[row] as usize) {
@@ -81,7 +85,7 @@ pub fn expand<P: Position>(like: &P, rows: &Compact, wanted: Wanted) -> Result<E
             }
         }
         if wanted.position {
-            position.pack(&mut full.position);
+            position.pack(&mut full.position)?;
         }
     }
     Ok(full)

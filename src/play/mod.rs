@@ -2,10 +2,11 @@
 
 pub mod env;
 pub mod expand;
-mod games;
+mod matches;
+pub mod observed;
 mod openings;
 pub mod rows;
 pub mod selfplay;
 
-pub use games::{Entrant, Fixture, Record, play_game};
-pub use openings::{Jury, balanced_openings};
+pub use matches::{Entrant, Pairing, Record, play_game};
+pub use openings::{OpeningFilter, balanced_openings};

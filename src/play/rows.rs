@@ -1,7 +1,7 @@
 //! The rows of a dataset, in compact columns.
 
 use crate::game::board::Board;
-use crate::game::{Move, Position};
+use crate::game::{Game, Move};
 use crate::search::Report;
 use crate::support::error::Result;
 
@@ -51,14 +51,14 @@ impl Rows {
 }
 
 /// Plays moves on a board and keeps a row for each.
-pub struct Recorder<P: Position> {
+pub struct Recorder<P: Game> {
     board: Board<P>,
     rows: Rows,
-    /// For each row, the mover's sign and the payoff so far, from which its value will follow.
+    /// For each row, the mover's sign and the utility so far, from which its value will follow.
     standings: Vec<(f64, f64)>,
 }
 
-impl<P: Position> Recorder<P> {
+impl<P: Game> Recorder<P> {
     pub fn new(board: Board<P>) -> Self {
         Self { board, rows: Rows::default(), standings: Vec::new() }
     }
@@ -76,26 +76,28 @@ impl<P: Position> Recorder<P> {
         let (rows, position) = (&mut self.rows, self.board.position());
         let chosen = [(self.board.check(report.action.into())?, 1.0)];
         let policy = if report.policy.is_empty() { &chosen[..] } else { &report.policy };
-        position.pack(&mut rows.position);
+        position.pack(&mut rows.position)?;
         rows.action.push(report.action);
         rows.opening.push(opening);
         rows.score.push(report.score.map_or(f32::NAN, |score| score as f32));
         rows.policy_lengths.push(policy.len() as i32);
         rows.policy_moves.extend(policy.iter().map(|&(action, _)| action));
         rows.policy_shares.extend(policy.iter().map(|&(_, share)| share));
-        self.standings.push((position.turn().sign().into(), position.payoff()));
-        self.board.push_legal(report.action);
-        Ok(())
+        self.standings.push((position.turn().sign().into(), position.utility()));
+        self.board.push_legal(report.action)
     }
 
     /// The rows of game `number`. A `recorded` result, such as a resignation, overrules the board.
     pub fn finish(self, number: u64, recorded: Option<f64>) -> Rows {
         let (end, count) = (self.board.position(), self.plies());
-        let payoff = recorded.unwrap_or(end.payoff());
-        let shown = P::SOLITAIRE || (end.is_over() && payoff == end.payoff());
-        let margin = if shown { end.margin().into() } else { f64::NAN };
+        // A record holds only the sign, so the board's own utility stands where the two agree.
+        let overruled =
+            |&result: &f64| P::SINGLE_PLAYER || end.result().map(f64::from) != Some(result);
+        let utility = recorded.filter(overruled).unwrap_or(end.utility());
+        let shown = P::SINGLE_PLAYER || (end.is_over() && utility == end.utility());
+        let margin = if shown { end.margin() } else { f64::NAN };
         // Adding zero turns a negated zero into a plain one.
-        let value = |&(sign, so_far): &(f64, f64)| (sign * (payoff - so_far) + 0.0) as f32;
+        let value = |&(sign, so_far): &(f64, f64)| (sign * (utility - so_far) + 0.0) as f32;
         Rows {
             game: vec![number as i64; count],
             ply: (0..count as i32).collect(),
@@ -109,11 +111,7 @@ impl<P: Position> Recorder<P> {
 }
 
 /// The rows of a game that has already been played.
-pub fn rows_of_game<P: Position>(
-    board: &Board<P>,
-    number: u64,
-    result: Option<f64>,
-) -> Result<Rows> {
+pub fn rows_of_game<P: Game>(board: &Board<P>, number: u64, result: Option<f64>) -> Result<Rows> {
     let mut recorder = Recorder::new(board.rewound(0));
     board.moves().try_for_each(|action| recorder.push(&Report::of(action), false))?;
     Ok(recorder.finish(number, result))

@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use super::Entrant;
 use super::rows::{Recorder, Rows};
 use crate::game::board::{Board, require_unfinished};
-use crate::game::{Color, Move, Position};
-use crate::search::mcts::{Batch, Mcts, Network, Search};
+use crate::game::{Color, Game, Move};
+use crate::search::mcts::{Batch, NetworkMcts, Search};
 use crate::search::{Budget, Report, Request};
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
 
-const VARIETY_STREAM: u64 = u64::from_le_bytes(*b"variety ");
+const EXPLORATION_STREAM: u64 = u64::from_le_bytes(*b"variety ");
 
-pub struct SelfPlay<P: Position> {
+pub struct SelfPlay<P: Game> {
     pub entrant: Entrant<P>,
     /// Boards, each with moves to play on it first. The games take them in rotation.
     pub starts: Vec<(Board<P>, Vec<Move>)>,
@@ -35,17 +35,17 @@ pub struct SelfPlay<P: Position> {
 pub type Sink<'a> = &'a mut dyn FnMut(Rows) -> Result<()>;
 
 /// One game in progress.
-struct Episode<P: Position> {
+struct Episode<P: Game> {
     number: u64,
     recorder: Recorder<P>,
     /// The ply at which the agent takes over.
     opening_end: usize,
     /// Random moves have their own stream, so that all agents meet the same openings.
-    variety: Rng,
+    exploration: Rng,
     agent_rng: Rng,
 }
 
-impl<P: Position> SelfPlay<P> {
+impl<P: Game> SelfPlay<P> {
     /// Plays the games that `numbers` gives, one for each index below `count`.
     pub fn run(
         &self,
@@ -55,42 +55,42 @@ impl<P: Position> SelfPlay<P> {
         sink: Sink,
     ) -> Result<()> {
         let agent: &dyn Any = self.entrant.agent.as_ref();
-        let mcts = agent.downcast_ref::<Mcts<P>>();
-        match mcts.and_then(|mcts| Some((mcts, mcts.network()?))) {
-            Some((mcts, network)) => self.run_batched(mcts, network, count, numbers, workers, sink),
+        match agent.downcast_ref::<NetworkMcts<P>>() {
+            Some(mcts) => self.run_batched(mcts, count, numbers, workers, sink),
             None => workers.stream(count, |index, poll| self.play(numbers(index), poll), sink),
         }
     }
 
     fn begin(&self, number: u64) -> Result<Episode<P>> {
         let (board, line) = &self.starts[(number % self.starts.len() as u64) as usize];
-        let mut recorder = Recorder::new(board.dealt(self.seed, number));
+        let mut recorder = Recorder::new(board.dealt(self.seed, number)?);
         line.iter().try_for_each(|&action| recorder.push(&Report::of(action), true))?;
         Ok(Episode {
             number,
             recorder,
             opening_end: line.len() + self.opening_plies,
-            variety: Rng::new(&[self.seed, number, VARIETY_STREAM]),
+            exploration: Rng::new(&[self.seed, number, EXPLORATION_STREAM]),
             agent_rng: self.entrant.stream(self.seed, number, Color::Black),
         })
     }
 
     /// Plays any random moves that are due, and says whether the agent now has a move to choose.
     fn needs_agent(&self, episode: &mut Episode<P>) -> Result<bool> {
-        let Episode { recorder, variety, .. } = episode;
+        let Episode { recorder, exploration, .. } = episode;
         loop {
             let (position, ply) = (recorder.board().position(), recorder.plies());
-            if position.is_over() || self.max_turns.is_some_and(|most| ply >= most) {
+            if position.is_over() || self.max_turns.is_some_and(|max| ply >= max) {
                 return Ok(false);
             }
             require_unfinished(position)?;
-            if ply >= episode.opening_end && (self.explore == 0.0 || variety.unit() >= self.explore)
+            if ply >= episode.opening_end
+                && (self.explore == 0.0 || exploration.unit() >= self.explore)
             {
                 return Ok(true);
             }
             let mut moves = Vec::new();
-            position.candidates(&mut moves);
-            recorder.push(&Report::of(variety.pick(&moves)), true)?;
+            position.candidates(&mut moves)?;
+            recorder.push(&Report::of(exploration.pick(&moves)), true)?;
         }
     }
 
@@ -108,8 +108,7 @@ impl<P: Position> SelfPlay<P> {
     /// Advances many games until each needs the network, asks it once, and repeats.
     fn run_batched(
         &self,
-        mcts: &Mcts<P>,
-        network: &dyn Network,
+        mcts: &NetworkMcts<P>,
         count: usize,
         numbers: &dyn Fn(usize) -> u64,
         workers: Workers,
@@ -120,13 +119,13 @@ impl<P: Position> SelfPlay<P> {
         let capacity = self.batch.min(count);
         let mut batch = Batch::new(self.starts[0].0.position(), capacity);
         let (mut unstarted, mut delivered) = (0..count, 0);
-        let (mut asking, mut finished) = (Vec::<Seat<P>>::new(), BTreeMap::new());
+        let (mut asking, mut finished) = (Vec::<Slot<P>>::new(), BTreeMap::new());
         while delivered < count {
             let mut at = 0;
             while at < capacity {
                 if at == asking.len() {
                     let Some(index) = unstarted.next() else { break };
-                    asking.push(Seat {
+                    asking.push(Slot {
                         index,
                         episode: self.begin(numbers(index))?,
                         thinking: None,
@@ -135,7 +134,7 @@ impl<P: Position> SelfPlay<P> {
                 if self.advance(mcts, &mut asking[at], &mut batch, &poll)? {
                     at += 1;
                 } else {
-                    let Seat { index, episode, .. } = asking.swap_remove(at);
+                    let Slot { index, episode, .. } = asking.swap_remove(at);
                     finished.insert(index, episode.recorder.finish(episode.number, None));
                     ended.set(ended.get() + 1);
                     poll()?;
@@ -147,12 +146,12 @@ impl<P: Position> SelfPlay<P> {
             }
             poll()?;
             if !asking.is_empty() {
-                batch.evaluate(network)?;
+                batch.evaluate(mcts.network())?;
             }
-            for (row, Seat { episode, thinking, .. }) in asking.iter_mut().enumerate() {
+            for (row, Slot { episode, thinking, .. }) in asking.iter_mut().enumerate() {
                 let (logits, value) = batch.answer(row);
                 if let Some((search, _)) = thinking {
-                    search.resume(logits, value, &mut episode.agent_rng);
+                    search.resume(logits, value, &mut episode.agent_rng)?;
                 }
             }
         }
@@ -162,16 +161,16 @@ impl<P: Position> SelfPlay<P> {
     /// Plays on until a position joins the batch, or else to the end of the game.
     fn advance<'a>(
         &self,
-        mcts: &Mcts<P>,
-        seat: &mut Seat<'a, P>,
+        mcts: &NetworkMcts<P>,
+        slot: &mut Slot<'a, P>,
         batch: &mut Batch,
         poll: Poll<'a>,
     ) -> Result<bool> {
-        let Seat { episode, thinking, .. } = seat;
+        let Slot { episode, thinking, .. } = slot;
         loop {
             if let Some((search, budget)) = thinking {
                 if let Some(position) = search.advance(budget, &mut episode.agent_rng)? {
-                    batch.push(position);
+                    batch.push(position)?;
                     return Ok(true);
                 }
                 episode.recorder.push(&search.report(&mut episode.agent_rng, false)?, false)?;
@@ -180,14 +179,14 @@ impl<P: Position> SelfPlay<P> {
                 return Ok(false);
             }
             let previous = thinking.take().map(|(search, _)| search);
-            let search = mcts.start(episode.recorder.board(), previous, &mut episode.agent_rng);
-            *thinking = Some((search, mcts.budget(poll)));
+            let board = episode.recorder.board();
+            *thinking = Some(mcts.start(board, previous, &mut episode.agent_rng, poll));
         }
     }
 }
 
 /// A game's place in a batch.
-struct Seat<'a, P: Position> {
+struct Slot<'a, P: Game> {
     index: usize,
     episode: Episode<P>,
     thinking: Option<(Search<P>, Budget<'a>)>,

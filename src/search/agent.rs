@@ -4,13 +4,13 @@ use std::any::Any;
 
 use super::TraceNode;
 use crate::game::board::Board;
-use crate::game::{Move, Position};
+use crate::game::{Move, Rules};
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
 use crate::with_cpu;
 
-pub trait Agent<P: Position>: Any + Send + Sync {
+pub trait Agent<P: Rules>: Any + Send + Sync {
     /// Chooses a legal move in an unfinished game. It must not read the board's seed.
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report>;
 
@@ -72,9 +72,9 @@ impl Report {
 /// Plays a uniformly random legal move.
 pub struct Random;
 
-impl<P: Position> Agent<P> for Random {
+impl<P: Rules> Agent<P> for Random {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
-        Ok(Report::of(with_cpu!(|cpu| board.position().random_move(cpu, request.rng))))
+        Ok(Report::of(with_cpu!(|cpu| board.position().random_move(cpu, request.rng))?))
     }
 
     fn fresh(&self) -> Box<dyn Agent<P>> {

@@ -1,11 +1,11 @@
-//! Iterative deepening: search one ply deep, then two, and keep the last pass that finished.
+//! Iterative deepening: search one ply deep, then two, and keep the last iteration that finished.
 
 use super::{Halt, Limits, MAX_DEPTH, Report};
 use crate::game::Move;
 use crate::support::error::Result;
 
 /// The outcome of searching to one depth.
-pub struct Pass {
+pub struct Iteration {
     pub score: f64,
     pub pv: Vec<Move>,
     /// Whether any deeper search would give the same score.
@@ -14,18 +14,18 @@ pub struct Pass {
 
 /// Runs `search` at each depth in turn, or only at the last if it need not deepen. A search that
 /// may run out of time or nodes always deepens, so that it has an answer when it does.
-/// Returns `None` if not even the first pass finished.
+/// Returns `None` if not even the first iteration finished.
 pub fn deepen(
     limits: Limits,
     iterative: bool,
-    mut search: impl FnMut(u32) -> Result<Pass, Halt>,
+    mut search: impl FnMut(u32) -> Result<Iteration, Halt>,
 ) -> Result<Option<Report>> {
     let last = limits.depth.unwrap_or(MAX_DEPTH);
     let first = if iterative || limits.may_run_out() { 1 } else { last };
     let mut report = None;
     for depth in first..=last {
-        let Pass { score, pv, conclusive } = match search(depth) {
-            Ok(pass) => pass,
+        let Iteration { score, pv, conclusive } = match search(depth) {
+            Ok(iteration) => iteration,
             Err(Halt::Spent) => break,
             Err(Halt::Failed(error)) => return Err(*error),
         };

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::game::Position;
+use crate::game::Rules;
 use crate::game::board::Board;
 use crate::support::error::{Error, Result};
 use crate::{require, with_cpu};
@@ -11,10 +11,16 @@ use crate::{require, with_cpu};
 /// The worth of a win at the root. Each ply until the win costs one.
 pub const WIN: f64 = 1e9;
 
-/// What a finished duel, `ply` plies from the root, is worth to the side to move.
+/// What a finished game, `ply` plies from the root, is worth to the side to move.
 #[inline(always)]
-pub fn final_score(position: &impl Position, ply: usize) -> f64 {
-    position.payoff() * f64::from(position.turn().sign()) * (WIN - ply as f64)
+pub fn final_score<P: Rules>(position: &P, ply: usize) -> f64 {
+    let utility = position.utility() * f64::from(position.turn().sign());
+    match (P::MATE_SCORES, P::SINGLE_PLAYER) {
+        (false, _) => utility,
+        (true, false) => utility * (WIN - ply as f64),
+        // A lone player's game ends in a loss, the later the better.
+        (true, true) => ply as f64 - WIN,
+    }
 }
 
 /// A native estimate of a position's worth to the mover.
@@ -74,28 +80,31 @@ impl<P, F: Features<P, N>, const N: usize> Heuristic<P> for Weighted<F, N> {
 type Callback<P> = dyn Fn(Board<P>) -> Result<f64> + Send + Sync;
 
 #[derive(Clone)]
-pub enum Evaluator<P: Position> {
+pub enum Evaluator<P: Rules> {
     Native(Arc<dyn Heuristic<P>>),
     /// The user's own function, which gets a whole board of its own.
     Callback(Arc<Callback<P>>),
 }
 
-impl<P: Position> Evaluator<P> {
+impl<P: Rules> Evaluator<P> {
     pub fn native(heuristic: impl Heuristic<P> + 'static) -> Self {
         Self::Native(Arc::new(heuristic))
     }
 
     /// Scores `position` for the mover. `board` builds it with its history, if that is needed.
     #[inline(always)]
-    pub fn score(&self, position: &P, board: impl FnOnce() -> Board<P>) -> Result<f64> {
+    pub fn score(&self, position: &P, board: impl FnOnce() -> Result<Board<P>>) -> Result<f64> {
         let score = match self {
             Self::Native(heuristic) => heuristic.value(position),
-            Self::Callback(function) => function(board())?,
+            Self::Callback(function) => function(board()?)?,
+        };
+        let (limit, rule) = match P::MATE_SCORES {
+            true => (WIN / 2.0, "finite and under WIN / 2 in size"),
+            false => (f64::INFINITY, "finite"),
         };
         require!(
-            score.abs() < WIN / 2.0,
-            "the evaluator gave {score:?}, but a score must be finite and under WIN / 2 in size, \
-             for\n{position}"
+            score.abs() < limit,
+            "the evaluator gave {score:?}, but a score must be {rule}, for\n{position}"
         );
         Ok(score)
     }
@@ -103,8 +112,8 @@ impl<P: Position> Evaluator<P> {
     /// How many nodes a search may visit between looks at the clock.
     pub fn nodes_between_checks(&self) -> u64 {
         match self {
-            Self::Native(_) => 256,
-            Self::Callback(_) => 1,
+            Self::Native(_) if !P::SLOW => 256,
+            _ => 1,
         }
     }
 }

@@ -70,11 +70,11 @@ impl<'a> Budget<'a> {
     #[cold]
     fn check(&mut self) -> Result<(), Halt> {
         (self.poll)()?;
-        let most_nodes = self.limits.nodes.unwrap_or(u64::MAX);
-        if self.nodes >= most_nodes || self.limits.seconds.is_some_and(|s| self.seconds() >= s) {
+        let max_nodes = self.limits.nodes.unwrap_or(u64::MAX);
+        if self.nodes >= max_nodes || self.limits.seconds.is_some_and(|s| self.seconds() >= s) {
             return Err(Halt::Spent);
         }
-        self.next_check = most_nodes.min(self.nodes + self.nodes_between_checks);
+        self.next_check = max_nodes.min(self.nodes + self.nodes_between_checks);
         Ok(())
     }
 

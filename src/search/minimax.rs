@@ -1,42 +1,45 @@
 //! Minimax, in its negamax form: a position is worth, to the mover, the most that any move
-//! achieves, and a move achieves the negative of what the next position is worth to the opponent.
+//! achieves. A move achieves what the next position is worth to whoever moves there, negated if
+//! that is the opponent.
 
-use super::walk::Walk;
+use super::context::SearchContext;
 use super::{Agent, Halt, Report, Request, Settings};
-use crate::game::Duel;
+use crate::game::Rules;
 use crate::game::board::Board;
 use crate::support::error::Result;
 use crate::support::simd::Cpu;
 use crate::{inside, with_cpu};
 
 #[derive(Clone)]
-pub struct Minimax<P: Duel>(pub Settings<P>);
+pub struct Minimax<P: Rules>(pub Settings<P>);
 
-fn minimax<P: Duel, C: Cpu>(walk: &mut Walk<P, C>, depth: u32) -> Result<f64, Halt> {
+fn minimax<P: Rules, C: Cpu>(context: &mut SearchContext<P, C>, depth: u32) -> Result<f64, Halt> {
     // `inside!` only lets the compiler use this processor's vector instructions.
-    inside!(walk.cpu, {
-        walk.enter(depth, None)?;
-        if let Some(score) = walk.leaf_score(depth)? {
-            return Ok(walk.leave(score));
+    inside!(context.cpu, {
+        context.enter(depth, None)?;
+        if let Some(score) = context.leaf_score(depth)? {
+            return Ok(context.leave(score));
         }
-        let mut best = f64::NEG_INFINITY;
-        walk.list_moves();
-        for action in walk.moves.clone() {
-            let undo = walk.play(action);
-            let score = -minimax(walk, depth - 1)?;
-            walk.undo(undo);
+        let (mover, mut best) = (context.turn(), f64::NEG_INFINITY);
+        let mut moves = Vec::with_capacity(32);
+        context.list_moves(&mut moves)?;
+        for action in moves {
+            context.play(action)?;
+            let next_mover = context.turn();
+            let score = mover.view(minimax(context, depth - 1)?, next_mover);
+            context.undo();
             if score > best {
                 best = score;
-                walk.note_best(action);
+                context.note_best(action);
             }
         }
-        Ok(walk.leave(best))
+        Ok(context.leave(best))
     })
 }
 
-impl<P: Duel> Agent<P> for Minimax<P> {
+impl<P: Rules> Agent<P> for Minimax<P> {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
-        with_cpu!(|cpu| Walk::new(cpu, board, &self.0, request).run(false, minimax))
+        with_cpu!(|cpu| SearchContext::new(cpu, board, &self.0, request).run(false, minimax))
     }
 
     fn fresh(&self) -> Box<dyn Agent<P>> {

@@ -19,9 +19,9 @@ pub enum Cutoff {
 
 #[derive(Clone, Debug, Default)]
 pub struct TraceNode {
-    /// The parent's index. Each pass of iterative deepening has a root of its own.
+    /// The parent's index. Each iteration of iterative deepening has a root of its own.
     pub parent: Option<usize>,
-    /// The move that led here; `None` at a root and after chance.
+    /// The move or the listed outcome that led here; `None` at a root and after a sample.
     pub action: Option<Move>,
     /// The plies left to search.
     pub depth: u32,
@@ -34,8 +34,10 @@ pub struct TraceNode {
     pub pruned: Vec<Move>,
     pub visits: Option<u32>,
     pub prior: Option<f32>,
-    /// The packed position, where chance keeps the moves from telling it.
-    pub packed: Vec<u8>,
+    /// The probability of the listed outcome that led here.
+    pub probability: Option<f64>,
+    /// The seed of the sample of chance that led here.
+    pub sample: Option<u64>,
 }
 
 /// Does nothing unless it is switched on.
@@ -50,14 +52,14 @@ impl Trace {
         Self { enabled, nodes: Vec::new(), current: None }
     }
 
-    /// Starts a child of the current node.
     #[inline(always)]
-    pub fn enter(&mut self, node: impl FnOnce() -> TraceNode) -> Result<()> {
-        if self.enabled { self.push(node()) } else { Ok(()) }
+    pub fn is_enabled(&self) -> bool {
+        self.enabled
     }
 
+    /// Starts a child of the current node, in a trace that is switched on.
     #[cold]
-    fn push(&mut self, node: TraceNode) -> Result<()> {
+    pub fn enter(&mut self, node: TraceNode) -> Result<()> {
         require!(
             self.nodes.len() < MAX_TRACE_NODES,
             "a trace holds at most {MAX_TRACE_NODES} nodes: trace a smaller search"

@@ -28,7 +28,13 @@ impl Rng {
     /// The stream named by `parts`, such as a run's seed and a game's number.
     #[inline(always)]
     pub fn new(parts: &[u64]) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(combine(parts)))
+        Self::from_seed(combine(parts))
+    }
+
+    /// The stream whose parts [`combine`] to `seed`.
+    #[inline(always)]
+    pub fn from_seed(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
     }
 
     #[inline(always)]

@@ -288,7 +288,7 @@ def test_a_bad_setting_is_refused_at_once_by_name(kind, options, error):
     [
         (pg.Minimax(), lines.Board()),
         (pg.AlphaBeta(), lines.Board()),
-        (pg.Expectimax(), othello.Board()),
+        (pg.Expectiminimax(), lines.Board()),
         (pg.AlphaBeta(evaluator=SQUARES), gomoku.Board()),
         (gomoku.ClassicScorer(), othello.Board()),
         (othello.StabilityPlayer(), gomoku.Board()),

@@ -106,7 +106,7 @@ def test_a_new_ball_that_was_already_removed_scores_nothing():
 def test_balls_land_on_a_board_that_a_move_has_emptied():
     board = balls("1111", "1", preview=(4, 5, 6))
     assert not board.afterstate("a2-e1").cells.any()
-    with pytest.raises(ValueError, match="until new balls have landed"):
+    with pytest.raises(ValueError, match="until chance has played"):
         pg.Random()(board.afterstate("a2-e1"))
     board.push("a2-e1")
     assert (board.score, sorted(board.cells[board.cells != 0])) == (5, [4, 5, 6])

@@ -6,12 +6,11 @@ import dataclasses
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_transform, overload
 
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.evaluator import is_native
-from plyground._base.moves import MoveLike
 from plyground._base.registry import describe
 from plyground._base.search import SearchResult, search_result
 from plyground._support import checks
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     import threading
 
 #: Any function from a board to a move. It may be written for one game's board.
-AgentLike: TypeAlias = Callable[[Any], MoveLike]
+AgentLike: TypeAlias = Callable[[Any], Any]
 
 #: Depth, seconds and nodes.
 Limits: TypeAlias = tuple[int | None, float | None, int | None]
@@ -68,7 +67,7 @@ class Agent:
     def _kept_player(self, board: _core.Board) -> _core.Player:
         """The one native player for this board's game and rules."""
         players: dict[object, _core.Player] = self.__dict__.setdefault("_players", {})
-        key = (describe(board), repr(board.rules))
+        key = (type(board), board.game, describe(board).rules_key(board))
         if key not in players:
             players[key] = self._player(board)
         return players[key]
@@ -93,7 +92,11 @@ class Agent:
         board = board_checks.board(board).copy()
         return search_result(self._search(board, checks.flag("trace", trace), stop), board)
 
-    def __call__(self, board: _core.Board) -> int:
+    @overload
+    def __call__(self, board: _core.RulesBoard) -> Any: ...
+    @overload
+    def __call__(self, board: _core.Board) -> int: ...
+    def __call__(self, board: _core.Board) -> Any:
         """The move that `search` chooses."""
         return self.search(board).move
 

@@ -40,6 +40,9 @@ class Description:
     game_class: Callable[..., Game[Any]]
     #: 1 for a game played for points, or 2 for a zero-sum game between Black and White.
     players = 2
+    #: False for a game written in Python. Its moves are the user's own values, searches give its
+    #: utilities as they are, and it is played on one thread.
+    is_native = True
     #: Whether anything after the start is drawn at random.
     has_chance = False
     #: Whether the first position is dealt from a seed, so that games need no openings.
@@ -92,6 +95,16 @@ class Description:
         copy: Board = board.reseeded(seed) if self.has_chance else board.copy()
         return copy
 
+    def rules_key(self, board: Any) -> object:
+        """The same for the boards of this game that one native player can serve."""
+        return repr(board.rules)
+
+    def followed(self, board: Any, path: list[Any]) -> Board:
+        """A copy of the board after the path of a trace's node."""
+        after: Board = board.copy()
+        after.push_moves(path)
+        return after
+
     def afterstate(self, board: Any, move: Any) -> Board:
         """The position after a move, before any chance."""
         child: Board = board.copy()
@@ -119,9 +132,13 @@ class Description:
 
     # Searches
 
-    def default_evaluator(self, board: Any) -> EvaluatorLike:
-        """What a search of this board uses if it is given no evaluator."""
+    def default_evaluator(self, board: Any) -> EvaluatorLike | None:
+        """What a search of this board uses if it is given no evaluator. None says 0 everywhere."""
         return self._first_evaluator
+
+    def default_depth(self, board: Any) -> int | None:
+        """How deep a search with no limit goes, if not as deep as that search usually does."""
+        return None
 
     @functools.cached_property
     def _first_evaluator(self) -> Evaluator:

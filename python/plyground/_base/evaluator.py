@@ -117,7 +117,7 @@ def _kind_of_file(content: bytes, place: files.StrPath) -> type[Evaluator]:
 
 def for_core(
     evaluator: EvaluatorLike | None, board: _core.Board
-) -> _core.Heuristic | EvaluatorLike:
+) -> _core.Heuristic | EvaluatorLike | None:
     """An evaluator as the extension takes it. None stands for the board's default."""
     chosen: Any = evaluator
     if chosen is None:

@@ -15,8 +15,6 @@ from plyground._support import checks
 if TYPE_CHECKING:
     import threading
 
-    from plyground._base.moves import MoveLike
-
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
 _RECORDS = ("players", "headers", "times", "comments")
@@ -25,7 +23,9 @@ _ENDING_HEADERS = ("Termination", "Score", "Margin", "TheoreticalScore", "Theore
 
 
 class Game(Generic[_BoardT]):
-    """The base of each game's `Game`: a board with its players, clocks and record.
+    """A board with its players, clocks and record. A player of None is a person.
+
+    Each built-in game has a subclass, which needs no board. This class takes any board for two.
 
     Attributes:
         board: The game's own board, a copy of the one given, at the present position.
@@ -37,16 +37,24 @@ class Game(Generic[_BoardT]):
 
     __module__ = "plyground"
 
-    _BOARD: ClassVar[type[_core.Board]]
+    _BOARD: ClassVar[type[_core.Board]] = _core.Board
     #: The header that names each side.
-    _SIDES: ClassVar[dict[Color, str]]
+    _SIDES: ClassVar[dict[Color, str]] = {Color.BLACK: "Black", Color.WHITE: "White"}
 
-    def __init__(self, players: dict[Color, AgentLike | None], board: _BoardT | None, /) -> None:
-        if not hasattr(self, "_BOARD"):
-            raise TypeError("Game is only a base class: use othello.Game, or Game.from_board")
+    def __init__(
+        self,
+        black: AgentLike | None = None,
+        white: AgentLike | None = None,
+        board: _BoardT | None = None,
+    ) -> None:
+        if board is None and self._BOARD is _core.Board:
+            raise TypeError("Game needs a board, as in Game(black, white, Nim().board())")
         given: Any = self._BOARD() if board is None else board_checks.board(board)
         if not isinstance(given, self._BOARD):
             raise TypeError(f"this game needs a board of {self._BOARD().game}, not {given.game}")
+        if describe(given).players != len(self._SIDES):
+            raise TypeError(f"{describe(given).title} has one player: use {given.game}.Game")
+        players = dict(zip(self._SIDES, (black, white), strict=False))
         self.board: _BoardT = given.copy()  # type: ignore[assignment]
         self.players = players
         self.headers: dict[str, str] = {}
@@ -65,18 +73,32 @@ class Game(Generic[_BoardT]):
         return describe(board_checks.board(board)).new_game(board)
 
     @property
-    def moves(self) -> list[int]:
+    def black(self) -> AgentLike | None:
+        """Black's agent, or None for a person."""
+        return self.players[Color.BLACK]
+
+    @property
+    def white(self) -> AgentLike | None:
+        """White's agent, or None for a person."""
+        return self.players.get(Color.WHITE)
+
+    @property
+    def moves(self) -> list[Any]:
         """All the moves on the board, those made before the game took it over included."""
         return self.board.moves
 
     @property
     def clocks(self) -> dict[Color, float]:
         """The seconds that each side has used on its moves."""
-        sides = list(self._SIDES)
-        clocks = dict.fromkeys(sides, 0.0)
-        to_move, ply = sides.index(self.board.turn), self.board.ply
+        clocks, board = dict.fromkeys(self._SIDES, 0.0), self.board.copy()
+        # Turns need not alternate, so the board is asked who made each move.
+        movers = {}
+        while board.ply:
+            board.pop()
+            movers[board.ply] = board.turn
         for index, seconds in self.times.items():
-            clocks[sides[(to_move + ply - index) % len(sides)]] += seconds
+            if index in movers:
+                clocks[movers[index]] += seconds
         return clocks
 
     @property
@@ -93,16 +115,17 @@ class Game(Generic[_BoardT]):
         self._recorded_result = checks.optional_integer("result", result, *bounds)
 
     def _board_result(self) -> int | None:
-        raise NotImplementedError
+        utility = self.board._payoff
+        return (utility > 0) - (utility < 0) if self.board.is_over() else None
 
     def _result_if_lost_by(self, side: Color) -> int:
-        raise NotImplementedError
+        return -side
 
     def is_over(self) -> bool:
         """Whether the game has a result, on the board or recorded."""
         return self.result is not None
 
-    def push(self, move: MoveLike, *, seconds: float | None = None) -> None:
+    def push(self, move: Any, *, seconds: float | None = None) -> None:
         """Plays a move for the side to move, and charges its clock.
 
         The charge is `seconds`, or else the time since the last move.
@@ -115,7 +138,7 @@ class Game(Generic[_BoardT]):
         self.times[self.board.ply - 1] = taken
         self._turn_started = time.monotonic()
 
-    def undo(self) -> int:
+    def undo(self) -> Any:
         """Takes back the last move, with its time, its comment and any result, and returns it."""
         move = self.board.pop()
         self.times.pop(self.board.ply, None)
@@ -135,7 +158,7 @@ class Game(Generic[_BoardT]):
         self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
 
-    def step(self) -> int | None:
+    def step(self) -> Any:
         """Lets the agent whose turn it is move, and returns its move, or None if it forfeits."""
         agent = self.players[self.board.turn]
         if self.is_over() or agent is None:
@@ -188,37 +211,7 @@ class Game(Generic[_BoardT]):
         return self.board._repr_svg_()
 
 
-class TwoPlayerGame(Game[_BoardT]):
-    """A game between Black and White."""
-
-    _SIDES: ClassVar[dict[Color, str]] = {Color.BLACK: "Black", Color.WHITE: "White"}
-
-    def __init__(
-        self,
-        black: AgentLike | None = None,
-        white: AgentLike | None = None,
-        board: _BoardT | None = None,
-    ) -> None:
-        super().__init__({Color.BLACK: black, Color.WHITE: white}, board)
-
-    @property
-    def black(self) -> AgentLike | None:
-        """Black's agent, or None for a person."""
-        return self.players[Color.BLACK]
-
-    @property
-    def white(self) -> AgentLike | None:
-        """White's agent, or None for a person."""
-        return self.players[Color.WHITE]
-
-    def _board_result(self) -> int | None:
-        return int(self.board._payoff) if self.board.is_over() else None
-
-    def _result_if_lost_by(self, side: Color) -> int:
-        return -side
-
-
-def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | None = None) -> int:
+def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | None = None) -> Any:
     """The legal move that any agent chooses. Python code sees only a copy, without its future.
 
     `stop` cancels a built-in agent or an outside engine; other Python code runs to its end.
@@ -226,8 +219,7 @@ def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | No
     if is_built_in(agent):
         return agent.search(board, stop=stop).move
     if hasattr(agent, "_choose"):
-        move: int = agent._choose(board.copy(), stop)
-        return move
+        return agent._choose(board.copy(), stop)
     checks.function("an agent", agent)
     player = _core.python_player(board, agent, agent_name(agent))
     return player.search(board, [board.key(), board.ply], False, None).action

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from plyground._base.description import Description
 
 #: The built-in games. Each has a package of its name, which registers it when first imported.
-NAMES = (*_core.DUELS, *_core.SOLITAIRES)
+NAMES = tuple(_core.GAMES)
 
 _registered: dict[str, Description] = {}
 

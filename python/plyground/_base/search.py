@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from plyground import _core
+from plyground._base.registry import describe
 
 if TYPE_CHECKING:
     import numpy as np
@@ -38,9 +39,11 @@ copyreg.pickle(_core.Trace, _stored)  # type: ignore[arg-type]
 class Node:
     """One visit of a traced search. Scores and windows are for the side to move at the node.
 
+    At a chance node they are for Black.
+
     Attributes:
         index: The node's place in the order of the search.
-        move: The move that led here; None at the root and after a turn of chance.
+        move: The move or the listed outcome that led here; None at the root and after a sample.
         depth: The plies that were left to search.
         alpha: The lower end of the window on entry; None in a search without windows.
         beta: The upper end of that window.
@@ -49,7 +52,11 @@ class Node:
         pruned: The moves that a "beta" or "width" cutoff left untried.
         visits: In MCTS, how many simulations passed through.
         prior: In MCTS with a network, the probability that it gave the move.
+        probability: That of the outcome of chance that led here, in a game that lists them.
     """
+
+    # The nodes that 0.1.0 pickled have none.
+    probability: float | None = None
 
     __module__ = "plyground"
 
@@ -59,15 +66,16 @@ class Node:
         self._parent, self._packed = fields["parent"], fields["packed"]
         self._end: int = fields["end"]
         self.index = index
-        self.move: int | None = fields["action"]
+        self.move: Any = fields["action"]
         self.depth: int = fields["depth"]
         self.alpha: float | None = fields["window"] and fields["window"][0]
         self.beta: float | None = fields["window"] and fields["window"][1]
         self.score: float | None = fields["score"]
         self.cutoff: Literal["beta", "table", "width"] | None = fields["cutoff"]
-        self.pruned: list[int] = fields["pruned"]
+        self.pruned: list[Any] = fields["pruned"]
         self.visits: int | None = fields["visits"]
         self.prior: float | None = fields["prior"]
+        self.probability = fields.get("probability")
 
     @property
     def parent(self) -> Node | None:
@@ -80,10 +88,15 @@ class Node:
         return _siblings(self._trace, self.index + 1, self._end, self._root)
 
     @property
-    def path(self) -> list[int]:
-        """The moves from the root to here."""
-        above = [] if (parent := self.parent) is None else parent.path
-        return above if self.move is None else [*above, self.move]
+    def path(self) -> list[Any]:
+        """The moves from the root to here, with any listed outcomes of chance."""
+        path, fields = [], self._trace.node(self.index)
+        while fields["parent"] is not None:
+            # A user's move may itself be None.
+            if fields["action"] is not None or fields.get("has_action"):
+                path.append(fields["action"])
+            fields = self._trace.node(fields["parent"])
+        return path[::-1]
 
     @property
     def size(self) -> int:
@@ -98,9 +111,7 @@ class Node:
         """The position at this node, as a new board."""
         if self._packed:
             return self._root._unpacked(self._packed)
-        board = self._root.copy()
-        board.push_moves(self.path)
-        return board
+        return describe(self._root).followed(self._root, self.path)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Node) and (self._trace, self.index) == (other._trace, other.index)
@@ -136,16 +147,17 @@ class SearchResult:
         nodes: The positions visited, with the root, over all depths; in MCTS, the simulations.
         seconds: The time taken.
         board: A copy of the board that was searched.
-        visits: From MCTS, a count for each action.
+        visits: From MCTS, a count for each action. In a game written in Python those are its
+            `all_actions`, or without them the board's legal moves.
         policy: From MCTS, a probability for each action, to train a network on.
         passes: When traced, the root of each depth searched.
     """
 
     __module__ = "plyground"
 
-    move: int
+    move: Any
     score: float | None
-    pv: list[int]
+    pv: list[Any]
     depth: int
     nodes: int
     seconds: float

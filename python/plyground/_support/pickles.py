@@ -20,7 +20,7 @@ _MOVED = {
     "arena._fixtures": "arena._playing",
     "tune._subject": "tune._target",
 }
-_RENAMED = {"DuelGame": "TwoPlayerGame", "Fixture": "Pairing"}
+_RENAMED = {"DuelGame": "Game", "Fixture": "Pairing"}
 _PACKAGE = "plyground."
 
 

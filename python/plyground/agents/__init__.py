@@ -6,7 +6,7 @@ from plyground._support.pickles import publish
 from plyground.agents._engines import ScoredMove
 from plyground.agents._mcts import MCTS, Network
 from plyground.agents._random import Random
-from plyground.agents._teaching import AlphaBeta, Expectimax, Minimax
+from plyground.agents._teaching import AlphaBeta, Expectimax, Expectiminimax, Minimax
 
 __all__ = [
     "MCTS",
@@ -15,6 +15,7 @@ __all__ = [
     "AlphaBeta",
     "Cancelled",
     "Expectimax",
+    "Expectiminimax",
     "Minimax",
     "Network",
     "Random",

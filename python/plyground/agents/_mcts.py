@@ -47,8 +47,8 @@ class MCTS(Agent):
     """Monte Carlo tree search, for any game.
 
     It judges new positions by random playouts or an `evaluator` and selects by UCT, or judges them
-    by a `network` and selects by PUCT. Its `score` is from -1 to 1, or the points to come in a game
-    for one, and its `nodes` are its simulations.
+    by a `network` and selects by PUCT. Its `nodes` are its simulations. Its `score` is from -1 to
+    1, or the points to come in a game for one, or the utility in a game written in Python.
 
     Attributes:
         simulations: For each move. It is 800 unless `time` is given.
@@ -58,7 +58,8 @@ class MCTS(Agent):
         time: Seconds for a move.
         evaluator: Judges positions in place of playouts. With two players the value is
             `tanh(score / scale)`.
-        scale: By default 1 for a Python function, and measured for a native evaluator.
+        scale: By default 1 for a Python function, and measured for a native evaluator. In a game
+            written in Python, an evaluator gives utilities unless this is set.
         exploration: The weight of trying moves, for values from 0 to 1: 0.7 in UCT, 1.25 in PUCT.
         candidates: Whether to try only `board.candidates()`, where a game has them. By default it
             does so unless there is a network.
@@ -140,9 +141,18 @@ class MCTS(Agent):
     def _remembers(self) -> bool:
         return self.reuse
 
+    def _scale(self, board: _core.Board) -> float | None:
+        """None leaves the evaluator's scores as they are."""
+        if describe(board).players == 1:
+            return None
+        if not describe(board).is_native:
+            return self.scale
+        if self.scale is None and is_native(self.evaluator):
+            return _typical_scale(self.evaluator, board)
+        return self.scale or 1.0
+
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = None if self.evaluator is None else for_core(self.evaluator, board)
-        measured = self.scale is None and is_native(self.evaluator) and describe(board).players == 2
         is_unlimited = self.simulations is None and self.time is None
         return _core.mcts(
             board,
@@ -151,7 +161,7 @@ class MCTS(Agent):
                 "seconds": self.time,
                 "network": self.network,
                 "evaluator": evaluator,
-                "scale": _typical_scale(self.evaluator, board) if measured else self.scale or 1.0,
+                "scale": self._scale(board),
                 "exploration": self.exploration,
                 "candidates": self.network is None if self.candidates is None else self.candidates,
                 "noise": self.noise,

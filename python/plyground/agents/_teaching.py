@@ -3,8 +3,9 @@
 from dataclasses import KW_ONLY
 
 from plyground import _core
-from plyground._base.agent import Agent, check_limits, limits, settings
+from plyground._base.agent import Agent, Limits, check_limits, limits, settings
 from plyground._base.evaluator import for_core
+from plyground._base.registry import describe
 from plyground._support import checks
 from plyground.evaluators import EvaluatorLike
 
@@ -27,13 +28,17 @@ class _DepthFirst(Agent):
         if self.evaluator is not None:
             checks.function("evaluator", self.evaluator)
 
+    def _limits(self, board: _core.Board, usual_depth: int) -> Limits:
+        return limits(self, (describe(board).default_depth(board) or usual_depth, None, None))
+
 
 @settings
 class Minimax(_DepthFirst):
     """Plain minimax, for two players.
 
-    A finished game n plies from the root is worth `WIN - n` to its winner and 0 when drawn. Any
-    other leaf is worth what the evaluator says. Of equal moves it plays the lowest.
+    A finished game n plies from the root is worth `WIN - n` to its winner and 0 when drawn, or its
+    utility if it is written in Python. Any other leaf is worth what the evaluator says. Of equal
+    moves it plays the first.
 
     Attributes:
         depth: Plies to search; a pass is one. It is 3 if no limit is given.
@@ -45,7 +50,7 @@ class Minimax(_DepthFirst):
 
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = for_core(self.evaluator, board)
-        return _core.minimax(board, limits(self, (3, None, None)), evaluator, self.width)
+        return _core.minimax(board, self._limits(board, 3), evaluator, self.width)
 
 
 @settings
@@ -79,7 +84,7 @@ class AlphaBeta(_DepthFirst):
     def _player(self, board: _core.Board) -> _core.Player:
         return _core.alpha_beta(
             board,
-            limits(self, (6, None, None)),
+            self._limits(board, 6),
             for_core(self.evaluator, board),
             self.width,
             [getattr(self, name) for name in _REFINEMENTS],
@@ -88,19 +93,22 @@ class AlphaBeta(_DepthFirst):
 
 @settings
 class Expectimax(_DepthFirst):
-    """Expectimax, for one player against chance.
+    """Expectimax: the best move, when all else is up to chance.
 
-    A line of play is worth the points that it scores, plus what the evaluator says of its last
-    afterstate. A game that ends after n moves is worth `n - WIN`. Chance is drawn from the
-    position's key, so the same position always gets the same move.
+    An opponent is taken to move uniformly at random, and scores are as in `Expectiminimax`.
+
+    In a game for one, a line of play is worth the points that it scores, plus what the evaluator
+    says of its last afterstate. A game that ends after n moves is worth `n - WIN`. Chance is
+    sampled from the position's key, so the same position always gets the same move.
 
     Attributes:
         depth: Moves to look ahead. It is 1 if no limit is given.
         evaluator: A native evaluator or a function of a board; by default the game's own.
         time: Seconds for a move. The search deepens, and its last finished depth stands.
         nodes: The most positions to visit, in the same way.
-        width: Only this many moves, the best at one ply, are searched deeper; None for all.
-        samples: How many outcomes of chance are averaged after each move.
+        width: Where chance is sampled, only this many moves, the best at one ply, are searched
+            deeper; None for all.
+        samples: How many samples of chance are averaged after each move.
     """
 
     _: KW_ONLY
@@ -113,5 +121,25 @@ class Expectimax(_DepthFirst):
 
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = for_core(self.evaluator, board)
-        given = limits(self, (1, None, None))
-        return _core.expectimax(board, given, evaluator, self.width, self.samples)
+        given = self._limits(board, 1)
+        if describe(board).players == 1:
+            return _core.expectimax(board, given, evaluator, self.width, self.samples)
+        if self.width not in (None, Expectimax.width) or self.samples != Expectimax.samples:
+            raise ValueError(
+                f"Expectimax tries every move and outcome of {describe(board).title}: width and "
+                "samples are for a game whose chance is sampled"
+            )
+        return _core.expectimax(board, given, evaluator, None, self.samples)
+
+
+@settings
+class Expectiminimax(_DepthFirst):
+    """Minimax with chance nodes, each worth the average of its outcomes by their probabilities.
+
+    Chance uses no ply of depth, so the evaluator always meets a player's turn. `depth` (3 if no
+    limit is given), `evaluator`, `time`, `nodes` and `width` are as in `Minimax`.
+    """
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        evaluator = for_core(self.evaluator, board)
+        return _core.expectiminimax(board, self._limits(board, 3), evaluator, self.width)

@@ -52,7 +52,7 @@ def _play_batch(
     players = [native_player(agent, pairings[0].board) for agent in agents]
     records = _core.play_games(players, pairings, seed, max_moves, threads, watch)
     # As lists, the moves and times of a million games would take gigabytes.
-    return [Record(array("H", r[0]), array("f", r[1]), *r[2:]) for r in records]
+    return [Record(array("H", r[0]), array("f", r[1]), *r[2:6]) for r in records]
 
 
 def check_players(agents: list[AgentLike], board: _core.Board, executor: object) -> None:

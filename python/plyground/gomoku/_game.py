@@ -3,8 +3,7 @@
 from typing import Any, Final
 
 from plyground import _core
-from plyground._base import board_checks
-from plyground._base.game import TwoPlayerGame
+from plyground._base import board_checks, game
 from plyground._core import GomokuBoard as Board
 
 #: The names that `Board(rule=...)` takes.
@@ -12,7 +11,7 @@ RULES: Final[tuple[str, ...]] = tuple(_core.GOMOKU_RULES)
 SIZES = range(3, 27)
 
 
-class Game(TwoPlayerGame[Board]):
+class Game(game.Game[Board]):
     """A game of Gomoku between two agents. A player of None is a person."""
 
     _BOARD = Board

@@ -19,7 +19,7 @@ class Game(game.Game[Board]):
     _SIDES: ClassVar[dict[Color, str]] = {Color.BLACK: "Player"}
 
     def __init__(self, player: AgentLike | None = None, board: Board | None = None) -> None:
-        super().__init__({Color.BLACK: player}, board)
+        super().__init__(player, None, board)
 
     @property
     def player(self) -> AgentLike | None:

@@ -3,8 +3,7 @@
 from typing import Any, Final
 
 from plyground import _core
-from plyground._base import board_checks
-from plyground._base.game import TwoPlayerGame
+from plyground._base import board_checks, game
 from plyground._core import OthelloBoard as Board
 
 #: The move of a side that has no square to play.
@@ -13,7 +12,7 @@ PASS: Final = 64
 OPENINGS: Final[tuple[str, ...]] = tuple(_core.OTHELLO_OPENINGS)
 
 
-class Game(TwoPlayerGame[Board]):
+class Game(game.Game[Board]):
     """A game of Othello between two agents. A player of None is a person."""
 
     _BOARD = Board

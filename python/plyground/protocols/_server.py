@@ -148,7 +148,7 @@ class Server:
         # A native search that is late was kept waiting for the processor, as any other would be.
         keeps_time = not calls_python(agent) and hasattr(agent, "time")
         work = functools.partial(choose_move, agent, board.copy())
-        move = self._think(work, math.inf if keeps_time else limits.cutoff)
+        move: int | None = self._think(work, math.inf if keeps_time else limits.cutoff)
         if move is None:
             move = _STAND_IN(board)
             self._remark(f"{self._name} ran out of time, so a one-ply search moved for it")

@@ -11,7 +11,7 @@ from typing import Any
 
 from plyground._base import registry
 from plyground._base.description import Description
-from plyground.agents import MCTS, AgentLike, AlphaBeta, Expectimax, Minimax, Random
+from plyground.agents import MCTS, AgentLike, AlphaBeta, Expectimax, Expectiminimax, Minimax, Random
 from plyground.evaluators import Evaluator
 from plyground.protocols._gomocup_agent import GomocupAgent
 from plyground.protocols._gomocup_server import GomocupServer
@@ -25,6 +25,7 @@ _SEARCHES = {
     "minimax": Minimax,
     "alphabeta": AlphaBeta,
     "expectimax": Expectimax,
+    "expectiminimax": Expectiminimax,
     "mcts": MCTS,
 }
 _OUTSIDE_ENGINES = {"gtp": GtpAgent, "nboard": NBoardAgent, "gomocup": GomocupAgent}

@@ -12,11 +12,11 @@ use crate::bindings::agents::Player;
 use crate::bindings::board::PyBoard;
 use crate::bindings::convert::{self, integer, optional_integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
-use crate::bindings::games::{Exposed, Listed};
+use crate::bindings::games::{BuiltIn, Exposed, Listed};
 use crate::bindings::moves;
 use crate::game::board::Board;
-use crate::game::{Color, Duel, Move, Position as _};
-use crate::games::gomoku::{ClassicScorer, Patterns, Position, RULES, Rules};
+use crate::game::{Color, Game, Grid, Move, Rules};
+use crate::games::gomoku::{ClassicScorer, Patterns, Position, RULES, Variant};
 use crate::search::list_moves;
 use crate::support::error::{Result, choose};
 use crate::{require, with_cpu};
@@ -32,8 +32,8 @@ pub struct GomokuBoard {
     listed: Mutex<Option<(Vec<Move>, Py<PyList>)>>,
 }
 
-impl Exposed for Position {
-    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+impl BuiltIn for Position {
+    fn instance(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
         Ok(Bound::new(py, PyBoard::initializer(board, GomokuBoard::default()))?.into_any())
     }
 
@@ -48,8 +48,8 @@ fn position<'a>(this: &'a PyRef<GomokuBoard>) -> PyResult<&'a Position> {
     Ok(Position::board(this.as_super())?.position())
 }
 
-fn rules(size: i64, rule: &str, connect: i64) -> Result<Rules> {
-    Rules::new(size, choose("rule", rule, &RULES)?, connect)
+fn rules(size: i64, rule: &str, connect: i64) -> Result<Variant> {
+    Variant::new(size, choose("rule", rule, &RULES)?, connect)
 }
 
 fn empty_board(size: i64, rule: &str, connect: i64, first: i64) -> Result<Board<Position>> {
@@ -111,7 +111,7 @@ impl GomokuBoard {
     fn legal_moves(this: PyRef<'_, Self>) -> PyResult<Bound<'_, PyList>> {
         // A move usually takes just one point off the last list, and Python copies a list several
         // times faster than it builds one.
-        let (py, moves) = (this.py(), position(&this)?.all_legal_moves());
+        let (py, moves) = (this.py(), position(&this)?.all_legal_moves()?);
         let Ok(mut listed) = this.listed.try_lock() else { return PyList::new(py, moves) };
         let list = match listed
             .take()
@@ -164,7 +164,7 @@ impl GomokuBoard {
         require!(width.is_none_or(|width| width > 0), "width must be at least 1");
         let position = position(&this)?;
         let mut moves = Vec::new();
-        with_cpu!(|cpu| list_moves(cpu, position, width.map(|width| width as usize), &mut moves));
+        with_cpu!(|cpu| list_moves(cpu, position, width.map(|width| width as usize), &mut moves))?;
         Ok(moves)
     }
 }
@@ -189,11 +189,13 @@ fn classic_marks(
     convert::array(board.py(), marks, &[position.size(); 2])
 }
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+/// Returns the game's name.
+pub fn register(module: &Bound<PyModule>) -> PyResult<&'static str> {
     engine::register(module)?;
     module.add("GomokuBoard", module.py().get_type::<GomokuBoard>())?;
     module.add("GOMOKU_RULES", RULES.map(|(name, _)| name))?;
     module.add_function(wrap_pyfunction!(gomoku_patterns, module)?)?;
     module.add_function(wrap_pyfunction!(classic_scorer, module)?)?;
-    module.add_function(wrap_pyfunction!(classic_marks, module)?)
+    module.add_function(wrap_pyfunction!(classic_marks, module)?)?;
+    Ok(Position::NAME)
 }

@@ -9,10 +9,10 @@ use pyo3::types::PyDict;
 use crate::bindings::board::PyBoard;
 use crate::bindings::convert::{self, integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
-use crate::bindings::games::{Exposed, Listed};
+use crate::bindings::games::{BuiltIn, Exposed, Listed};
 use crate::bindings::moves;
-use crate::game::Position as _;
 use crate::game::board::Board;
+use crate::game::{Game, Grid};
 use crate::games::lines::{COLORS, Options, Position, SCORINGS, Windows};
 use crate::require;
 use crate::support::error::{Result, choose};
@@ -24,8 +24,9 @@ use crate::support::error::{Result, choose};
 #[pyclass(extends = PyBoard, name = "Board", module = "plyground.lines")]
 pub struct LinesBoard;
 
-impl Exposed for Position {
-    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+impl BuiltIn for Position {
+    fn instance(py: Python<'_>, mut board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+        *board.position_mut() = board.position().without_landing();
         Ok(Bound::new(py, PyBoard::initializer(board, LinesBoard))?.into_any())
     }
 
@@ -164,7 +165,8 @@ impl LinesBoard {
     ) -> PyResult<Bound<'py, PyAny>> {
         let board = board(&this)?;
         let action = board.check(moves::action(board.position(), r#move)?)?;
-        let after = board.position().before_chance(action);
+        let mut after = *board.position();
+        after.move_ball(action);
         Position::to_python(this.py(), Board::seeded(after, board.seed()))
     }
 
@@ -182,9 +184,11 @@ fn lines_windows(weights: Option<Vec<f64>>) -> PyResult<PyHeuristic> {
     PyHeuristic::weighted(Windows, weights)
 }
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+/// Returns the game's name.
+pub fn register(module: &Bound<PyModule>) -> PyResult<&'static str> {
     engine::register(module)?;
     module.add("LinesBoard", module.py().get_type::<LinesBoard>())?;
     module.add("LINES_SCORINGS", SCORINGS.map(|(name, _)| name))?;
-    module.add_function(wrap_pyfunction!(lines_windows, module)?)
+    module.add_function(wrap_pyfunction!(lines_windows, module)?)?;
+    Ok(Position::NAME)
 }

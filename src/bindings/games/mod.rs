@@ -9,13 +9,23 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use super::board::PyBoard;
-use crate::game::Position;
+use super::moves;
 use crate::game::board::Board;
+use crate::game::{Color, Game, Grid, Move};
+use crate::games;
 
-/// A game that Python can play.
-pub trait Exposed: Position + Listed {
+/// Adds each game's classes and functions to the module.
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add(
+        "GAMES",
+        [othello::register(module)?, gomoku::register(module)?, lines::register(module)?],
+    )
+}
+
+/// What a game written in Rust tells the bindings.
+pub trait BuiltIn: Game + Grid + Listed {
     /// Wraps a board in this game's own Python class.
-    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>>;
+    fn instance(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>>;
 
     /// Adds the constructor's arguments that make a board under the same rules.
     fn describe_rules(&self, _rules: &Bound<PyDict>) -> PyResult<()> {
@@ -23,12 +33,53 @@ pub trait Exposed: Position + Listed {
     }
 
     fn move_from_pair(&self, first: &Bound<PyAny>, second: &Bound<PyAny>) -> PyResult<i64> {
-        super::moves::cell_at(self, first, second)
+        moves::cell_at(self, first, second)
+    }
+}
+
+/// A game that Python can play: a built-in one, or one written in Python.
+pub trait Exposed: Game + Listed {
+    /// Whether its rules need the GIL, and its moves are the user's own values.
+    const CALLS_PYTHON: bool = false;
+
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>>;
+
+    /// The number of a move as a user gave it. It may be illegal, or out of range.
+    fn read_move(&self, given: &Bound<PyAny>) -> PyResult<i64>;
+
+    /// A move as users are given it.
+    fn move_value<'py>(&self, py: Python<'py>, action: Move) -> PyResult<Bound<'py, PyAny>> {
+        Ok(action.into_pyobject(py)?.into_any())
+    }
+
+    /// Who moves, as users are told; `None` for chance.
+    fn shown_turn(&self, _py: Python) -> PyResult<Option<Color>> {
+        Ok(Some(self.turn()))
+    }
+
+    /// Checks that networks, datasets and environments can take the game.
+    fn require_encoding(&self) -> PyResult<()> {
+        Ok(())
+    }
+}
+
+impl<P: BuiltIn> Exposed for P {
+    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+        Self::instance(py, board)
+    }
+
+    #[inline]
+    fn read_move(&self, given: &Bound<PyAny>) -> PyResult<i64> {
+        moves::action(self, given)
     }
 }
 
 /// A game that [`AnyBoard`] can hold.
-pub trait Listed: Position {
+pub trait Listed: Game {
     fn wrap(board: Board<Self>) -> AnyBoard;
 
     fn find(board: &AnyBoard) -> Option<&Board<Self>>;
@@ -48,39 +99,32 @@ pub fn wrong_game(what: &str, expected: &str, found: &str) -> PyErr {
     PyTypeError::new_err(format!("{what} is for {expected}, not for {found}"))
 }
 
-/// Defines all that depends on which games there are. `$d` is a dollar sign, for the inner macro.
+/// Defines all that depends on which types of position there are. `$d` is a dollar sign, for the
+/// inner macro.
 macro_rules! list_games {
-    ($d:tt duels: $($duel:ident),+; solitaires: $($solitaire:ident),+) => {
-        list_games!(@every $($duel,)+ $($solitaire),+);
+    ($d:tt $($game:ident: $position:ty,)+) => {
+        list_games!(@every $($game: $position,)+ Python: super::rules::Position,);
 
-        /// Matches an [`AnyBoard`], with one expression for the duels and one for the solitaires.
+        /// Matches an [`AnyBoard`], with one expression for the built-in games and one for a game
+        /// written in Python.
         macro_rules! by_kind {
-            ($d any:expr, |$d two:pat_param| $d for_two:expr, |$d one:pat_param| $d for_one:expr) => {
+            ($d any:expr, |$d ours:pat_param| $d for_ours:expr, |$d theirs:pat_param| $d for_theirs:expr) => {
                 match $d any {
-                    $($d crate::bindings::games::AnyBoard::$duel($d two) => $d for_two,)+
-                    $($d crate::bindings::games::AnyBoard::$solitaire($d one) => $d for_one,)+
+                    $($d crate::bindings::games::AnyBoard::$game($d ours) => $d for_ours,)+
+                    $d crate::bindings::games::AnyBoard::Python($d theirs) => $d for_theirs,
                 }
             };
         }
 
         pub(super) use by_kind;
-
-        pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-            module.add("DUELS", [$(crate::games::$duel::Position::NAME),+])?;
-            module.add("SOLITAIRES", [$(crate::games::$solitaire::Position::NAME),+])?;
-            $($duel::register(module)?;)+
-            $($solitaire::register(module)?;)+
-            Ok(())
-        }
     };
-    (@every $($game:ident),+) => {
+    (@every $($game:ident: $position:ty,)+) => {
         #[derive(Clone)]
-        #[allow(non_camel_case_types, reason = "each variant has the name of its game's module")]
         pub enum AnyBoard {
-            $($game(Box<Board<crate::games::$game::Position>>)),+
+            $($game(Box<Board<$position>>)),+
         }
 
-        $(impl Listed for crate::games::$game::Position {
+        $(impl Listed for $position {
             fn wrap(board: Board<Self>) -> AnyBoard {
                 AnyBoard::$game(Box::new(board))
             }
@@ -93,7 +137,11 @@ macro_rules! list_games {
     };
 }
 
-list_games!($ duels: othello, gomoku; solitaires: lines);
+list_games! { $
+    Othello: games::othello::Position,
+    Gomoku: games::gomoku::Position,
+    Lines: games::lines::Position,
+}
 
 /// Evaluates a generic expression for whichever game an [`AnyBoard`] holds.
 macro_rules! each_game {

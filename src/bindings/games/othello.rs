@@ -9,10 +9,10 @@ use crate::bindings::agents::Player;
 use crate::bindings::board::PyBoard;
 use crate::bindings::convert::{integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
-use crate::bindings::games::{Exposed, Listed};
+use crate::bindings::games::{BuiltIn, Exposed, Listed};
 use crate::bindings::{moves, watch};
 use crate::game::board::{Board, in_range};
-use crate::game::{Color, Duel, Position as _};
+use crate::game::{Color, Game, Rules};
 use crate::games::othello::{self, HistoryPlayer, Position, Squares, Stability, Strategy};
 use crate::require;
 use crate::search::MAX_DEPTH;
@@ -25,8 +25,8 @@ use crate::support::simd;
 #[pyclass(extends = PyBoard, name = "Board", module = "plyground.othello")]
 pub struct OthelloBoard;
 
-impl Exposed for Position {
-    fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
+impl BuiltIn for Position {
+    fn instance(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
         Ok(Bound::new(py, PyBoard::initializer(board, OthelloBoard))?.into_any())
     }
 }
@@ -107,7 +107,7 @@ impl OthelloBoard {
 
     /// Black's discs minus White's. Once the game is over, the winner also gets the empty squares.
     fn margin(this: PyRef<Self>) -> PyResult<i32> {
-        Ok(position(&this)?.margin())
+        Ok(position(&this)?.disc_margin())
     }
 
     /// Black's discs and White's, as integers in which bit `m` is square `m`.
@@ -149,7 +149,8 @@ fn history_player(depth: u32, endgame: u32) -> PyResult<Player> {
     Ok(Player::new(HistoryPlayer::new(depth, endgame)?))
 }
 
-pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+/// Returns the game's name.
+pub fn register(module: &Bound<PyModule>) -> PyResult<&'static str> {
     engine::register(module)?;
     module.add("OthelloBoard", module.py().get_type::<OthelloBoard>())?;
     module.add("OTHELLO_OPENINGS", othello::OPENINGS.map(|(name, _)| name))?;
@@ -158,5 +159,6 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(othello_squares, module)?)?;
     module.add_function(wrap_pyfunction!(othello_strategy, module)?)?;
     module.add_function(wrap_pyfunction!(othello_stability, module)?)?;
-    module.add_function(wrap_pyfunction!(history_player, module)?)
+    module.add_function(wrap_pyfunction!(history_player, module)?)?;
+    Ok(Position::NAME)
 }

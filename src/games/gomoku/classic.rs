@@ -3,7 +3,7 @@
 use super::Position;
 use super::stones::{AXES, Axis, Run, Window};
 use crate::game::board::Board;
-use crate::game::{Move, Position as _};
+use crate::game::{Encoding, Grid, Move, Rules};
 use crate::search::{Agent, Report, Request};
 use crate::support::error::Result;
 
@@ -52,7 +52,7 @@ impl Agent<Position> for ClassicScorer {
         let (position, size) = (board.position(), board.position().size());
         let marks = self.marks(position)?;
         let mark = |action: Move| marks[usize::from(action)];
-        let moves = position.all_legal_moves();
+        let moves = position.all_legal_moves()?;
         // Ties go to the first point in a scan by columns.
         let rank = |&action: &Move| (-mark(action), usize::from(action) % size, action);
         let best = moves.iter().copied().min_by_key(rank).expect("an unfinished game has a move");

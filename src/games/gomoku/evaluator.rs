@@ -2,7 +2,7 @@
 
 use super::Position;
 use super::shapes::{SHAPE_NAMES, SHAPES};
-use crate::game::Position as _;
+use crate::game::Rules;
 use crate::search::Features;
 
 /// The mover's shapes, then the opponent's with a minus sign. They have separate weights because

@@ -13,4 +13,4 @@ pub mod train;
 pub use classic::ClassicScorer;
 pub use evaluator::Patterns;
 pub use position::Position;
-pub use rule::{RULES, Rule, Rules};
+pub use rule::{RULES, Rule, Variant};

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::renju::{self, Foul};
-use super::rule::{Rule, Rules};
+use super::rule::{Rule, Variant};
 use super::shapes::{self, Counts};
 use super::stones::{Axis, MAX_SIZE, Point, REACH, Stones};
 use crate::game::notation::Naming;
 use crate::game::symmetry::Symmetry;
-use crate::game::{self, Color, Duel, Move, Position as _};
+use crate::game::{Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
 use crate::require;
 use crate::support::bits::{Bits, spread_rows};
 use crate::support::error::Result;
@@ -23,7 +23,7 @@ const OPENING_PLIES: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
-    rules: Rules,
+    rules: Variant,
     stones: Stones,
     turn: Color,
     empties: usize,
@@ -39,7 +39,7 @@ fn stone_hash(color: Color, cell: usize) -> u64 {
 }
 
 impl Position {
-    pub fn new(rules: Rules, first: Color) -> Result<Self> {
+    pub fn new(rules: Variant, first: Color) -> Result<Self> {
         require!(
             first == Color::Black || rules.rule() != Rule::Renju,
             "Black moves first in Renju"
@@ -47,13 +47,13 @@ impl Position {
         Ok(Self::empty(rules, first))
     }
 
-    fn empty(rules: Rules, turn: Color) -> Self {
+    fn empty(rules: Variant, turn: Color) -> Self {
         let (stones, empties) = (Stones::new(rules.size()), rules.size().pow(2));
         Self { rules, stones, turn, empties, result: None, hash: 0, shapes: Counts::default() }
     }
 
     /// Any arrangement of stones in which at most one side has won.
-    pub fn from_cells(rules: Rules, cells: &[i8], turn: Color) -> Result<Self> {
+    pub fn from_cells(rules: Variant, cells: &[i8], turn: Color) -> Result<Self> {
         let mut position = Self::empty(rules, turn);
         require!(cells.len() == position.empties, "the cells do not fill the board");
         for (cell, &value) in cells.iter().enumerate().filter(|&(_, &value)| value != 0) {
@@ -68,7 +68,7 @@ impl Position {
     }
 
     #[inline(always)]
-    pub fn rules(&self) -> Rules {
+    pub fn rules(&self) -> Variant {
         self.rules
     }
 
@@ -161,8 +161,7 @@ impl Position {
     }
 }
 
-impl game::Position for Position {
-    const NAME: &'static str = "gomoku";
+impl Rules for Position {
     type Undo = (Move, Counts);
 
     #[inline(always)]
@@ -176,51 +175,30 @@ impl game::Position for Position {
     }
 
     #[inline(always)]
-    fn payoff(&self) -> f64 {
+    fn utility(&self) -> f64 {
         self.result.unwrap_or(0).into()
     }
 
     #[inline(always)]
-    fn num_actions(&self) -> usize {
-        self.size() * self.size()
-    }
-
-    #[inline(always)]
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
+    fn legal_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
         moves.reserve(self.empties);
         self.collect(moves, |_| !0);
+        Ok(())
     }
 
     #[inline(always)]
-    fn candidates(&self, moves: &mut Vec<Move>) {
-        let (size, before) = (self.size(), moves.len());
-        if size > SMALL_BOARD && self.empties == size * size {
-            moves.push((size / 2 * size + size / 2) as Move);
-        } else if size > SMALL_BOARD {
-            moves.reserve(self.empties);
-            self.collect(moves, |row| {
-                let rows = row.saturating_sub(NEARBY)..size.min(row + NEARBY + 1);
-                let stones = rows.fold(0, |stones, row| stones | self.stones.occupied(row));
-                (0..NEARBY).fold(stones, |near, _| near | near << 1 | near >> 1)
-            });
-        }
-        if moves.len() == before {
-            self.legal_moves(moves);
-        }
-    }
-
-    #[inline]
-    fn objection(&self, action: Move) -> Option<&'static str> {
+    fn play(&mut self, _: impl Cpu, action: Move) -> Result<Self::Undo> {
+        let (undo, color) = ((action, self.shapes), self.turn);
         let point = self.stones.point(action.into());
-        if self.stones.color_at(point).is_some() {
-            return Some("the point is taken");
+        let wins = self.rules.winning_axis(&self.stones, color, point).is_some();
+        self.place(color, point);
+        self.turn = color.other();
+        if wins {
+            self.result = Some(color.sign());
+        } else if !self.has_move() {
+            self.result = Some(0);
         }
-        self.foul(&self.stones, self.turn, point).map(Foul::explanation)
-    }
-
-    #[inline(always)]
-    fn step(&mut self, cpu: impl Cpu, action: Move, _: &mut Rng) -> Self::Undo {
-        self.play(cpu, action)
+        Ok(undo)
     }
 
     #[inline(always)]
@@ -233,10 +211,6 @@ impl game::Position for Position {
         self.shapes = shapes;
     }
 
-    fn opening_plies(&self) -> usize {
-        OPENING_PLIES.min(self.rules.connect() as usize - 1)
-    }
-
     #[inline(always)]
     fn key(&self) -> u64 {
         let Self { rules, turn, .. } = *self;
@@ -244,11 +218,36 @@ impl game::Position for Position {
         combine(&[u32::from_le_bytes(setting).into(), self.hash])
     }
 
+    #[inline(always)]
+    fn candidates(&self, moves: &mut Vec<Move>) -> Result<()> {
+        let (size, before) = (self.size(), moves.len());
+        if size > SMALL_BOARD && self.empties == size * size {
+            moves.push((size / 2 * size + size / 2) as Move);
+        } else if size > SMALL_BOARD {
+            moves.reserve(self.empties);
+            self.collect(moves, |row| {
+                let rows = row.saturating_sub(NEARBY)..size.min(row + NEARBY + 1);
+                let stones = rows.fold(0, |stones, row| stones | self.stones.occupied(row));
+                (0..NEARBY).fold(stones, |near, _| near | near << 1 | near >> 1)
+            });
+        }
+        if moves.len() == before {
+            self.legal_moves(moves)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn ordering_score(&self, _: impl Cpu, action: Move) -> i32 {
+        let table = shapes::Table::get(self.rules.connect());
+        table.ordering_score(&self.stones, self.turn, self.stones.point(action.into()))
+    }
+
     /// Moves bare stones, drawn from a list of the empty points, and counts no shapes.
     #[inline(always)]
-    fn playout(&self, _: impl Cpu, rng: &mut Rng) -> f64 {
+    fn playout(&self, _: impl Cpu, rng: &mut Rng) -> Result<f64> {
         if self.is_over() {
-            return self.payoff();
+            return Ok(self.utility());
         }
         let (mut stones, mut color) = (self.stones.clone(), self.turn);
         let mut open = [[0u8; 2]; MAX_SIZE * MAX_SIZE];
@@ -270,16 +269,18 @@ impl game::Position for Position {
                 continue;
             }
             if self.rules.winning_axis(&stones, color, point).is_some() {
-                return color.sign().into();
+                return Ok(color.sign().into());
             }
             stones.toggle(color, point);
             count -= 1;
             open[drawn] = open[count];
             (untried, color) = (count, color.other());
         }
-        0.0
+        Ok(0.0)
     }
+}
 
+impl Grid for Position {
     #[inline(always)]
     fn naming(&self) -> Naming {
         Naming::square(self.rules.size(), true)
@@ -289,27 +290,29 @@ impl game::Position for Position {
     fn cell(&self, cell: usize) -> i8 {
         self.stones.color_at(self.stones.point(cell)).map_or(0, Color::sign)
     }
+}
 
-    #[inline(always)]
-    fn planes(&self) -> usize {
-        3
+impl Notation for Position {
+    fn move_name(&self, action: Move) -> String {
+        self.naming().name(action.into())
     }
 
-    #[inline(always)]
-    fn write_observation(&self, planes: &mut [f32]) {
-        let (own, rest) = planes.split_at_mut(self.num_actions());
-        let (other, turn) = rest.split_at_mut(self.num_actions());
-        for (color, plane) in [(self.turn, own), (self.turn.other(), other)] {
-            spread_rows(plane, self.size(), |row| self.stones.row(color, row));
+    fn parse_move(&self, text: &str) -> Result<Move> {
+        Ok(self.naming().parse(text)? as Move)
+    }
+
+    #[inline]
+    fn illegal_reason(&self, action: Move) -> Result<Option<&'static str>> {
+        let point = self.stones.point(action.into());
+        if self.stones.color_at(point).is_some() {
+            return Ok(Some("the point is taken"));
         }
-        turn.fill(if self.turn == Color::Black { 1.0 } else { 0.0 });
+        Ok(self.foul(&self.stones, self.turn, point).map(Foul::explanation))
     }
+}
 
-    #[inline(always)]
-    fn write_legal_mask(&self, mask: &mut [bool]) {
-        let allowed = if self.is_over() { 0 } else { u32::MAX };
-        spread_rows(mask, self.size(), |row| self.legal_in_row(row, allowed));
-    }
+impl Symmetric for Position {
+    const SYMMETRIES: &'static [Symmetry] = &Symmetry::ALL;
 
     fn transformed(&self, symmetry: Symmetry) -> Self {
         let mut turned = Self { result: self.result, ..Self::empty(self.rules, self.turn) };
@@ -321,8 +324,43 @@ impl game::Position for Position {
         turned
     }
 
+    #[inline]
+    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
+        symmetry.apply(action.into(), self.size()) as Move
+    }
+}
+
+impl Encoding for Position {
+    #[inline(always)]
+    fn num_actions(&self) -> usize {
+        self.size() * self.size()
+    }
+
+    #[inline(always)]
+    fn observation_shape(&self) -> impl AsRef<[usize]> {
+        [3, self.size(), self.size()]
+    }
+
+    #[inline(always)]
+    fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        let (own, rest) = planes.split_at_mut(self.num_actions());
+        let (other, turn) = rest.split_at_mut(self.num_actions());
+        for (color, plane) in [(self.turn, own), (self.turn.other(), other)] {
+            spread_rows(plane, self.size(), |row| self.stones.row(color, row));
+        }
+        turn.fill(if self.turn == Color::Black { 1.0 } else { 0.0 });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        let allowed = if self.is_over() { 0 } else { u32::MAX };
+        spread_rows(mask, self.size(), |row| self.legal_in_row(row, allowed));
+        Ok(())
+    }
+
     /// Two bits a point, four points a byte (1 for Black, 2 for White), then the side to move.
-    fn pack(&self, bytes: &mut Vec<u8>) {
+    fn pack(&self, bytes: &mut Vec<u8>) -> Result<()> {
         let start = bytes.len();
         bytes.resize(start + self.num_actions().div_ceil(4), 0);
         for color in [Color::Black, Color::White] {
@@ -334,6 +372,7 @@ impl game::Position for Position {
             }
         }
         bytes.push(self.turn.sign() as u8);
+        Ok(())
     }
 
     fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
@@ -345,26 +384,11 @@ impl game::Position for Position {
     }
 }
 
-impl Duel for Position {
-    #[inline(always)]
-    fn play(&mut self, _: impl Cpu, action: Move) -> Self::Undo {
-        let (undo, color) = ((action, self.shapes), self.turn);
-        let point = self.stones.point(action.into());
-        let wins = self.rules.winning_axis(&self.stones, color, point).is_some();
-        self.place(color, point);
-        self.turn = color.other();
-        if wins {
-            self.result = Some(color.sign());
-        } else if !self.has_move() {
-            self.result = Some(0);
-        }
-        undo
-    }
+impl Game for Position {
+    const NAME: &'static str = "gomoku";
 
-    #[inline(always)]
-    fn promise(&self, _: impl Cpu, action: Move) -> i32 {
-        let table = shapes::Table::get(self.rules.connect());
-        table.promise(&self.stones, self.turn, self.stones.point(action.into()))
+    fn opening_plies(&self) -> usize {
+        OPENING_PLIES.min(self.rules.connect() as usize - 1)
     }
 }
 

@@ -43,13 +43,13 @@ impl Rule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Rules {
+pub struct Variant {
     size: usize,
     rule: Rule,
     connect: u32,
 }
 
-impl Rules {
+impl Variant {
     pub fn new(size: i64, rule: Rule, connect: i64) -> Result<Self> {
         require!((3..=MAX_SIZE as i64).contains(&size), "size is 3 to {MAX_SIZE}, not {size}");
         require!((3..=5).contains(&connect), "connect is 3 to 5, not {connect}");

@@ -13,9 +13,9 @@ pub const SHAPE_NAMES: [&str; SHAPES] =
     ["four", "three", "two", "one", "open_four", "open_three", "open_two", "open_one"];
 pub const SHAPES: usize = 8;
 
-/// What gaining each shape, or completing a line, adds to a move's promise.
-const SHAPE_PROMISE: [i32; SHAPES] = [90, 18, 4, 1, 1500, 70, 9, 1];
-const WIN_PROMISE: i32 = 30_000;
+/// What gaining each shape, or completing a line, adds to a move's ordering score.
+const SHAPE_SCORES: [i32; SHAPES] = [90, 18, 4, 1, 1500, 70, 9, 1];
+const WIN_SCORE: i32 = 30_000;
 /// Making a shape is worth this many quarters of denying it to the opponent.
 const ATTACK_QUARTERS: i32 = 5;
 
@@ -84,18 +84,18 @@ fn change(own: u32, empty: u32, connect: u32) -> Change {
     Change { if_own, if_other: gain(count(own, empty, connect)) }
 }
 
-fn promise(own: u32, change: &Change, connect: u32) -> i32 {
+fn ordering_score(own: u32, change: &Change, connect: u32) -> i32 {
     if Run::through(own).length >= connect {
-        return WIN_PROMISE;
+        return WIN_SCORE;
     }
-    change.if_own.iter().zip(SHAPE_PROMISE).map(|(&gained, worth)| i32::from(gained) * worth).sum()
+    change.if_own.iter().zip(SHAPE_SCORES).map(|(&gained, worth)| i32::from(gained) * worth).sum()
 }
 
 /// What a stone does in every window, for one value of `connect`.
 pub struct Table {
     changes: Vec<Change>,
     /// Apart from the changes, so that ordering moves keeps to a small part of the cache.
-    promises: Vec<i16>,
+    scores: Vec<i16>,
 }
 
 impl Table {
@@ -108,7 +108,7 @@ impl Table {
     #[cold]
     fn build(connect: u32) -> Self {
         let mut changes = vec![Change::default(); 3usize.pow(NEIGHBOURS)];
-        let mut promises = vec![0; changes.len()];
+        let mut scores = vec![0; changes.len()];
         for own in (0..=WINDOW).filter(|mask| mask & CENTRE == 0) {
             // Each subset of the other points in turn.
             let free = WINDOW & !CENTRE & !own;
@@ -116,10 +116,10 @@ impl Table {
             {
                 let at = index(own, empty);
                 changes[at] = change(own, empty, connect);
-                promises[at] = promise(own, &changes[at], connect) as i16;
+                scores[at] = ordering_score(own, &changes[at], connect) as i16;
             }
         }
-        Self { changes, promises }
+        Self { changes, scores }
     }
 
     /// Accounts for a stone of `color` on the empty `point`.
@@ -142,14 +142,14 @@ impl Table {
 
     /// How much either side would gain on the empty `point`.
     #[inline(always)]
-    pub fn promise(&self, stones: &Stones, color: Color, point: Point) -> i32 {
+    pub fn ordering_score(&self, stones: &Stones, color: Color, point: Point) -> i32 {
         let (mut attack, mut defence) = (0, 0);
         for axis in AXES {
             let (own, other) = indices(stones.window(color, point, axis));
-            attack += i32::from(self.promises[own]);
-            defence += i32::from(self.promises[other]);
+            attack += i32::from(self.scores[own]);
+            defence += i32::from(self.scores[other]);
         }
         // Winning comes before any number of blocks.
-        ATTACK_QUARTERS * attack + 4 * defence.min(WIN_PROMISE)
+        ATTACK_QUARTERS * attack + 4 * defence.min(WIN_SCORE)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::cells::{self, ALL, CELLS, Cells, SIZE, members, only};
 use crate::game::notation::{Naming, words};
 use crate::game::symmetry::Symmetry;
-use crate::game::{self, Color, Move, Position as _, Solitaire};
+use crate::game::{Chance, Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
 use crate::require;
 use crate::support::error::{Error, Result, quoted};
 use crate::support::random::{Rng, mix};
@@ -61,7 +61,21 @@ pub struct Position {
     /// Where they will land, if that is shown and there was room to say.
     landing: [Option<u8>; PREVIEW],
     score: u32,
-    over: bool,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Moving,
+    /// A move has been made, and new balls are due.
+    Landing,
+    Over,
+}
+
+impl Phase {
+    fn over_if(over: bool) -> Self {
+        if over { Self::Over } else { Self::Moving }
+    }
 }
 
 fn split(action: Move) -> (usize, usize) {
@@ -79,7 +93,7 @@ fn random_color(chance: &mut Rng) -> u8 {
 impl Position {
     fn blank(options: Options) -> Self {
         let (balls, preview, landing) = ([0; COLORS], [1; PREVIEW], [None; PREVIEW]);
-        Self { options, balls, empty: ALL, preview, landing, score: 0, over: false }
+        Self { options, balls, empty: ALL, preview, landing, score: 0, phase: Phase::Moving }
     }
 
     pub fn deal(options: Options, seed: u64) -> Self {
@@ -113,7 +127,7 @@ impl Position {
         for (slot, value) in position.preview.iter_mut().zip(preview) {
             *slot = color(value)?;
         }
-        position.over = position.empty == 0;
+        position.phase = Phase::over_if(position.empty == 0);
         match landing {
             None => position.draw_landing(&mut Rng::new(&[seed, DEAL_STREAM])),
             Some(landing) => position.set_landing(landing)?,
@@ -173,6 +187,31 @@ impl Position {
         cells::shortest_path(source, target, self.empty).unwrap_or_default()
     }
 
+    /// Plays the certain part of a legal move, and says whether new balls are then due.
+    #[inline(always)]
+    pub fn move_ball(&mut self, action: Move) -> bool {
+        let (source, target) = split(action);
+        let color = self.cell(source) as u8;
+        self.toggle(color, only(source) | only(target));
+        let removed = self.clear_runs(color, target);
+        self.phase = Phase::over_if((self.empty.count_ones() as usize) < PREVIEW);
+        !self.is_over() && (!removed || !self.has_balls())
+    }
+
+    /// Plays chance's part.
+    pub fn add_balls(&mut self, chance: &mut Rng) {
+        self.land(chance);
+        while !self.has_balls() {
+            self.land(chance);
+        }
+        self.phase = Phase::over_if(self.empty == 0);
+    }
+
+    /// The position as users are shown an afterstate: one from which they may move again.
+    pub fn without_landing(&self) -> Self {
+        Self { phase: Phase::over_if(self.is_over()), ..*self }
+    }
+
     #[inline(always)]
     fn toggle(&mut self, color: u8, cells: Cells) {
         self.balls[usize::from(color) - 1] ^= cells;
@@ -229,7 +268,7 @@ impl Position {
     /// Calls `visit` with each ball, ascending, and the cells that it can reach.
     #[inline(always)]
     fn for_each_ball(&self, mut visit: impl FnMut(usize, Cells)) {
-        if self.over {
+        if self.is_over() {
             return;
         }
         // Flood each region of empty cells once, and lend it to the balls around it.
@@ -241,29 +280,9 @@ impl Position {
     }
 }
 
-impl Solitaire for Position {
-    #[inline(always)]
-    fn commit(&mut self, action: Move) -> bool {
-        let (source, target) = split(action);
-        let color = self.cell(source) as u8;
-        self.toggle(color, only(source) | only(target));
-        let removed = self.clear_runs(color, target);
-        self.over = (self.empty.count_ones() as usize) < PREVIEW;
-        !self.over && (!removed || !self.has_balls())
-    }
-
-    fn resolve(&mut self, chance: &mut Rng) {
-        self.land(chance);
-        while !self.has_balls() {
-            self.land(chance);
-        }
-        self.over = self.empty == 0;
-    }
-}
-
-impl game::Position for Position {
-    const NAME: &'static str = "lines";
-    const SOLITAIRE: bool = true;
+impl Rules for Position {
+    const SINGLE_PLAYER: bool = true;
+    const CHANCE: Chance = Chance::Sampled;
     type Undo = Self;
 
     #[inline(always)]
@@ -273,88 +292,59 @@ impl game::Position for Position {
 
     #[inline(always)]
     fn is_over(&self) -> bool {
-        self.over
+        self.phase == Phase::Over
     }
 
     #[inline(always)]
-    fn is_between_turns(&self) -> bool {
-        !self.has_balls()
-    }
-
-    #[inline(always)]
-    fn payoff(&self) -> f64 {
+    fn utility(&self) -> f64 {
         self.score.into()
     }
 
-    #[inline(always)]
-    fn num_actions(&self) -> usize {
-        CELLS * CELLS
-    }
-
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
+    fn legal_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
         self.for_each_ball(|source, targets| {
             members(targets).for_each(|target| moves.push((source * CELLS + target) as Move));
         });
-    }
-
-    fn write_legal_mask(&self, mask: &mut [bool]) {
-        mask.fill(false);
-        // Most balls reach the same cells as the one before.
-        let (mut last, mut row) = (0, [false; CELLS]);
-        self.for_each_ball(|source, targets| {
-            members(targets ^ last).for_each(|cell| row[cell] ^= true);
-            mask[source * CELLS..][..CELLS].copy_from_slice(&row);
-            last = targets;
-        });
-    }
-
-    fn objection(&self, action: Move) -> Option<&'static str> {
-        let (source, target) = split(action);
-        if self.empty & only(source) != 0 {
-            Some("there is no ball to move")
-        } else if self.empty & only(target) == 0 {
-            Some("the target is taken")
-        } else if cells::reachable(only(source), self.empty) & only(target) == 0 {
-            Some("no free path leads there")
-        } else {
-            None
-        }
+        Ok(())
     }
 
     #[inline(always)]
-    fn step(&mut self, _: impl Cpu, action: Move, chance: &mut Rng) -> Self {
+    fn play(&mut self, _: impl Cpu, action: Move) -> Result<Self> {
         let before = *self;
-        if self.commit(action) {
-            self.resolve(chance);
+        if self.move_ball(action) {
+            self.phase = Phase::Landing;
         }
-        before
+        Ok(before)
     }
 
     fn undo(&mut self, before: Self) {
         *self = before;
     }
 
-    fn before_chance(&self, action: Move) -> Self {
-        let mut after = *self;
-        after.commit(action);
-        after
-    }
-
-    fn dealt(&self, seed: u64) -> Self {
-        Self::deal(self.options, seed)
-    }
-
     /// Leaves out the score, which has no bearing on what follows.
     fn key(&self) -> u64 {
         let halves = self.balls.iter().flat_map(|&balls| [balls as u64, (balls >> 64) as u64]);
         let landing = self.landing.map(|cell| cell.unwrap_or(u8::MAX));
-        let flags = [self.options.scoring as u8, self.options.show_cells.into(), self.over.into()];
+        let flags =
+            [self.options.scoring as u8, self.options.show_cells.into(), self.is_over().into()];
         let bytes = [self.preview, landing, flags].into_iter().flatten().map(u64::from);
         halves.chain(bytes).fold(0, |hash, part| mix(hash ^ part))
     }
 
     #[inline(always)]
-    fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Move {
+    fn is_chance(&self) -> bool {
+        self.phase == Phase::Landing || (self.phase == Phase::Moving && !self.has_balls())
+    }
+
+    #[inline(always)]
+    fn sample_chance(&mut self, rng: &mut Rng) -> Result<()> {
+        if self.is_chance() {
+            self.add_balls(rng);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Result<Move> {
         let (mut reach, mut total) = ([0; CELLS], 0);
         self.for_each_ball(|source, targets| {
             reach[source] = targets;
@@ -364,12 +354,16 @@ impl game::Position for Position {
         for (source, targets) in reach.into_iter().enumerate() {
             match rank.checked_sub(targets.count_ones() as usize) {
                 Some(later) => rank = later,
-                None => return (source * CELLS + members(targets).nth(rank).unwrap_or(0)) as Move,
+                None => {
+                    return Ok((source * CELLS + members(targets).nth(rank).unwrap_or(0)) as Move);
+                }
             }
         }
         unreachable!("an unfinished game has a legal move")
     }
+}
 
+impl Grid for Position {
     #[inline(always)]
     fn naming(&self) -> Naming {
         Naming::square(SIZE, false)
@@ -379,63 +373,9 @@ impl game::Position for Position {
     fn cell(&self, cell: usize) -> i8 {
         self.balls.iter().position(|balls| balls & only(cell) != 0).map_or(0, |at| at as i8 + 1)
     }
+}
 
-    #[inline(always)]
-    fn planes(&self) -> usize {
-        2 * COLORS
-    }
-
-    /// A plane of balls for each colour, then a plane of the preview for each colour: ones on the
-    /// landing cells where those are shown, and otherwise that colour's share of the preview.
-    fn write_observation(&self, planes: &mut [f32]) {
-        planes.fill(0.0);
-        let planes = planes.as_chunks_mut::<CELLS>().0;
-        for (plane, &balls) in planes.iter_mut().zip(&self.balls) {
-            members(balls).for_each(|cell| plane[cell] = 1.0);
-        }
-        for (color, landing) in self.preview.into_iter().zip(self.landing) {
-            let plane = &mut planes[COLORS + usize::from(color) - 1];
-            if let Some(cell) = landing {
-                plane[usize::from(cell)] = 1.0;
-            } else if !self.options.show_cells {
-                plane.iter_mut().for_each(|share| *share += 1.0 / PREVIEW as f32);
-            }
-        }
-    }
-
-    fn transformed(&self, symmetry: Symmetry) -> Self {
-        let turn = |cells| members(cells).map(|cell| only(symmetry.apply(cell, SIZE))).sum();
-        let landing = self.landing.map(|at| at.map(|at| symmetry.apply(at.into(), SIZE) as u8));
-        Self { balls: self.balls.map(turn), empty: turn(self.empty), landing, ..*self }
-    }
-
-    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
-        let (source, target) = split(action);
-        (symmetry.apply(source, SIZE) * CELLS + symmetry.apply(target, SIZE)) as Move
-    }
-
-    /// Two cells a byte, the preview, its cells (255 for none), the score and whether it is over.
-    fn pack(&self, bytes: &mut Vec<u8>) {
-        let nibble = |cell| if cell < CELLS { self.cell(cell) as u8 } else { 0 };
-        bytes.extend((0..CELLS).step_by(2).map(|cell| nibble(cell) | nibble(cell + 1) << 4));
-        bytes.extend(self.preview);
-        bytes.extend(self.landing.map(|cell| cell.unwrap_or(u8::MAX)));
-        bytes.extend(self.score.to_le_bytes());
-        bytes.push(self.over.into());
-    }
-
-    fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
-        require!(bytes.len() == PACKED_LEN, "a packed Color Lines position has {PACKED_LEN} bytes");
-        let cells: Vec<_> =
-            (0..CELLS).map(|at| (bytes[at / 2] >> (at % 2 * 4) & 15) as i8).collect();
-        let rest = &bytes[CELLS.div_ceil(2)..];
-        let preview = std::array::from_fn(|at| rest[at].into());
-        let landing = std::array::from_fn(|at| Some(rest[PREVIEW + at]).filter(|&c| c != u8::MAX));
-        let score = u32::from_le_bytes(std::array::from_fn(|at| rest[2 * PREVIEW + at]));
-        let position = Self::from_cells(self.options, &cells, preview, Some(landing), score, 0)?;
-        Ok(Self { over: position.over || bytes[PACKED_LEN - 1] != 0, ..position })
-    }
-
+impl Notation for Position {
     fn move_name(&self, action: Move) -> String {
         let (source, target) = split(action);
         format!("{}-{}", self.naming().name(source), self.naming().name(target))
@@ -449,6 +389,19 @@ impl game::Position for Position {
         Ok((self.naming().parse(source)? * CELLS + self.naming().parse(target)?) as Move)
     }
 
+    fn illegal_reason(&self, action: Move) -> Result<Option<&'static str>> {
+        let (source, target) = split(action);
+        Ok(if self.empty & only(source) != 0 {
+            Some("there is no ball to move")
+        } else if self.empty & only(target) == 0 {
+            Some("the target is taken")
+        } else if cells::reachable(only(source), self.empty) & only(target) == 0 {
+            Some("no free path leads there")
+        } else {
+            None
+        })
+    }
+
     fn split_moves(text: &str) -> impl Iterator<Item = impl AsRef<str>> {
         let mut cells = words(text);
         std::iter::from_fn(move || {
@@ -457,11 +410,103 @@ impl game::Position for Position {
     }
 }
 
+impl Symmetric for Position {
+    const SYMMETRIES: &'static [Symmetry] = &Symmetry::ALL;
+
+    fn transformed(&self, symmetry: Symmetry) -> Self {
+        let turn = |cells| members(cells).map(|cell| only(symmetry.apply(cell, SIZE))).sum();
+        let landing = self.landing.map(|at| at.map(|at| symmetry.apply(at.into(), SIZE) as u8));
+        Self { balls: self.balls.map(turn), empty: turn(self.empty), landing, ..*self }
+    }
+
+    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
+        let (source, target) = split(action);
+        (symmetry.apply(source, SIZE) * CELLS + symmetry.apply(target, SIZE)) as Move
+    }
+}
+
+impl Encoding for Position {
+    #[inline(always)]
+    fn num_actions(&self) -> usize {
+        CELLS * CELLS
+    }
+
+    #[inline(always)]
+    fn observation_shape(&self) -> impl AsRef<[usize]> {
+        [2 * COLORS, SIZE, SIZE]
+    }
+
+    /// A plane of balls for each colour, then a plane of the preview for each colour: ones on the
+    /// landing cells where those are shown, and otherwise that colour's share of the preview.
+    fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        planes.fill(0.0);
+        let planes = planes.as_chunks_mut::<CELLS>().0;
+        for (plane, &balls) in planes.iter_mut().zip(&self.balls) {
+            members(balls).for_each(|cell| plane[cell] = 1.0);
+        }
+        for (color, landing) in self.preview.into_iter().zip(self.landing) {
+            let plane = &mut planes[COLORS + usize::from(color) - 1];
+            if let Some(cell) = landing {
+                plane[usize::from(cell)] = 1.0;
+            } else if !self.options.show_cells {
+                plane.iter_mut().for_each(|share| *share += 1.0 / PREVIEW as f32);
+            }
+        }
+        Ok(())
+    }
+
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        mask.fill(false);
+        // Most balls reach the same cells as the one before.
+        let (mut last, mut row) = (0, [false; CELLS]);
+        self.for_each_ball(|source, targets| {
+            members(targets ^ last).for_each(|cell| row[cell] ^= true);
+            mask[source * CELLS..][..CELLS].copy_from_slice(&row);
+            last = targets;
+        });
+        Ok(())
+    }
+
+    /// Two cells a byte, the preview, its cells (255 for none), the score and whether it is over.
+    fn pack(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        let nibble = |cell| if cell < CELLS { self.cell(cell) as u8 } else { 0 };
+        bytes.extend((0..CELLS).step_by(2).map(|cell| nibble(cell) | nibble(cell + 1) << 4));
+        bytes.extend(self.preview);
+        bytes.extend(self.landing.map(|cell| cell.unwrap_or(u8::MAX)));
+        bytes.extend(self.score.to_le_bytes());
+        bytes.push(self.is_over().into());
+        Ok(())
+    }
+
+    fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
+        require!(bytes.len() == PACKED_LEN, "a packed Color Lines position has {PACKED_LEN} bytes");
+        let cells: Vec<_> =
+            (0..CELLS).map(|at| (bytes[at / 2] >> (at % 2 * 4) & 15) as i8).collect();
+        let rest = &bytes[CELLS.div_ceil(2)..];
+        let preview = std::array::from_fn(|at| rest[at].into());
+        let landing = std::array::from_fn(|at| Some(rest[PREVIEW + at]).filter(|&c| c != u8::MAX));
+        let score = u32::from_le_bytes(std::array::from_fn(|at| rest[2 * PREVIEW + at]));
+        let position = Self::from_cells(self.options, &cells, preview, Some(landing), score, 0)?;
+        Ok(Self {
+            phase: Phase::over_if(position.is_over() || bytes[PACKED_LEN - 1] != 0),
+            ..position
+        })
+    }
+}
+
+impl Game for Position {
+    const NAME: &'static str = "lines";
+
+    fn dealt(&self, seed: u64) -> Result<Self> {
+        Ok(Self::deal(self.options, seed))
+    }
+}
+
 impl fmt::Display for Position {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         self.naming().diagram(out, |cell| b".1234567"[self.cell(cell) as usize].into())?;
         write!(out, "Score {}, ", self.score)?;
-        if self.over {
+        if self.is_over() {
             return write!(out, "game over");
         }
         write!(out, "next")?;

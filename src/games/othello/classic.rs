@@ -2,7 +2,7 @@
 
 use super::Position;
 use super::evaluators::{Squares, mobility_lead};
-use crate::game::Position as _;
+use crate::game::Rules;
 use crate::game::board::Board;
 use crate::search::{
     Agent, AlphaBeta, Evaluator, Heuristic, Limits, MAX_DEPTH, Refinements, Report, Request,
@@ -59,7 +59,7 @@ impl Agent<Position> for HistoryPlayer {
         let mut solver = self.midgame.clone();
         solver.settings.limits = Limits::depth(MAX_DEPTH);
         solver.settings.final_score =
-            |position, _| (position.margin() * i32::from(position.turn().sign())).into();
+            |position, _| (position.disc_margin() * i32::from(position.turn().sign())).into();
         let report = solver.search(board, request)?;
         Ok(Report { depth: report.pv.len() as u32, ..report })
     }

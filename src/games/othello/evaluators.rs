@@ -2,7 +2,7 @@
 
 use super::features::{neighbours, stability_points, stable_discs};
 use super::{Position, kernels};
-use crate::game::Position as _;
+use crate::game::{Grid, Rules};
 use crate::search::{Features, Heuristic, checked_weights};
 use crate::support::bits::Bits;
 use crate::support::error::Result;

@@ -5,7 +5,7 @@ use std::fmt;
 use super::kernels;
 use crate::game::notation::{Naming, PASS_WORDS};
 use crate::game::symmetry::Symmetry;
-use crate::game::{self, Color, Duel, Move};
+use crate::game::{Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
 use crate::support::bits::{Bits, Spread};
 use crate::support::error::{Error, Result};
 use crate::support::random::{Rng, combine};
@@ -19,7 +19,7 @@ pub const X_SQUARES: u64 = 0x0042_0000_0000_4200;
 
 /// When guessing at a move: what its square is worth, for the upper left quarter of the board, and
 /// what each opposing reply costs, and a reply in a corner besides.
-const SQUARE_PROMISE: [[i8; 4]; 4] =
+const SQUARE_ORDERING: [[i8; 4]; 4] =
     [[16, -3, 2, 1], [-3, -8, -1, -1], [2, -1, 1, 0], [1, -1, 0, 0]];
 const REPLY_COST: i32 = 2;
 const CORNER_REPLY_COST: i32 = 12;
@@ -86,6 +86,14 @@ impl Position {
         (self.own | self.other).count_zeros()
     }
 
+    /// Black's discs minus White's. Once the game is over, the winner also gets the empty squares.
+    #[inline(always)]
+    pub fn disc_margin(&self) -> i32 {
+        let lead = self.own.count_ones() as i32 - self.other.count_ones() as i32;
+        let for_mover = if self.over { final_margin(self.own, self.other) } else { lead };
+        for_mover * i32::from(self.turn.sign())
+    }
+
     /// The discs that the mover would flip: none unless `action` is a legal square.
     pub fn flips(&self, action: Move) -> u64 {
         if action >= PASS || self.moves >> action & 1 == 0 {
@@ -105,8 +113,7 @@ impl Position {
     }
 }
 
-impl game::Position for Position {
-    const NAME: &'static str = "othello";
+impl Rules for Position {
     type Undo = Self;
 
     #[inline(always)]
@@ -120,53 +127,22 @@ impl game::Position for Position {
     }
 
     #[inline(always)]
-    fn payoff(&self) -> f64 {
-        if self.over { self.margin().signum().into() } else { 0.0 }
+    fn utility(&self) -> f64 {
+        if self.over { self.disc_margin().signum().into() } else { 0.0 }
     }
 
     #[inline(always)]
-    fn margin(&self) -> i32 {
-        let lead = self.own.count_ones() as i32 - self.other.count_ones() as i32;
-        let for_mover = if self.over { final_margin(self.own, self.other) } else { lead };
-        for_mover * i32::from(self.turn.sign())
-    }
-
-    #[inline(always)]
-    fn num_actions(&self) -> usize {
-        65
-    }
-
-    #[inline(always)]
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
+    fn legal_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
         Bits(self.moves).append_to(moves, 0);
         if let Some(pass) = self.forced_pass() {
             moves.push(pass);
         }
+        Ok(())
     }
 
     #[inline(always)]
-    fn objection(&self, action: Move) -> Option<&'static str> {
-        if action == PASS {
-            (self.moves != 0).then_some("a side may pass only when it has no move")
-        } else if self.moves >> action & 1 != 0 {
-            None
-        } else if (self.own | self.other) >> action & 1 != 0 {
-            Some("the square is taken")
-        } else if self.moves == 0 {
-            Some("the side to move has no move and must pass")
-        } else {
-            Some("it flips no disc")
-        }
-    }
-
-    #[inline(always)]
-    fn forced_pass(&self) -> Option<Move> {
-        (self.moves == 0 && !self.over).then_some(PASS)
-    }
-
-    #[inline(always)]
-    fn step(&mut self, cpu: impl Cpu, action: Move, _: &mut Rng) -> Self {
-        self.play(cpu, action)
+    fn play(&mut self, cpu: impl Cpu, action: Move) -> Result<Self> {
+        Ok(std::mem::replace(self, self.after(cpu, action)))
     }
 
     #[inline(always)]
@@ -174,22 +150,30 @@ impl game::Position for Position {
         *self = before;
     }
 
-    fn opening_plies(&self) -> usize {
-        OPENING_PLIES
-    }
-
     #[inline(always)]
     fn key(&self) -> u64 {
         combine(&[self.own, self.other, self.turn as u64])
     }
 
+    /// Good moves take corners, keep away from them, and leave the opponent few replies.
     #[inline(always)]
-    fn random_move(&self, cpu: impl Cpu, rng: &mut Rng) -> Move {
-        let rank = rng.below(self.moves.count_ones() as usize);
-        // With no square to choose, this finds bit 64, which is the pass.
-        kernels::nth_bit(cpu, self.moves, rank) as Move
+    fn ordering_score(&self, cpu: impl Cpu, action: Move) -> i32 {
+        const SQUARES: [i8; 64] = super::symmetry::unfolded(SQUARE_ORDERING);
+        let replies = self.after(cpu, action).moves;
+        i32::from(SQUARES[usize::from(action) % 64])
+            - REPLY_COST * replies.count_ones() as i32
+            - CORNER_REPLY_COST * i32::from(replies & CORNERS != 0)
     }
 
+    #[inline(always)]
+    fn random_move(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<Move> {
+        let rank = rng.below(self.moves.count_ones() as usize);
+        // With no square to choose, this finds bit 64, which is the pass.
+        Ok(kernels::nth_bit(cpu, self.moves, rank) as Move)
+    }
+}
+
+impl Grid for Position {
     #[inline(always)]
     fn naming(&self) -> Naming {
         Naming::square(8, false)
@@ -199,50 +183,9 @@ impl game::Position for Position {
     fn cell(&self, cell: usize) -> i8 {
         ((self.own >> cell & 1) as i8 - (self.other >> cell & 1) as i8) * self.turn.sign()
     }
+}
 
-    #[inline(always)]
-    fn planes(&self) -> usize {
-        2
-    }
-
-    #[inline(always)]
-    fn write_observation(&self, planes: &mut [f32]) {
-        for (discs, plane) in [self.own, self.other].into_iter().zip(planes.as_chunks_mut().0) {
-            spread_squares(discs, plane);
-        }
-    }
-
-    #[inline(always)]
-    fn write_legal_mask(&self, mask: &mut [bool]) {
-        spread_squares(self.moves, &mut mask.as_chunks_mut().0[0]);
-        mask[64] = self.forced_pass().is_some();
-    }
-
-    fn transformed(&self, symmetry: Symmetry) -> Self {
-        let map = |bits| super::symmetry::transformed(bits, symmetry);
-        Self { own: map(self.own), other: map(self.other), moves: map(self.moves), ..*self }
-    }
-
-    #[inline]
-    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
-        if action == PASS { PASS } else { symmetry.apply(action.into(), 8) as Move }
-    }
-
-    fn pack(&self, bytes: &mut Vec<u8>) {
-        let (black, white) = self.bitboards();
-        bytes.extend(black.to_le_bytes());
-        bytes.extend(white.to_le_bytes());
-        bytes.push(self.turn.sign() as u8);
-    }
-
-    fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
-        let (&[black, white], &[turn]) = bytes.as_chunks::<8>() else {
-            return Err(Error::Value("a packed Othello position has 17 bytes".into()));
-        };
-        let turn = Color::from_sign((turn as i8).into())?;
-        Self::new(u64::from_le_bytes(black), u64::from_le_bytes(white), turn)
-    }
-
+impl Notation for Position {
     fn move_name(&self, action: Move) -> String {
         if action == PASS { "pass".into() } else { self.naming().name(action.into()) }
     }
@@ -253,28 +196,99 @@ impl game::Position for Position {
         }
         Ok(self.naming().parse(text)? as Move)
     }
-}
 
-impl Duel for Position {
     #[inline(always)]
-    fn play(&mut self, cpu: impl Cpu, action: Move) -> Self {
-        std::mem::replace(self, self.after(cpu, action))
+    fn illegal_reason(&self, action: Move) -> Result<Option<&'static str>> {
+        Ok(if action == PASS {
+            (self.moves != 0).then_some("a side may pass only when it has no move")
+        } else if self.moves >> action & 1 != 0 {
+            None
+        } else if (self.own | self.other) >> action & 1 != 0 {
+            Some("the square is taken")
+        } else if self.moves == 0 {
+            Some("the side to move has no move and must pass")
+        } else {
+            Some("it flips no disc")
+        })
     }
 
-    /// Good moves take corners, keep away from them, and leave the opponent few replies.
     #[inline(always)]
-    fn promise(&self, cpu: impl Cpu, action: Move) -> i32 {
-        const SQUARES: [i8; 64] = super::symmetry::unfolded(SQUARE_PROMISE);
-        let replies = self.after(cpu, action).moves;
-        i32::from(SQUARES[usize::from(action) % 64])
-            - REPLY_COST * replies.count_ones() as i32
-            - CORNER_REPLY_COST * i32::from(replies & CORNERS != 0)
+    fn forced_pass(&self) -> Option<Move> {
+        (self.moves == 0 && !self.over).then_some(PASS)
+    }
+}
+
+impl Symmetric for Position {
+    const SYMMETRIES: &'static [Symmetry] = &Symmetry::ALL;
+
+    fn transformed(&self, symmetry: Symmetry) -> Self {
+        let map = |bits| super::symmetry::transformed(bits, symmetry);
+        Self { own: map(self.own), other: map(self.other), moves: map(self.moves), ..*self }
+    }
+
+    #[inline]
+    fn transformed_move(&self, action: Move, symmetry: Symmetry) -> Move {
+        if action == PASS { PASS } else { symmetry.apply(action.into(), 8) as Move }
+    }
+}
+
+impl Encoding for Position {
+    #[inline(always)]
+    fn num_actions(&self) -> usize {
+        65
+    }
+
+    #[inline(always)]
+    fn observation_shape(&self) -> impl AsRef<[usize]> {
+        [2, 8, 8]
+    }
+
+    #[inline(always)]
+    fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        for (discs, plane) in [self.own, self.other].into_iter().zip(planes.as_chunks_mut().0) {
+            spread_squares(discs, plane);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        spread_squares(self.moves, &mut mask.as_chunks_mut().0[0]);
+        mask[64] = self.forced_pass().is_some();
+        Ok(())
+    }
+
+    fn pack(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        let (black, white) = self.bitboards();
+        bytes.extend(black.to_le_bytes());
+        bytes.extend(white.to_le_bytes());
+        bytes.push(self.turn.sign() as u8);
+        Ok(())
+    }
+
+    fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
+        let (&[black, white], &[turn]) = bytes.as_chunks::<8>() else {
+            return Err(Error::Value("a packed Othello position has 17 bytes".into()));
+        };
+        let turn = Color::from_sign((turn as i8).into())?;
+        Self::new(u64::from_le_bytes(black), u64::from_le_bytes(white), turn)
+    }
+}
+
+impl Game for Position {
+    const NAME: &'static str = "othello";
+
+    fn opening_plies(&self) -> usize {
+        OPENING_PLIES
+    }
+
+    fn margin(&self) -> f64 {
+        self.disc_margin().into()
     }
 }
 
 impl fmt::Display for Position {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        use game::Position;
         self.naming().diagram(out, |cell| Color::symbol(self.cell(cell)))?;
         let (black, white) = self.bitboards();
         write!(out, "{} (X {}, O {})", self.status(), black.count_ones(), white.count_ones())

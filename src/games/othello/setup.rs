@@ -2,7 +2,7 @@
 
 use super::Position;
 use crate::game::notation::words;
-use crate::game::{Color, Position as _};
+use crate::game::{Color, Grid, Rules};
 use crate::require;
 use crate::support::error::{Error, Result, choose};
 

@@ -5,13 +5,13 @@
 //! simulations, where visit counts would say nothing.
 
 use super::selection::{Range, softmax};
-use super::tree::{Node, ROOT, Tree};
+use super::tree::{Node, Proof, ROOT, Tree};
 use crate::support::random::Rng;
 
 /// A value from 0 to 1 weighs as much as this many logits, plus one for each visit of the leader.
 const VALUE_LOGITS: f32 = 50.0;
 
-pub struct Halving {
+pub struct SequentialHalving {
     /// The moves still in the running, each with its logit plus its Gumbel noise.
     contenders: Vec<(usize, f32)>,
     simulations_a_round: usize,
@@ -25,11 +25,11 @@ fn logit(child: &Node) -> f32 {
 
 /// How many logits a unit of value is worth: more as the search grows sure of its values.
 fn value_weight(tree: &Tree, range: Range) -> f32 {
-    let most_visits = tree.children(ROOT).iter().map(|child| child.visits).max().unwrap_or(0);
-    (VALUE_LOGITS + most_visits as f32) / range.width()
+    let max_visits = tree.children(ROOT).iter().map(|child| child.visits).max().unwrap_or(0);
+    (VALUE_LOGITS + max_visits as f32) / range.width()
 }
 
-impl Halving {
+impl SequentialHalving {
     pub fn new(tree: &Tree, width: usize, simulations: u32, rng: &mut Rng) -> Self {
         let mut noisy = |child| (child, logit(&tree[child]) + rng.gumbel() as f32);
         let mut contenders: Vec<_> = tree[ROOT].children().map(&mut noisy).collect();
@@ -55,8 +55,8 @@ impl Halving {
     pub fn ranking(&self, tree: &Tree, range: Range) -> Vec<(usize, f32)> {
         let weight = value_weight(tree, range);
         let merit = |&(child, noisy): &(usize, f32)| match &tree[child] {
-            Node { proof: Some(1), .. } => f32::INFINITY,
-            Node { proof: Some(-1), .. } | Node { visits: 0, .. } => f32::NEG_INFINITY,
+            Node { proof: Some(Proof::Best), .. } => f32::INFINITY,
+            Node { proof: Some(Proof::Worse), .. } | Node { visits: 0, .. } => f32::NEG_INFINITY,
             child => noisy + weight * child.mean,
         };
         let mut ranking = self.contenders.clone();

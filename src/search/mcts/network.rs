@@ -1,83 +1,101 @@
-//! Asking a policy-value network about many positions at once.
+//! MCTS guided by a policy-value network, as in AlphaZero.
+//!
+//! The network expands and evaluates a leaf in one go. A search pauses there, so that many games
+//! can share one call of the network.
 
-use crate::game::Position;
+use std::sync::Arc;
+
+use super::selection::softmax;
+use super::tree::ROOT;
+use super::{Batch, Network, Search, Settings};
+use crate::game::board::Board;
+use crate::game::{Encoding, Rules};
+use crate::search::{Agent, Budget, Report, Request};
 use crate::support::error::Result;
-use crate::{require, with_cpu};
+use crate::support::poll::Poll;
+use crate::support::random::Rng;
+use crate::with_cpu;
 
-pub trait Network: Send + Sync {
-    /// Fills `logits` and `values` with a row for each of the `shape[0]` observations.
-    fn evaluate(
+pub struct NetworkMcts<P: Rules> {
+    settings: Arc<Settings>,
+    network: Arc<dyn Network>,
+    /// The last search, if its tree is to be used again.
+    previous: Option<Search<P>>,
+}
+
+impl<P: Rules> NetworkMcts<P> {
+    pub fn new(settings: Settings, network: impl Network + 'static) -> Self {
+        Self { settings: Arc::new(settings), network: Arc::new(network), previous: None }
+    }
+
+    pub fn network(&self) -> &dyn Network {
+        self.network.as_ref()
+    }
+
+    /// A search for [`Search::advance`] to run, with its budget.
+    pub fn start<'a>(
         &self,
-        observations: &[f32],
-        shape: [usize; 4],
-        logits: &mut [f32],
-        values: &mut [f32],
-    ) -> Result<()>;
+        board: &Board<P>,
+        previous: Option<Search<P>>,
+        rng: &mut Rng,
+        poll: Poll<'a>,
+    ) -> (Search<P>, Budget<'a>) {
+        let budget = self.settings.budget(poll, self.settings.seconds.is_some());
+        (Search::new(&self.settings, true, board, previous, rng), budget)
+    }
 }
 
-/// Buffers that serve every call of a network.
-pub struct Batch {
-    shape: [usize; 3],
-    num_actions: usize,
-    capacity: usize,
-    waiting: usize,
-    observations: Vec<f32>,
-    logits: Vec<f32>,
-    values: Vec<f32>,
-}
-
-impl Batch {
-    /// For up to `capacity` positions like this one.
-    pub fn new(like: &impl Position, capacity: usize) -> Self {
-        let (shape, num_actions) = (like.observation_shape(), like.num_actions());
-        let [observations, logits, values] = Default::default();
-        Self { shape, num_actions, capacity, waiting: 0, observations, logits, values }
-    }
-
-    fn row_len(&self) -> usize {
-        self.shape.iter().product()
-    }
-
-    pub fn push(&mut self, position: &impl Position) {
-        let row = self.waiting * self.row_len()..(self.waiting + 1) * self.row_len();
-        self.observations.resize(self.observations.len().max(row.end), 0.0);
-        with_cpu!(|_cpu| position.write_observation(&mut self.observations[row.clone()]));
-        self.waiting += 1;
-    }
-
-    /// Asks about the positions pushed, and starts the next batch.
-    ///
-    /// The rows are padded to a power of two, because some frameworks compile anew for each size.
-    pub fn evaluate(&mut self, network: &dyn Network) -> Result<()> {
-        let (asked, row_len) = (std::mem::take(&mut self.waiting), self.row_len());
-        let rows = asked.next_power_of_two().min(self.capacity);
-        while self.observations.len() < rows * row_len {
-            self.observations.extend_from_within(..row_len);
+impl<P: Rules> Search<P> {
+    /// Simulates until the budget is spent, or until a position needs the network. That position is
+    /// returned, and [`Self::resume`] takes the network's answer.
+    pub fn advance(&mut self, budget: &mut Budget, rng: &mut Rng) -> Result<Option<&P>> {
+        if self.tree[ROOT].is_leaf() {
+            return Ok(Some(&self.position));
         }
-        self.logits.resize(rows * self.num_actions, 0.0);
-        self.values.resize(rows, 0.0);
-        let [planes, height, width] = self.shape;
-        let observations = &self.observations[..rows * row_len];
-        network.evaluate(
-            observations,
-            [rows, planes, height, width],
-            &mut self.logits,
-            &mut self.values,
-        )?;
-        for row in 0..asked {
-            let (logits, value) = self.answer(row);
-            require!(value.is_finite(), "the network's values hold {value}, in row {row}");
-            // Minus infinity is how a network masks a move.
-            if !logits.iter().fold(true, |all, &logit| all & (logit < f32::INFINITY)) {
-                let found = if logits.iter().any(|logit| logit.is_nan()) { "NaN" } else { "inf" };
-                require!(false, "the network's policy logits hold {found}, in row {row}");
+        if !self.is_prepared {
+            self.prepare_root(rng)?;
+        }
+        while self.spend(budget)? {
+            with_cpu!(|cpu| self.select(cpu, rng))?;
+            match self.exact_utility() {
+                Some(utility) => self.back_up(utility)?,
+                None => return Ok(Some(&self.position)),
             }
         }
-        Ok(())
+        Ok(None)
     }
 
-    /// The logits and the value for the position that was pushed in place `row`.
-    pub fn answer(&self, row: usize) -> (&[f32], f32) {
-        (&self.logits[row * self.num_actions..][..self.num_actions], self.values[row])
+    /// Takes the network's logits and value for the position that [`Self::advance`] returned.
+    pub fn resume(&mut self, logits: &[f32], value: f32, rng: &mut Rng) -> Result<()> {
+        if self.add_moves(rng)? {
+            let children = self.tree.children_mut(self.node());
+            children.iter_mut().for_each(|child| child.prior = logits[usize::from(child.action)]);
+            softmax(children, |child| &mut child.prior);
+        }
+        let win = self.position.max_utility().unwrap_or(f64::INFINITY);
+        self.back_up(self.utility_if(f64::from(value).clamp(-win, win)))
+    }
+}
+
+impl<P: Rules + Encoding> Agent<P> for NetworkMcts<P> {
+    fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        let previous = self.previous.take();
+        let (mut search, mut budget) = self.start(board, previous, request.rng, request.poll);
+        let mut batch = Batch::new(board.position(), 1);
+        while let Some(position) = search.advance(&mut budget, request.rng)? {
+            (request.poll)()?;
+            batch.push(position)?;
+            batch.evaluate(self.network())?;
+            let (logits, value) = batch.answer(0);
+            search.resume(logits, value, request.rng)?;
+        }
+        let report = search.report(request.rng, request.trace)?;
+        self.previous = self.settings.reuse.then_some(search);
+        Ok(report)
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<P>> {
+        let (settings, network) = (self.settings.clone(), self.network.clone());
+        Box::new(Self { settings, network, previous: None })
     }
 }

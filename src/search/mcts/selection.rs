@@ -1,25 +1,37 @@
 //! Which move a simulation tries next: UCT, or PUCT where moves have priors.
 
-use super::Settings;
-use super::tree::{Node, Tree};
-use crate::game::Position;
+use super::Search;
+use super::tree::{Node, Proof, ROOT};
+use crate::game::Rules;
+use crate::require;
+use crate::support::error::Result;
 
 /// The weights of exploration, for values from 0 to 1.
 const UCT_EXPLORATION: f32 = 0.7;
 const PUCT_EXPLORATION: f32 = 1.25;
 
-/// The lowest and highest values, which scale the others to between 0 and 1. A duel's are a loss
-/// and a win. A solitaire's scores have no bounds, so those seen so far serve.
+/// Values are single precision, and a billion of them must still add up.
+const MAX_VALUE: f64 = 1e28;
+
+/// The lowest and highest values, which scale the others to between 0 and 1. Where a game states no
+/// bounds, those seen so far serve, as in MuZero.
 #[derive(Clone, Copy)]
 pub struct Range(f32, f32);
 
 impl Range {
-    pub fn new(solitaire: bool) -> Self {
-        if solitaire { Self(f32::INFINITY, f32::NEG_INFINITY) } else { Self(-1.0, 1.0) }
+    pub fn new(max_utility: Option<f64>) -> Self {
+        let bounded = |win: f64| Self(-win.min(MAX_VALUE) as f32, win.min(MAX_VALUE) as f32);
+        max_utility.map_or(Self(f32::INFINITY, f32::NEG_INFINITY), bounded)
     }
 
-    pub fn include(&mut self, value: f32) {
-        *self = Self(self.0.min(value), self.1.max(value));
+    #[inline(always)]
+    pub fn include(&mut self, value: f64) -> Result<()> {
+        require!(
+            value.abs() <= MAX_VALUE,
+            "MCTS takes values up to {MAX_VALUE:e} in size, not {value:e}"
+        );
+        *self = Self(self.0.min(value as f32), self.1.max(value as f32));
+        Ok(())
     }
 
     pub fn lowest(self) -> f32 {
@@ -32,57 +44,52 @@ impl Range {
     }
 }
 
-/// What a node is worth to the player who moves from it.
-#[inline(always)]
-pub fn worth_to_mover<P: Position>(node: &Node) -> f32 {
-    if P::SOLITAIRE { node.mean } else { -node.mean }
+impl<P: Rules> Search<P> {
+    /// The child with the highest sum of its mean value and a bonus for being tried little.
+    #[inline(always)]
+    pub(super) fn select_child(&mut self) -> usize {
+        let node = self.node();
+        if let (ROOT, Some(halving)) = (node, &mut self.halving) {
+            return halving.next(&self.tree, self.range);
+        }
+        let (parent, children) = (&self.tree[node], self.tree.children(node));
+        let (visits, exploration) = (parent.visits.max(1) as f32, self.settings.exploration);
+        let index = if self.has_priors {
+            let bonus =
+                exploration.unwrap_or(PUCT_EXPLORATION) * self.range.width() * visits.sqrt();
+            // First-play urgency: an untried move is taken to be as good as its position.
+            let untried = parent.value_for(parent.turn) as f32;
+            best(children, |child| {
+                let mean = if child.visits == 0 { untried } else { child.mean };
+                mean + bonus * child.prior / (child.visits as f32 + 1.0)
+            })
+        } else {
+            let weight = exploration.unwrap_or(UCT_EXPLORATION);
+            let bonus = weight * self.range.width() * libm::logf(visits).sqrt();
+            // Every move is tried once before any is tried again.
+            best(children, |child| match child.visits {
+                0 => f32::MAX,
+                _ => child.mean + bonus * child.uncertainty,
+            })
+        };
+        parent.children().start + index
+    }
 }
 
-/// The child with the highest sum of its mean value and a bonus for being tried little.
+/// The index of the first child with the highest upper confidence bound. A proven win comes before
+/// all else, and a proven loss after.
 #[inline(always)]
-pub fn most_urgent<P: Position>(
-    tree: &Tree,
-    node: usize,
-    settings: &Settings<P>,
-    range: Range,
-) -> usize {
-    let (parent, children) = (&tree[node], tree.children(node));
-    let visits = parent.visits.max(1) as f32;
-    let index = if settings.has_priors() {
-        let weight = settings.exploration.unwrap_or(PUCT_EXPLORATION);
-        let bonus = weight * range.width() * visits.sqrt();
-        // An untried move is taken to be as good as its position.
-        let untried = worth_to_mover::<P>(parent);
-        best(children, |child| {
-            let mean = if child.visits == 0 { untried } else { child.mean };
-            mean + bonus * child.prior / (child.visits as f32 + 1.0)
-        })
-    } else {
-        let weight = settings.exploration.unwrap_or(UCT_EXPLORATION);
-        let bonus = weight * range.width() * libm::logf(visits).sqrt();
-        // Every move is tried once before any is tried again.
-        best(children, |child| match child.visits {
-            0 => f32::MAX,
-            _ => child.mean + bonus * child.uncertainty,
-        })
-    };
-    parent.children().start + index
-}
-
-/// The index of the first child with the highest urgency. A certain win comes before all else, and
-/// a certain loss after.
-#[inline(always)]
-fn best(children: &[Node], urgency: impl Fn(&Node) -> f32) -> usize {
+fn best(children: &[Node], upper_bound: impl Fn(&Node) -> f32) -> usize {
     let mut best = (f32::NEG_INFINITY, 0);
     for (index, child) in children.iter().enumerate() {
-        let urgency = match child.proof {
-            Some(1) => return index,
-            // Among certain losses, the one that was hardest to prove.
-            Some(-1) => f32::MIN * child.uncertainty,
-            _ => urgency(child),
+        let bound = match child.proof {
+            Some(Proof::Best) => return index,
+            // Among proven losses, the one that was hardest to prove.
+            Some(Proof::Worse) => f32::MIN * child.uncertainty,
+            _ => upper_bound(child),
         };
-        if urgency > best.0 {
-            best = (urgency, index);
+        if bound > best.0 {
+            best = (bound, index);
         }
     }
     best.1

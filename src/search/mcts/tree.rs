@@ -2,15 +2,25 @@
 
 use std::ops::{Index, IndexMut, Range};
 
-use crate::game::Move;
+use crate::game::{Color, Move};
 
 pub const ROOT: usize = 0;
-/// About 270 MB. A full tree stops growing, and the search goes on refining what it has.
-const MOST_NODES: usize = 1 << 23;
+/// About 335 MB. A full tree stops growing, and the search goes on refining what it has.
+const MAX_NODES: usize = 1 << 23;
 
-/// Values are from the side of the player whose move led to the node.
+/// What an exact value means to the player who chooses the node.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    /// A loss, or less than another move that is proven.
+    Worse,
+    Exact,
+    /// A win: nothing can be better.
+    Best,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Node {
+    /// The sum of the values backed up, or the exact value once there is a proof.
     total: f64,
     pub mean: f32,
     /// One over the root of the visits, kept because selection reads it far more often.
@@ -20,8 +30,13 @@ pub struct Node {
     first_child: u32,
     child_count: u16,
     pub action: Move,
-    /// The exact value, once it is certain.
-    pub proof: Option<i8>,
+    pub proof: Option<Proof>,
+    /// Whose values the node holds: the player who chooses it, or Black if nobody does.
+    pub side: Color,
+    /// Who moves from it, once it has been visited.
+    pub turn: Color,
+    /// Whether chance chooses it. Its `prior` is then its probability.
+    pub is_outcome: bool,
 }
 
 impl Node {
@@ -35,12 +50,30 @@ impl Node {
         self.first_child as usize..self.first_child as usize + usize::from(self.child_count)
     }
 
+    /// Counts a simulation that ended with this utility for Black.
     #[inline(always)]
-    pub fn record(&mut self, value: f64) {
-        self.total += value;
+    pub fn record(&mut self, utility: f64) {
         self.visits = self.visits.saturating_add(1);
-        self.mean = self.proof.map_or(self.total as f32 / self.visits as f32, f32::from);
         self.uncertainty = 1.0 / (self.visits as f32).sqrt();
+        if self.proof.is_none() {
+            self.total += utility * f64::from(self.side.sign());
+            self.mean = self.total as f32 / self.visits as f32;
+        }
+    }
+
+    pub fn set_exact(&mut self, proof: Proof, value: f64) {
+        (self.proof, self.total, self.mean) = (Some(proof), value, value as f32);
+    }
+
+    /// The exact or the mean value, for either side.
+    #[inline(always)]
+    pub fn value_for(&self, side: Color) -> f64 {
+        side.view(if self.proof.is_some() { self.total } else { self.mean.into() }, self.side)
+    }
+
+    /// Ranks what is proven above or below all that is not.
+    pub fn certainty(&self) -> Proof {
+        self.proof.unwrap_or(Proof::Exact)
     }
 }
 
@@ -70,7 +103,7 @@ impl IndexMut<usize> for Tree {
 
 impl Tree {
     pub fn is_full(&self) -> bool {
-        self.0.len() >= MOST_NODES
+        self.0.len() >= MAX_NODES
     }
 
     #[inline(always)]
@@ -83,37 +116,37 @@ impl Tree {
         &mut self.0[children]
     }
 
-    /// Gives a leaf a child for each action, all equally likely.
-    pub fn add_children(
-        &mut self,
-        node: usize,
-        actions: impl ExactSizeIterator<Item = Move>,
-    ) -> &mut [Node] {
-        let prior = 1.0 / actions.len() as f32;
+    /// Gives a leaf a child for each of `side`'s moves, all equally likely.
+    pub fn add_moves(&mut self, node: usize, side: Color, moves: &[Move]) {
+        let blank = Node { side, prior: 1.0 / moves.len() as f32, ..Node::default() };
+        self.add_children(node, moves.iter().map(|&action| Node { action, ..blank }));
+    }
+
+    /// Gives a leaf a child for each outcome of chance.
+    pub fn add_outcomes(&mut self, node: usize, probabilities: &[f64]) {
+        let outcome = |(number, &probability): (usize, &f64)| {
+            let (action, prior) = (number as Move, probability as f32);
+            Node { action, prior, is_outcome: true, ..Node::default() }
+        };
+        self.add_children(node, probabilities.iter().enumerate().map(outcome));
+    }
+
+    fn add_children(&mut self, node: usize, children: impl ExactSizeIterator<Item = Node>) {
         (self[node].first_child, self[node].child_count) =
-            (self.0.len() as u32, actions.len() as u16);
-        self.0.extend(actions.map(|action| Node { action, prior, ..Node::default() }));
-        self.children_mut(node)
+            (self.0.len() as u32, children.len() as u16);
+        self.0.extend(children);
     }
 
-    /// Marks the end of `path` as certain, and then each node above that this settles: one with a
-    /// winning move, or with nothing but certain moves.
-    pub fn prove(&mut self, path: &[usize], mut proof: i8) {
-        for (depth, &node) in path.iter().enumerate().rev() {
-            self[node].proof = Some(proof);
-            let Some(&parent) = path[..depth].last() else { return };
-            let mut proofs = self.children(parent).iter().map(|child| child.proof);
-            let best =
-                if proof == 1 { Some(1) } else { proofs.try_fold(-1, |a, b| Some(b?.max(a))) };
-            let Some(best) = best else { return };
-            proof = -best;
-        }
+    /// Whether chance moves from the node.
+    pub fn is_chance(&self, node: usize) -> bool {
+        self.children(node).first().is_some_and(|child| child.is_outcome)
     }
 
-    /// A copy of the part that `line` leads to, if the tree reaches that far.
+    /// A copy of the part that `line` leads to, if the tree reaches that far without chance.
     pub fn subtree(&self, mut line: impl Iterator<Item = Move>) -> Option<Self> {
         let top = line.try_fold(ROOT, |node, action| {
-            self[node].children().find(|&child| self[child].action == action)
+            let child = self[node].children().find(|&child| self[child].action == action)?;
+            (!self.is_chance(child)).then_some(child)
         })?;
         let mut nodes = vec![self[top]];
         let mut copied = 0;

@@ -10,7 +10,7 @@ use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
 use crate::bindings::board::PyBoard;
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::games::Listed;
-use crate::bindings::report::PyVerdict;
+use crate::bindings::report::PyScoredMove;
 use crate::bindings::watch::{self, Watch};
 use crate::game::Move;
 use crate::games::gomoku::Position;
@@ -73,7 +73,12 @@ impl EngineSettings {
         Player::new(Engine::new(self.0.clone()))
     }
 
-    fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
+    fn rank(
+        &self,
+        board: &Bound<PyBoard>,
+        count: usize,
+        watch: Watch,
+    ) -> PyResult<Vec<PyScoredMove>> {
         let position = Position::copied(board)?.position().clone();
         let (best_moves, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)

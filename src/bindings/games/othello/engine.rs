@@ -10,9 +10,9 @@ use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
 use crate::bindings::board::PyBoard;
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::games::Listed;
-use crate::bindings::report::PyVerdict;
+use crate::bindings::report::PyScoredMove;
 use crate::bindings::watch::{self, Watch};
-use crate::game::{Move, Position as _};
+use crate::game::{Encoding, Move};
 use crate::games::othello::Position;
 use crate::games::othello::engine::labels::{self, Labeler};
 use crate::games::othello::engine::{
@@ -34,7 +34,7 @@ type PyLabels<'py> = (
     Bound<'py, PyArray1<i64>>,
 );
 
-fn to_tuple(ScoredMove { score, line, depth, exact }: ScoredMove) -> PyVerdict {
+fn to_tuple(ScoredMove { score, line, depth, exact }: ScoredMove) -> PyScoredMove {
     (score, line, depth, exact)
 }
 
@@ -164,7 +164,12 @@ impl EngineSettings {
         Player::new(Engine::new(self.0.clone()))
     }
 
-    fn rank(&self, board: &Bound<PyBoard>, count: usize, watch: Watch) -> PyResult<Vec<PyVerdict>> {
+    fn rank(
+        &self,
+        board: &Bound<PyBoard>,
+        count: usize,
+        watch: Watch,
+    ) -> PyResult<Vec<PyScoredMove>> {
         let position = *Position::copied(board)?.position();
         let (scored_moves, _) = watch::detached(board.py(), watch.as_ref(), |poll| {
             Engine::new(self.0.clone()).rank(&position, count, poll)
@@ -178,7 +183,7 @@ impl EngineSettings {
         board: &Bound<PyBoard>,
         threads: usize,
         watch: Watch,
-    ) -> PyResult<Vec<(PyVerdict, PyVerdict)>> {
+    ) -> PyResult<Vec<(PyScoredMove, PyScoredMove)>> {
         let game = Position::copied(board)?;
         let reviews = watch::in_parallel(board.py(), threads, watch.as_ref(), |workers| {
             labels::review_game(&self.0, &game, workers)

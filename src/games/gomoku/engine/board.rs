@@ -7,9 +7,9 @@ use super::line::{
     empty_line, point_of,
 };
 use super::threats::{self, ThreatCounts, ThreatTable};
-use crate::game::{Color, Move, Position as _};
+use crate::game::{Color, Move, Rules};
 use crate::games::gomoku::stones::{MAX_SIZE, Point, Stones};
-use crate::games::gomoku::{Position, Rule, Rules, renju};
+use crate::games::gomoku::{Position, Rule, Variant, renju};
 use crate::support::bits::Bits;
 use crate::support::random::mix;
 use crate::support::simd::Cpu;
@@ -21,7 +21,7 @@ const WHITE_TO_MOVE: u64 = mix(0);
 
 #[derive(Clone)]
 pub struct EngineBoard {
-    rules: Rules,
+    rules: Variant,
     table: &'static ThreatTable,
     turn: Color,
     key: u64,
@@ -55,7 +55,7 @@ impl EngineBoard {
     }
 
     /// With Black to move.
-    pub fn empty(rules: Rules) -> Self {
+    pub fn empty(rules: Variant) -> Self {
         let (size, table) = (rules.size(), threats::threat_table(rules.rule()));
         let mut board = Self {
             rules,
@@ -82,7 +82,7 @@ impl EngineBoard {
     }
 
     #[inline(always)]
-    pub fn rules(&self) -> Rules {
+    pub fn rules(&self) -> Variant {
         self.rules
     }
 
@@ -288,7 +288,6 @@ fn stone_key(color: Color, cell: Cell) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Duel;
     use crate::games::gomoku::RULES;
     use crate::games::gomoku::engine::Network;
     use crate::support::random::Rng;
@@ -296,8 +295,8 @@ mod tests {
 
     fn wins(position: &Position, action: Move) -> bool {
         let mut after = position.clone();
-        after.play(Scalar, action);
-        after.payoff() != 0.0
+        after.play(Scalar, action).unwrap();
+        after.utility() != 0.0
     }
 
     /// Long games with no five, in which the incremental updates follow the rules at every ply.
@@ -308,11 +307,11 @@ mod tests {
             for (_, rule) in RULES {
                 let rng = &mut Rng::new(&[seed as u64]);
                 let mut position =
-                    Position::new(Rules::new(size, rule, 5).unwrap(), Color::Black).unwrap();
+                    Position::new(Variant::new(size, rule, 5).unwrap(), Color::Black).unwrap();
                 let (mut board, mut played) = (EngineBoard::new(&position), Vec::new());
                 let (mut accumulator, start) = (network.refresh_accumulator(&board), board.clone());
                 while !position.is_over() && played.len() < 150 {
-                    let (legal, mut listed) = (position.all_legal_moves(), Vec::new());
+                    let (legal, mut listed) = (position.all_legal_moves().unwrap(), Vec::new());
                     board.legal_moves(&mut listed);
                     assert!(
                         listed.iter().map(|&cell| board.action(cell)).eq(legal.iter().copied())
@@ -339,7 +338,7 @@ mod tests {
 
                     // The last rows, where the widest boards come nearest to the arrays' end.
                     let action = rng.pick(&quiet[quiet.len().saturating_sub(160)..]);
-                    position.play(Scalar, action);
+                    position.play(Scalar, action).unwrap();
                     played.push(board.cell(action));
                     assert_eq!(
                         board.key_after(board.cell(action)),

@@ -11,7 +11,7 @@ use super::line::Cell;
 use super::movegen::retain_from;
 use super::network::{Accumulator, LOGIT, Network};
 use super::threats::ThreatCounts;
-use crate::game::{Color, Move, Position as _};
+use crate::game::{Color, Move, Rules};
 use crate::games::gomoku::Position;
 use crate::search::{Budget, Halt, Limits};
 use crate::support::error::Result;

@@ -5,7 +5,7 @@
 
 use super::line::{Line, NEAR_LINES};
 use crate::game::Color;
-use crate::games::gomoku::Rules;
+use crate::games::gomoku::Variant;
 use crate::support::error::Result;
 use crate::support::header::Header;
 
@@ -43,7 +43,7 @@ pub const ROWS: usize = NEAR_LINES + OUTPUT_BUCKETS * head::ROWS;
 
 impl OutputBucket {
     #[inline(always)]
-    pub fn of(rules: Rules, mover: Color) -> Self {
+    pub fn of(rules: Variant, mover: Color) -> Self {
         match (rules.has_fouls(mover), rules.has_fouls(mover.other())) {
             (true, _) => Self::Restricted,
             (_, true) => Self::AgainstRestricted,

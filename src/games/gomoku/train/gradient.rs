@@ -179,13 +179,13 @@ fn backward_to_lines(rows: &mut [Row], point: &Point, side: usize, gradient: &Ro
 mod tests {
     use super::*;
     use crate::games::gomoku::engine::{Network, weights};
-    use crate::games::gomoku::{Rule, Rules};
+    use crate::games::gomoku::{Rule, Variant};
     use crate::support::simd::Scalar;
 
     #[test]
     fn the_gradient_matches_finite_differences_of_the_network_that_plays() {
         const STEP: f32 = 0.002;
-        let mut board = EngineBoard::empty(Rules::new(15, Rule::Renju, 5).unwrap());
+        let mut board = EngineBoard::empty(Variant::new(15, Rule::Renju, 5).unwrap());
         for action in [112, 113, 98, 126, 96, 97, 128] {
             board.play(board.cell(action));
         }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::game::{Color, Duel, Move, Position as _};
+use crate::game::{Color, Move, Notation, Rules};
 use crate::games::gomoku::engine::board::EngineBoard;
 use crate::games::gomoku::engine::network::{LOGIT, Network};
 use crate::games::gomoku::engine::threats::ThreatCounts;
 use crate::games::gomoku::engine::{Engine, Settings};
-use crate::games::gomoku::{Position, Rule, Rules};
+use crate::games::gomoku::{Position, Rule, Variant};
 use crate::search::Limits;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
@@ -36,7 +36,7 @@ const MAX_PLIES: usize = 90;
 const LAMBDA: f32 = 0.7;
 
 pub struct Game {
-    pub rules: Rules,
+    pub rules: Variant,
     pub moves: Vec<Move>,
     pub examples: Vec<Example>,
 }
@@ -56,7 +56,7 @@ pub fn sigmoid(logit: f32) -> f32 {
 /// One game from a random opening, at `nodes` for each move.
 pub fn play(network: &Arc<Network>, nodes: u64, rng: &mut Rng, poll: Poll) -> Result<Game> {
     let (rule, size, _) = VARIANTS[rng.weighted(&VARIANTS.map(|variant| variant.2))];
-    let rules = Rules::new(size, rule, 5)?;
+    let rules = Variant::new(size, rule, 5)?;
     let (mut moves, mut position) = opening(network, rules, rng)?;
     let mut board = EngineBoard::new(&position);
     let limits = Limits { nodes: Some(nodes), ..Limits::default() };
@@ -76,11 +76,11 @@ pub fn play(network: &Arc<Network>, nodes: u64, rng: &mut Rng, poll: Poll) -> Re
             && rng.unit() < EXPLORATION
         {
             let mut candidates = Vec::new();
-            position.candidates(&mut candidates);
+            position.candidates(&mut candidates)?;
             action = rng.pick(&candidates);
         }
         moves.push(action);
-        position.play(Scalar, action);
+        position.play(Scalar, action)?;
         board.play(board.cell(action));
     }
     for index in (1..examples.len()).rev() {
@@ -95,7 +95,7 @@ pub fn play(network: &Arc<Network>, nodes: u64, rng: &mut Rng, poll: Poll) -> Re
     Ok(Game { rules, moves, examples: evaluated.collect() })
 }
 
-fn opening(network: &Network, rules: Rules, rng: &mut Rng) -> Result<(Vec<Move>, Position)> {
+fn opening(network: &Network, rules: Variant, rng: &mut Rng) -> Result<(Vec<Move>, Position)> {
     let (size, spread) = (rules.size(), rng.pick(&OPENING_SPREADS));
     // The mean of two draws favours the middle, and still reaches the edges.
     let centre = [(); 2].map(|()| (rng.below(size) + rng.below(size)) / 2);
@@ -109,8 +109,8 @@ fn opening(network: &Network, rules: Rules, rng: &mut Rng) -> Result<(Vec<Move>,
                 low + rng.below(high + 1 - low)
             });
             let action = (row * size + column) as Move;
-            if !position.is_over() && position.objection(action).is_none() {
-                position.play(Scalar, action);
+            if !position.is_over() && position.illegal_reason(action)?.is_none() {
+                position.play(Scalar, action)?;
                 moves.push(action);
             }
         }

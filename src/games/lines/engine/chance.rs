@@ -5,7 +5,6 @@
 //! compared under one sample then meet nearly the same balls: these are common random numbers. A
 //! [`StratifiedSampler`] also spreads its samples evenly over the board.
 
-use crate::game::Solitaire;
 use crate::games::lines::Position;
 use crate::games::lines::cells::{CELLS, Cells, members, only};
 use crate::games::lines::position::PREVIEW;
@@ -74,7 +73,7 @@ impl ChanceSample {
         // unknown.
         let landing = if shown { Self::new(!self.seed) } else { *self };
         landing.choose_cells(position, position.landing());
-        position.resolve(&mut Rng::new(&[self.seed]));
+        position.add_balls(&mut Rng::new(&[self.seed]));
         if shown {
             self.choose_cells(position, [None; PREVIEW]);
         } else {

@@ -5,7 +5,7 @@ use super::features::{Features, NodeKind};
 use super::model::Model;
 use super::ranking::{Ranking, TopMoves};
 use super::risk::{self, LOST};
-use crate::game::{Move, Position as _, Solitaire};
+use crate::game::{Move, Rules};
 use crate::games::lines::Position;
 use crate::games::lines::cells::{Cells, only};
 use crate::games::lines::position::COLORS;
@@ -24,7 +24,7 @@ pub struct Evaluator<'a, C> {
 #[inline(always)]
 pub fn afterstate(position: &Position, action: Move) -> (Position, NodeKind) {
     let mut after = *position;
-    let node_kind = if after.commit(action) { NodeKind::Chance } else { NodeKind::Decision };
+    let node_kind = if after.move_ball(action) { NodeKind::Chance } else { NodeKind::Decision };
     (after, node_kind)
 }
 

@@ -7,7 +7,7 @@ use super::chance::{ChanceSample, StratifiedSampler};
 use super::evaluation::{Evaluator, afterstate};
 use super::features::NodeKind;
 use super::risk::{self, LOST};
-use crate::game::{Move, Position as _};
+use crate::game::{Move, Rules};
 use crate::games::lines::Position;
 use crate::games::lines::cells::CELLS;
 use crate::support::error::Result;

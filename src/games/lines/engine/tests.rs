@@ -6,7 +6,7 @@ use super::chance::StratifiedSampler;
 use super::evaluation::Evaluator;
 use super::ranking::{MAX_TOP_MOVES, Ranking};
 use super::{Engine, Model};
-use crate::game::{Move, Position as _};
+use crate::game::{Move, Rules};
 use crate::games::lines::cells::{CELLS, members};
 use crate::games::lines::{Options, Position, Scoring};
 use crate::search::Limits;
@@ -21,16 +21,15 @@ fn positions(games: u64, show_cells: bool) -> Vec<Position> {
         let mut position = Position::deal(Options { scoring: Scoring::Balls, show_cells }, seed);
         while !position.is_over() {
             positions.push(position);
-            position.step(Scalar, position.random_move(Scalar, &mut rng), &mut rng);
+            let action = position.random_move(Scalar, &mut rng).unwrap();
+            position.step(Scalar, action, &mut rng).unwrap();
         }
     }
     positions
 }
 
 fn moves(position: &Position) -> Vec<Move> {
-    let mut moves = Vec::new();
-    position.legal_moves(&mut moves);
-    moves
+    position.all_legal_moves().unwrap()
 }
 
 #[test]

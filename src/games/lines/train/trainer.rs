@@ -4,7 +4,7 @@
 //! each position's λ-return, and the ranking to the network's choices by a pairwise logistic loss.
 
 use super::optimizer::Optimizer;
-use crate::game::{Move, Position as _};
+use crate::game::{Move, Rules};
 use crate::games::lines::cells::CELLS;
 use crate::games::lines::engine::chance::ChanceSample;
 use crate::games::lines::engine::evaluation::{Evaluator, afterstate, least_risky};
@@ -136,7 +136,7 @@ impl Trainer {
         let mut examples = TrainingExamples::default();
         for game in 0..GAMES {
             watch(self.statistics.turns as usize)?;
-            self.play(cpu, game, &mut examples);
+            self.play(cpu, game, &mut examples)?;
         }
         self.rng.shuffle(&mut examples.values);
         self.fit_network(cpu, &examples.values);
@@ -148,7 +148,7 @@ impl Trainer {
         Ok(())
     }
 
-    fn play(&mut self, cpu: impl Cpu, game: usize, examples: &mut TrainingExamples) {
+    fn play(&mut self, cpu: impl Cpu, game: usize, examples: &mut TrainingExamples) -> Result<()> {
         let (position, rng) = (&mut self.games[game], &mut self.rng);
         if rng.unit() < EXPLORING_START_SHARE {
             for _ in 0..=rng.below(MAX_MISSED_TURNS) {
@@ -167,7 +167,7 @@ impl Trainer {
                 list.moves().map(|action| (evaluator.risk_of(position, action, UNUSED), action)),
             );
             let rival = if rng.below(RIVALS_PER_RANDOM_MOVE) == 0 {
-                let action = position.random_move(cpu, rng);
+                let action = position.random_move(cpu, rng)?;
                 evaluated.push((evaluator.risk_of(position, action, UNUSED), action));
                 evaluated[evaluated.len() - 1]
             } else {
@@ -206,6 +206,7 @@ impl Trainer {
                 risk,
             });
         }
+        Ok(())
     }
 
     fn fit_network(&mut self, cpu: impl Cpu, examples: &[ValueExample]) {

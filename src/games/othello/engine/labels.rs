@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::game::board::Board;
-use crate::game::{Move, Position as _};
+use crate::game::{Move, Rules};
 use crate::games::othello::engine::{Engine, PatternEvaluator, Review, Settings, Solver, review};
 use crate::games::othello::{Position, final_margin};
 use crate::search::Heuristic;

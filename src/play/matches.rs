@@ -3,19 +3,19 @@
 use std::time::Instant;
 
 use crate::game::board::{Board, require_unfinished};
-use crate::game::{Color, Move, Position};
+use crate::game::{Color, Game, Move, Rules};
 use crate::search::{Agent, Request};
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
 
 /// An agent and its own seed.
-pub struct Entrant<P: Position> {
+pub struct Entrant<P: Rules> {
     pub agent: Box<dyn Agent<P>>,
     pub seed: u64,
 }
 
-impl<P: Position> Entrant<P> {
+impl<P: Rules> Entrant<P> {
     /// The random stream for one side of one game.
     pub fn stream(&self, run_seed: u64, game: u64, color: Color) -> Rng {
         Rng::new(&[run_seed, self.seed, game, color as u64])
@@ -23,37 +23,46 @@ impl<P: Position> Entrant<P> {
 }
 
 /// One game to be played.
-pub struct Fixture<'a, P: Position> {
+pub struct Pairing<'a, P: Rules> {
     pub start: Board<P>,
-    /// Black, then White. A solitaire uses only the first.
+    /// Black, then White. A single-player game uses only the first.
     pub sides: [&'a Entrant<P>; 2],
     pub run_seed: u64,
     pub number: u64,
     pub max_moves: Option<usize>,
 }
 
+/// One side's totals over a game.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Effort {
+    pub moves: u64,
+    pub seconds: f64,
+    pub nodes: u64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Record {
     /// The moves that the agents chose.
     pub moves: Vec<Move>,
-    pub payoff: f64,
+    pub utility: f64,
     pub finished: bool,
     /// The time taken over each of those moves.
     pub seconds: Vec<f32>,
-    /// The nodes that Black and White searched.
-    pub nodes: [u64; 2],
+    /// What Black and White did.
+    pub effort: [Effort; 2],
     /// Who gave up the game, and why.
     pub forfeit: Option<(Color, String)>,
 }
 
-pub fn play_game<P: Position>(fixture: &Fixture<P>, poll: Poll) -> Result<Record> {
-    let Fixture { sides, run_seed, number, max_moves, .. } = *fixture;
-    let mut board = fixture.start.clone();
+pub fn play_game<P: Game>(pairing: &Pairing<P>, poll: Poll) -> Result<Record> {
+    let Pairing { sides, run_seed, number, max_moves, .. } = *pairing;
+    let mut board = pairing.start.clone();
     let mut players = [Color::Black, Color::White].map(|color| {
         let entrant = sides[color as usize];
         (entrant.agent.fresh(), entrant.stream(run_seed, number, color))
     });
-    let (mut moves, mut seconds, mut nodes, mut forfeit) = (Vec::new(), Vec::new(), [0; 2], None);
+    let (mut moves, mut seconds, mut forfeit) = (Vec::new(), Vec::new(), None);
+    let mut effort = [Effort::default(); 2];
     while !board.position().is_over() && Some(moves.len()) != max_moves {
         poll()?;
         require_unfinished(board.position())?;
@@ -67,15 +76,18 @@ pub fn play_game<P: Position>(fixture: &Fixture<P>, poll: Poll) -> Result<Record
             }
             report => report?,
         };
-        seconds.push(started.elapsed().as_secs_f32());
-        nodes[color as usize] += report.nodes;
+        let (taken, side) = (started.elapsed().as_secs_f32(), &mut effort[color as usize]);
+        seconds.push(taken);
+        side.moves += 1;
+        side.seconds += f64::from(taken);
+        side.nodes += report.nodes;
         board.push(report.action.into())?;
         moves.push(report.action);
     }
-    let payoff = match forfeit {
-        Some((loser, _)) if !P::SOLITAIRE => loser.other().sign().into(),
-        _ => board.position().payoff(),
+    let utility = match forfeit {
+        Some((loser, _)) if !P::SINGLE_PLAYER => loser.other().sign().into(),
+        _ => board.position().utility(),
     };
     let finished = board.position().is_over() || forfeit.is_some();
-    Ok(Record { moves, payoff, finished, seconds, nodes, forfeit })
+    Ok(Record { moves, utility, finished, seconds, effort, forfeit })
 }

@@ -1,20 +1,18 @@
 //! Reading a finished search: the move, the policy, the expected line and the trace.
 
-use super::selection::worth_to_mover;
 use super::tree::{Node, ROOT};
 use super::{Search, gumbel};
-use crate::game::{Move, Position};
+use crate::game::{Chance, Color, Move, Rules};
 use crate::search::{Report, Trace, TraceNode};
 use crate::support::error::Result;
 use crate::support::random::Rng;
-use crate::support::simd::Scalar;
 
 /// Smaller probabilities are dropped, so that policies can be stored sparsely.
-const LEAST_PROBABILITY: f32 = 1e-6;
+const MIN_PROBABILITY: f32 = 1e-6;
 
-/// Certain wins rank first and certain losses last; then more visits, then a higher mean.
-fn standing(node: &Node) -> impl PartialOrd + use<> {
-    (node.proof.unwrap_or(0), node.visits, node.mean, node.prior)
+/// Proven wins rank first and proven losses last; then more visits, then a higher mean.
+fn rank(node: &Node) -> impl PartialOrd + use<> {
+    (node.certainty(), node.visits, node.mean, node.prior)
 }
 
 fn normalise(weights: &mut [f32]) {
@@ -22,29 +20,30 @@ fn normalise(weights: &mut [f32]) {
     weights.iter_mut().for_each(|weight| *weight = (f64::from(*weight) / total) as f32);
 }
 
-impl<P: Position> Search<P> {
+impl<P: Rules> Search<P> {
     pub fn report(&self, rng: &mut Rng, traced: bool) -> Result<Report> {
         let (children, policy) = (self.tree.children(ROOT), self.policy());
         let chosen = self.choose(&policy, rng);
         let node = &self.tree[chosen];
-        let value = if node.visits > 0 { node.mean } else { worth_to_mover::<P>(&self.tree[ROOT]) };
+        let judged = if node.visits > 0 { node } else { &self.tree[ROOT] };
         let actions = || children.iter().map(|child| child.action);
         let mut policy: Vec<_> = actions().zip(policy).filter(|&(_, share)| share > 0.0).collect();
         policy.sort_unstable_by_key(|&(action, _)| action);
-        let mut trace = Trace::new(traced);
-        if traced {
-            self.record(&mut trace, ROOT, self.root.position(), 0)?;
-        }
         Ok(Report {
             action: node.action,
-            score: Some(f64::from(value) - self.root.position().payoff() + 0.0),
+            score: Some(self.score(judged, self.root.position().turn()) + 0.0),
             pv: self.line_from(chosen),
             depth: self.deepest as u32,
             nodes: self.simulations,
             visits: actions().zip(children.iter().map(|child| child.visits)).collect(),
             policy,
-            trace: trace.into_nodes(),
+            trace: if traced { self.trace()? } else { Vec::new() },
         })
+    }
+
+    /// What `side` has still to come from the root, by way of this node.
+    fn score(&self, node: &Node, side: Color) -> f64 {
+        node.value_for(side) - self.root.position().utility()
     }
 
     /// A probability for each move of the root. What is proven overrules what is estimated.
@@ -54,19 +53,18 @@ impl<P: Position> Search<P> {
             Some(_) => gumbel::improved_policy(&self.tree, self.range),
             None => children.iter().map(|child| child.visits as f32).collect(),
         };
-        let certainty = |child: &Node| child.proof.unwrap_or(0);
-        let best = children.iter().map(certainty).max();
-        let eligible = || children.iter().map(|child| Some(certainty(child)) == best);
+        let best = children.iter().map(Node::certainty).max();
+        let eligible = || children.iter().map(|child| Some(child.certainty()) == best);
         let unsearched =
             policy.iter().zip(eligible()).all(|(&share, counts)| !counts || share == 0.0);
         for (share, counts) in policy.iter_mut().zip(eligible()) {
             *share = if unsearched { 1.0 } else { *share } * f32::from(counts);
         }
         normalise(&mut policy);
-        if policy.iter().any(|&share| 0.0 < share && share < LEAST_PROBABILITY) {
+        if policy.iter().any(|&share| 0.0 < share && share < MIN_PROBABILITY) {
             policy
                 .iter_mut()
-                .filter(|share| **share < LEAST_PROBABILITY)
+                .filter(|share| **share < MIN_PROBABILITY)
                 .for_each(|share| *share = 0.0);
             normalise(&mut policy);
         }
@@ -84,19 +82,19 @@ impl<P: Position> Search<P> {
         }
         let winner =
             self.halving.as_ref().map(|halving| halving.ranking(&self.tree, self.range)[0].0);
-        let certainty = |node: usize| self.tree[node].proof.unwrap_or(0);
+        let certainty = |node: usize| self.tree[node].certainty();
         winner.filter(|&winner| certainty(winner) == certainty(best)).unwrap_or(best)
     }
 
     fn best_child(&self, node: usize) -> usize {
-        let better = |a, b| if standing(&self.tree[b]) > standing(&self.tree[a]) { b } else { a };
+        let better = |a, b| if rank(&self.tree[b]) > rank(&self.tree[a]) { b } else { a };
         self.tree[node].children().reduce(better).unwrap_or(node)
     }
 
     /// The best moves from `node` on, as far as they have been tried and chance has no say.
     fn line_from(&self, mut node: usize) -> Vec<Move> {
         let mut line = vec![self.tree[node].action];
-        while !P::SOLITAIRE && self.tree.children(node).iter().any(|child| child.visits > 0) {
+        while self.tree.children(node).iter().any(|child| child.visits > 0 && !child.is_outcome) {
             node = self.best_child(node);
             line.push(self.tree[node].action);
         }
@@ -111,45 +109,36 @@ impl<P: Position> Search<P> {
         visited
     }
 
-    fn enter(&self, trace: &mut Trace, node: usize, is_move: bool, packed: Vec<u8>) -> Result<()> {
-        let Node { action, visits, prior, .. } = self.tree[node];
-        let prior = (is_move && self.settings.has_priors()).then_some(prior);
-        let action = is_move.then_some(action);
-        trace.enter(|| TraceNode {
-            action,
-            visits: Some(visits),
-            prior,
-            packed,
-            ..Default::default()
-        })
-    }
-
-    fn leave(&self, trace: &mut Trace, node: usize) {
-        trace.leave(
-            f64::from(worth_to_mover::<P>(&self.tree[node])) - self.root.position().payoff(),
-        );
-    }
-
-    /// Traces `node`, where a player moves from `position`, and all that was visited below it.
-    fn record(&self, trace: &mut Trace, node: usize, position: &P, ply: usize) -> Result<()> {
-        let packed = || if P::SOLITAIRE { position.packed() } else { Vec::new() };
-        self.enter(trace, node, node != ROOT && !P::SOLITAIRE, packed())?;
-        for child in self.visited(node) {
-            if !P::SOLITAIRE {
-                self.record(trace, child, position, ply + 1)?;
-                continue;
+    /// Every node that was visited, depth first.
+    fn trace(&self) -> Result<Vec<TraceNode>> {
+        let mut trace = Trace::new(true);
+        trace.enter(self.trace_node(ROOT, 0))?;
+        // Each node under way, the moves that led to it, and its children still to come.
+        let mut stack = vec![(ROOT, 0, self.visited(ROOT).into_iter())];
+        while let Some((node, ply, children)) = stack.last_mut() {
+            if let Some(child) = children.next() {
+                let ply = *ply + usize::from(!self.tree[child].is_outcome);
+                trace.enter(self.trace_node(child, ply))?;
+                stack.push((child, ply, self.visited(child).into_iter()));
+            } else {
+                trace.leave(self.score(&self.tree[*node], self.tree[*node].turn));
+                stack.pop();
             }
-            let action = self.tree[child].action;
-            self.enter(trace, child, true, position.before_chance(action).packed())?;
-            for outcome in self.visited(child) {
-                let mut chance = self.chance(ply, outcome - self.tree[child].children().start);
-                let mut next = position.clone();
-                next.step(Scalar, action, &mut chance);
-                self.record(trace, outcome, &next, ply + 1)?;
-            }
-            self.leave(trace, child);
         }
-        self.leave(trace, node);
-        Ok(())
+        Ok(trace.into_nodes())
+    }
+
+    fn trace_node(&self, node: usize, ply: usize) -> TraceNode {
+        let Node { action, visits, prior, is_outcome, .. } = self.tree[node];
+        let visited = TraceNode { visits: Some(visits), ..TraceNode::default() };
+        if node == ROOT {
+            visited
+        } else if !is_outcome {
+            TraceNode { action: Some(action), prior: self.has_priors.then_some(prior), ..visited }
+        } else if P::CHANCE == Chance::Sampled {
+            TraceNode { sample: Some(self.sample_seed(ply - 1, action.into())), ..visited }
+        } else {
+            TraceNode { action: Some(action), probability: Some(prior.into()), ..visited }
+        }
     }
 }

@@ -1,37 +1,18 @@
-//! Which moves a search tries, and in what order.
+//! Move ordering: the suggested move, the game's own guess, killer moves and the history heuristic.
 
-use super::{MAX_DEPTH, Refinements};
-use crate::game::{Duel, Move};
+use super::Refinements;
+use crate::game::{Move, Rules};
+use crate::search::MAX_DEPTH;
+use crate::search::context::SearchContext;
+use crate::support::error::Result;
 use crate::support::simd::Cpu;
 
-/// Replaces `moves` with the candidates, ascending, cut down to the `width` most promising.
-#[inline(always)]
-pub fn list_moves(
-    cpu: impl Cpu,
-    position: &impl Duel,
-    width: Option<usize>,
-    moves: &mut Vec<Move>,
-) {
-    moves.clear();
-    position.candidates(moves);
-    if let Some(width) = width.filter(|&width| width < moves.len()) {
-        let mut ranked = Vec::with_capacity(moves.len());
-        for &action in moves.iter() {
-            ranked.push((-position.promise(cpu, action), action));
-        }
-        ranked.select_nth_unstable(width);
-        moves.clear();
-        moves.extend(ranked[..width].iter().map(|&(_, action)| action));
-        moves.sort_unstable();
-    }
-}
-
-/// A move's rank packs these, most important first, above the move itself.
+/// A move's rank packs these, most important first, above its place in the list.
 const SUGGESTED: i64 = 1 << 62;
-const PROMISE_UNIT: i64 = 1 << 41;
+const ORDERING_SCORE_UNIT: i64 = 1 << 41;
 const KILLER: i64 = 1 << 40;
 const HISTORY_UNIT: i64 = 1 << Move::BITS;
-const MOST_HISTORY: i64 = KILLER / HISTORY_UNIT - 1;
+const MAX_HISTORY: i64 = KILLER / HISTORY_UNIT - 1;
 
 pub struct Ordering {
     refinements: Refinements,
@@ -44,40 +25,41 @@ pub struct Ordering {
 }
 
 impl Ordering {
-    pub fn new(refinements: Refinements, num_actions: usize) -> Self {
+    pub fn new(refinements: Refinements) -> Self {
         let killers = [[None; 2]; MAX_DEPTH as usize];
-        Self { refinements, history: vec![0; num_actions], killers, ranked: Vec::new() }
+        Self { refinements, history: Vec::new(), killers, ranked: Vec::new() }
     }
 
-    /// Lines the moves up for [`Self::untried`], best guesses first. Equal moves stay ascending.
+    /// Lines up the current position's moves for [`Self::untried`], best guesses first. Equal moves
+    /// keep the game's order.
     #[inline(always)]
-    pub fn rank(
+    pub fn rank<P: Rules, C: Cpu>(
         &mut self,
-        cpu: impl Cpu,
-        position: &impl Duel,
-        moves: &[Move],
+        context: &SearchContext<P, C>,
         suggested: Option<Move>,
         depth: u32,
-        ply: usize,
-    ) {
+    ) -> Result<()> {
         // Next to the leaves, guessing at a move costs as much as searching it.
-        let guess = self.refinements.ordering && depth > 1;
+        let (guesses, ply) = (self.refinements.ordering && depth > 1, context.ply());
         let [killer, older_killer] = self.killers[ply];
         if self.ranked.len() <= ply {
             self.ranked.resize_with(ply + 1, Ranked::default);
         }
-        let Ranked { ranks, given } = &mut self.ranked[ply];
+        let Ranked { moves, ranks, given } = &mut self.ranked[ply];
+        context.list_moves(moves)?;
         *given = 0;
         ranks.clear();
         ranks.reserve(moves.len());
-        for &action in moves {
-            let promise = if guess { position.promise(cpu, action) } else { 0 };
+        for (place, &action) in moves.iter().enumerate() {
+            let guess =
+                if guesses { context.position().ordering_score(context.cpu, action) } else { 0 };
             let merit = SUGGESTED * i64::from(suggested == Some(action))
-                + PROMISE_UNIT * i64::from(promise)
+                + ORDERING_SCORE_UNIT * i64::from(guess)
                 + KILLER * i64::from((killer == Some(action)) | (older_killer == Some(action)))
-                + HISTORY_UNIT * self.history[usize::from(action)];
-            ranks.push(i64::from(action) - merit);
+                + HISTORY_UNIT * self.history.get(usize::from(action)).unwrap_or(&0);
+            ranks.push(place as i64 - merit);
         }
+        Ok(())
     }
 
     /// What is left of the moves last ranked at this ply.
@@ -89,8 +71,11 @@ impl Ordering {
     #[inline(always)]
     pub fn note_cutoff(&mut self, action: Move, depth: u32, ply: usize) {
         if self.refinements.history {
+            if self.history.len() <= action.into() {
+                self.history.resize((usize::from(action) + 1).next_power_of_two(), 0);
+            }
             let saved = &mut self.history[usize::from(action)];
-            *saved = MOST_HISTORY.min(*saved + i64::from(depth * depth));
+            *saved = MAX_HISTORY.min(*saved + i64::from(depth * depth));
         }
         if self.refinements.killers && self.killers[ply][0] != Some(action) {
             self.killers[ply] = [Some(action), self.killers[ply][0]];
@@ -104,6 +89,7 @@ const MOVES_BEFORE_SORTING: usize = 2;
 /// Gives out moves in order of rank. It picks the first few out, and only then sorts the rest.
 #[derive(Default)]
 pub struct Ranked {
+    moves: Vec<Move>,
     ranks: Vec<i64>,
     given: usize,
 }
@@ -123,6 +109,6 @@ impl Iterator for Ranked {
             rest.sort_unstable();
         }
         self.given += 1;
-        Some(rest[0] as Move)
+        Some(self.moves[usize::from(rest[0] as Move)])
     }
 }

@@ -4,12 +4,15 @@
 //! `beta`. A score strictly between them is exact. One at or below `alpha` means "at most this",
 //! and one at or above `beta` means "at least this". No refinement changes the root's score.
 
-use super::ordering::Ordering;
-use super::table::Table;
-use super::walk::Walk;
+mod ordering;
+mod table;
+
+use self::ordering::Ordering;
+use self::table::Table;
+use super::context::SearchContext;
 use super::{Agent, Cutoff, Halt, Report, Request, Settings};
-use crate::game::Duel;
 use crate::game::board::Board;
+use crate::game::{Color, Rules};
 use crate::support::error::Result;
 use crate::support::simd::Cpu;
 use crate::{inside, with_cpu};
@@ -44,14 +47,14 @@ impl Refinements {
 }
 
 #[derive(Clone)]
-pub struct AlphaBeta<P: Duel> {
+pub struct AlphaBeta<P: Rules> {
     pub settings: Settings<P>,
     pub refinements: Refinements,
 }
 
 /// What one search learns as it goes.
 struct Search {
-    pvs: bool,
+    refinements: Refinements,
     table: Table,
     /// Positions next to the leaves are many and cheap, so they are kept apart, in a table small
     /// enough for the processor's cache.
@@ -65,57 +68,60 @@ impl Search {
         if depth > 1 { &mut self.table } else { &mut self.shallow_table }
     }
 
+    /// What the current position is worth to `side`, whose window is `alpha` to `beta`.
     #[inline(always)]
-    fn score<P: Duel, C: Cpu>(
+    fn score<P: Rules, C: Cpu>(
         &mut self,
-        walk: &mut Walk<P, C>,
+        context: &mut SearchContext<P, C>,
+        side: Color,
         depth: u32,
-        alpha: f64,
-        beta: f64,
+        (alpha, beta): (f64, f64),
     ) -> Result<f64, Halt> {
-        walk.enter(depth, Some((alpha, beta)))?;
-        let score = match walk.leaf_score(depth)? {
+        // The opponent's window is ours, negated. After an extra turn it is still ours.
+        let mover = context.turn();
+        let (alpha, beta) = if mover == side { (alpha, beta) } else { (-beta, -alpha) };
+        context.enter(depth, Some((alpha, beta)))?;
+        let score = match context.leaf_score(depth)? {
             Some(score) => score,
             // `inside!` only lets the compiler use this processor's vector instructions.
-            None => inside!(walk.cpu, self.best_of_moves(walk, depth, alpha, beta))?,
+            None => inside!(context.cpu, self.best_of_moves(context, depth, alpha, beta))?,
         };
-        Ok(walk.leave(score))
+        Ok(side.view(context.leave(score), mover))
     }
 
     #[inline(always)]
-    fn best_of_moves<P: Duel, C: Cpu>(
+    fn best_of_moves<P: Rules, C: Cpu>(
         &mut self,
-        walk: &mut Walk<P, C>,
+        context: &mut SearchContext<P, C>,
         depth: u32,
         mut alpha: f64,
         beta: f64,
     ) -> Result<f64, Halt> {
-        let (key, ply, window) = (walk.position.key(), walk.path.len(), (alpha, beta));
+        let (mover, ply, window) = (context.turn(), context.ply(), (alpha, beta));
 
-        // 1. An earlier visit to this position may settle it, or at least suggest a move.
+        // 1. The transposition table may know this position's score, or at least suggest a move.
+        let key = if self.refinements.table { context.position().key() } else { 0 };
         let known = self.table(depth).get(key);
-        if let Some(score) = known.and_then(|entry| entry.settles(depth, ply, window)) {
-            walk.trace.cut(Cutoff::Table, [].into_iter());
+        if let Some(score) = known.and_then(|entry| entry.cutoff(depth, ply, window)) {
+            context.trace.cut(Cutoff::Table, [].into_iter());
             return Ok(score);
         }
-        let suggested = walk.previous_best().or(known.map(|entry| entry.best_move));
+        let suggested = context.previous_best().or(known.map(|entry| entry.best_move));
 
-        // 2. The sooner a good move is tried, the more of the others are cut off.
-        walk.list_moves();
-        self.ordering.rank(walk.cpu, &walk.position, &walk.moves, suggested, depth, ply);
+        // 2. Move ordering: the sooner a good move is tried, the more of the others are cut off.
+        self.ordering.rank(context, suggested, depth)?;
 
         let (mut best, mut best_move) = (f64::NEG_INFINITY, None);
         while let Some(action) = self.ordering.untried(ply).next() {
-            // 3. Score the move. The opponent's window is ours, negated.
-            let undo = walk.play(action);
-            let probe = self.pvs && best_move.is_some() && depth > 1;
-            // A window with no room in it asks only "better than alpha?", which is cheap.
+            // 3. Score the move. A null window asks only "better than alpha?", which is cheap.
+            context.play(action)?;
+            let probe = self.refinements.pvs && best_move.is_some() && depth > 1;
             let ceiling = if probe { alpha.next_up() } else { beta };
-            let mut score = -self.score(walk, depth - 1, -ceiling, -alpha)?;
+            let mut score = self.score(context, mover, depth - 1, (alpha, ceiling))?;
             if probe && alpha < score && score < beta {
-                score = -self.score(walk, depth - 1, -beta, -alpha)?;
+                score = self.score(context, mover, depth - 1, (alpha, beta))?;
             }
-            walk.undo(undo);
+            context.undo();
 
             if score > best {
                 (best, best_move) = (score, Some(action));
@@ -123,12 +129,12 @@ impl Search {
             // 4. The opponent will never allow this position, so the other moves do not matter.
             if score >= beta {
                 self.ordering.note_cutoff(action, depth, ply);
-                walk.trace.cut(Cutoff::Beta, self.ordering.untried(ply));
+                context.trace.cut(Cutoff::Beta, self.ordering.untried(ply));
                 break;
             }
             if score > alpha {
                 alpha = score;
-                walk.note_best(action);
+                context.note_best(action);
             }
         }
         if let Some(best_move) = best_move {
@@ -138,19 +144,20 @@ impl Search {
     }
 }
 
-impl<P: Duel> Agent<P> for AlphaBeta<P> {
+impl<P: Rules> Agent<P> for AlphaBeta<P> {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        let (refinements, mover) = (self.refinements, board.position().turn());
         let mut search = Search {
-            pvs: self.refinements.pvs,
-            table: Table::new(if self.refinements.table { TABLE_SLOTS } else { 0 }),
-            shallow_table: Table::new(if self.refinements.table { SHALLOW_TABLE_SLOTS } else { 0 }),
-            ordering: Ordering::new(self.refinements, board.position().num_actions()),
+            refinements,
+            table: Table::new(if refinements.table { TABLE_SLOTS } else { 0 }),
+            shallow_table: Table::new(if refinements.table { SHALLOW_TABLE_SLOTS } else { 0 }),
+            ordering: Ordering::new(refinements),
         };
         with_cpu!(|cpu| {
-            Walk::new(cpu, board, &self.settings, request)
-                .run(self.refinements.iterative, |walk, depth| {
-                    search.score(walk, depth, f64::NEG_INFINITY, f64::INFINITY)
-                })
+            let context = SearchContext::new(cpu, board, &self.settings, request);
+            context.run(refinements.iterative, |context, depth| {
+                search.score(context, mover, depth, (f64::NEG_INFINITY, f64::INFINITY))
+            })
         })
     }
 

@@ -7,9 +7,9 @@ const FIRST_SLOTS: usize = 1 << 7;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
-    AtMost,
-    Exactly,
-    AtLeast,
+    Upper,
+    Exact,
+    Lower,
 }
 
 #[derive(Clone, Copy)]
@@ -28,10 +28,10 @@ impl Entry {
     /// An engine would also trust a deeper result, but then its score would not be minimax's. A
     /// score inside the window is searched again, to find the line of play behind it.
     #[inline(always)]
-    pub fn settles(&self, depth: u32, ply: usize, (alpha, beta): (f64, f64)) -> Option<f64> {
+    pub fn cutoff(&self, depth: u32, ply: usize, (alpha, beta): (f64, f64)) -> Option<f64> {
         let same_search = u32::from(self.depth) == depth && usize::from(self.ply) == ply;
-        let too_low = self.bound != Bound::AtLeast && self.score <= alpha;
-        let too_high = self.bound != Bound::AtMost && self.score >= beta;
+        let too_low = self.bound != Bound::Lower && self.score <= alpha;
+        let too_high = self.bound != Bound::Upper && self.score >= beta;
         (same_search && (too_low || too_high)).then_some(self.score)
     }
 }
@@ -40,13 +40,13 @@ impl Entry {
 pub struct Table {
     slots: Vec<Option<Entry>>,
     filled: usize,
-    most_slots: usize,
+    max_slots: usize,
 }
 
 impl Table {
-    /// A table that grows to `most_slots`, a power of two. With none it stores nothing.
-    pub fn new(most_slots: usize) -> Self {
-        Self { slots: vec![None; FIRST_SLOTS.min(most_slots)], filled: 0, most_slots }
+    /// A table that grows to `max_slots`, a power of two. With none it stores nothing.
+    pub fn new(max_slots: usize) -> Self {
+        Self { slots: vec![None; FIRST_SLOTS.min(max_slots)], filled: 0, max_slots }
     }
 
     #[inline(always)]
@@ -71,16 +71,16 @@ impl Table {
         best_move: Move,
     ) {
         let bound = match score {
-            _ if score <= alpha => Bound::AtMost,
-            _ if score >= beta => Bound::AtLeast,
-            _ => Bound::Exactly,
+            _ if score <= alpha => Bound::Upper,
+            _ if score >= beta => Bound::Lower,
+            _ => Bound::Exact,
         };
         let entry = Entry { key, score, bound, depth: depth as u8, ply: ply as u8, best_move };
         let slot = self.slot(key);
         if let Some(slot) = self.slots.get_mut(slot) {
             self.filled += usize::from(slot.replace(entry).is_none());
         }
-        if 2 * self.filled > self.slots.len() && self.slots.len() < self.most_slots {
+        if 2 * self.filled > self.slots.len() && self.slots.len() < self.max_slots {
             self.grow();
         }
     }

@@ -1,0 +1,40 @@
+//! Positions as numbers: arrays for networks, and bytes for files.
+
+use crate::support::error::Result;
+
+pub trait Encoding: Sized {
+    /// How many moves the game has, legal or not. They are numbered from 0.
+    fn num_actions(&self) -> usize;
+
+    /// On a grid: the planes, the rows and the columns.
+    fn observation_shape(&self) -> impl AsRef<[usize]>;
+
+    /// Overwrites all of `observation`, which has `observation_len` elements.
+    fn write_observation(&self, observation: &mut [f32]) -> Result<()>;
+
+    /// Overwrites all of `mask`, which has `num_actions` elements.
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()>;
+
+    /// Appends the position, without the rules, in as many bytes as any other under those rules.
+    /// Datasets store these bytes, so the layout is fixed for good.
+    fn pack(&self, bytes: &mut Vec<u8>) -> Result<()>;
+
+    /// The position that `pack` wrote, under this one's rules.
+    fn unpacked(&self, bytes: &[u8]) -> Result<Self>;
+
+    #[inline(always)]
+    fn observation_len(&self) -> usize {
+        self.observation_shape().as_ref().iter().product()
+    }
+
+    /// The shape of `count` observations in one array.
+    fn batch_shape(&self, count: usize) -> Vec<usize> {
+        [&[count], self.observation_shape().as_ref()].concat()
+    }
+
+    fn packed(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.pack(&mut bytes)?;
+        Ok(bytes)
+    }
+}
