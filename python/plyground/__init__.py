@@ -5,10 +5,10 @@
 >>> board.push(pg.AlphaBeta(depth=4)(board))
 """
 
+import sys as _sys
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-from plyground._base import registry
 from plyground._core import (
     WIN,
     Board,
@@ -20,9 +20,10 @@ from plyground._core import (
     simd,
 )
 from plyground._core import Chance as _Chance
-from plyground._support import pickles
 
 if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+
     from plyground import agents as agents
     from plyground import arena as arena
     from plyground import course as course
@@ -55,7 +56,6 @@ if TYPE_CHECKING:
     from plyground.evaluators import Evaluator
     from plyground.formats import load, save
 
-pickles.serve_moved_modules()
 
 BLACK = Color.BLACK
 WHITE = Color.WHITE
@@ -64,11 +64,28 @@ CHANCE = _Chance.CHANCE
 
 
 def _repr_svg_(self: Board) -> str:
-    return registry.describe(self).drawing(self).svg()
+    from plyground._base.registry import describe
+
+    return describe(self).drawing(self).svg()
 
 
 # Pictures are drawn in Python, which the extension knows nothing about.
 Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
+
+
+class _MovedModules:
+    """An import hook for the private modules that old pickles name. It is asked last."""
+
+    @staticmethod
+    def find_spec(name: str, path: object, target: object = None) -> "ModuleSpec | None":
+        if not name.startswith("plyground."):
+            return None
+        from plyground._support.pickles import moved_module
+
+        return moved_module(name)
+
+
+_sys.meta_path.append(_MovedModules)
 
 # Each module, with the names that it lends to this one, loads when it is first used. A program
 # that plays Gomoku then never waits for Othello's engine, or for Parquet.
@@ -157,4 +174,6 @@ if not TYPE_CHECKING:
         return globals().setdefault(name, getattr(module, name) if lender else module)
 
     def __dir__() -> list[str]:
-        return sorted({*__all__, *_MODULES, *registry.NAMES})
+        from plyground._base.registry import NAMES
+
+        return sorted({*__all__, *_MODULES, *NAMES})

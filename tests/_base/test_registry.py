@@ -57,6 +57,11 @@ def test_an_agent_keeps_a_native_player_for_each_set_of_rules():
     assert len(agent._players) == 2
 
 
+def test_importing_the_package_loads_only_the_extension():
+    code = "import sys, plyground; print(*(m for m in sys.modules if m.startswith('plyground.')))"
+    assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"plyground._core"]
+
+
 def test_a_game_loads_without_other_games_or_its_interfaces():
     code = "import sys; from plyground import othello; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())

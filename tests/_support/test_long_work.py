@@ -148,7 +148,7 @@ def test_progress_shows_only_where_someone_watches(
     ipython = types.SimpleNamespace(get_ipython=lambda: shell, display=display)
     monkeypatch.setitem(sys.modules, "IPython", ipython)
     monkeypatch.setattr(sys, "stderr", stderr)
-    monkeypatch.setattr(progress, "DELAY_SECONDS", 0)
+    monkeypatch.setattr("plyground._support.progress.DELAY_SECONDS", 0)
     run(progress=progress)
     on_terminal = shown and place == "terminal"
     assert "/6 " in stderr.getvalue() if on_terminal else stderr.getvalue() == ""

@@ -1,7 +1,4 @@
-"""The registry of games. Generic code asks a game's `Description`, and never tests its name.
-
-`import plyground` loads this module, so it imports nothing heavy.
-"""
+"""The registry of games. Generic code asks a game's `Description`, and never tests its name."""
 
 from __future__ import annotations
 

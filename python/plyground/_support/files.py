@@ -1,6 +1,6 @@
 """Writing files whole or not at all, and reading our own versioned JSON.
 
-`import plyground` loads this module, so `json` and `pathlib` wait until they are needed.
+Every game loads this module, so `json` and `pathlib` wait until they are needed.
 """
 
 import contextlib

@@ -1,7 +1,6 @@
 """The names that pickles hold. New ones get public paths, and those of old ones still resolve."""
 
 import importlib
-import sys
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any
@@ -21,7 +20,6 @@ _MOVED = {
     "tune._subject": "tune._target",
 }
 _RENAMED = {"DuelGame": "Game", "Fixture": "Pairing"}
-_PACKAGE = "plyground."
 
 
 def publish(namespace: dict[str, Any]) -> None:
@@ -32,27 +30,17 @@ def publish(namespace: dict[str, Any]) -> None:
             value.__module__ = package
 
 
-def _new_home(module: str) -> str | None:
-    """Where a moved module, or a module of a moved package, has gone."""
-    name = module.removeprefix(_PACKAGE)
-    home = _MOVED.get(name) or _MOVED.get(name.rpartition(".")[0])
-    return _PACKAGE + home if home and name != module else None
+class _ViewLoader:
+    """Makes a moved module as a view of its new home."""
 
-
-class _MovedModules:
-    """An import hook that makes each moved module on demand, as a view of its new home."""
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        if (home := _new_home(name)) is None:
-            return None
-        return ModuleSpec(name, self, loader_state=home, is_package=True)  # type: ignore[arg-type]
+    def __init__(self, home: str) -> None:
+        self._home = home
 
     def create_module(self, spec: ModuleSpec) -> None:
         """An ordinary module serves."""
 
     def exec_module(self, module: ModuleType) -> None:
-        assert module.__spec__ is not None
-        home = importlib.import_module(module.__spec__.loader_state)
+        home = importlib.import_module(f"plyground.{self._home}")
 
         def look_up(name: str) -> object:
             return getattr(home, _RENAMED.get(name, name))
@@ -60,6 +48,10 @@ class _MovedModules:
         vars(module)["__getattr__"] = look_up
 
 
-def serve_moved_modules() -> None:
-    """Installs the hook last, so that it is asked only for modules that do not exist."""
-    sys.meta_path.append(_MovedModules())
+def moved_module(name: str) -> ModuleSpec | None:
+    """How to import a module that has moved, or one of a package that has; otherwise None."""
+    old = name.removeprefix("plyground.")
+    home = _MOVED.get(old) or _MOVED.get(old.rpartition(".")[0])
+    if home is None:
+        return None
+    return ModuleSpec(name, _ViewLoader(home), is_package=True)  # type: ignore[arg-type]
