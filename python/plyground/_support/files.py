@@ -4,45 +4,119 @@ Every game loads this module, so `json` and `pathlib` wait until they are needed
 """
 
 import contextlib
+import errno
 import os
+import re
+import stat
+import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
 from plyground._core import ParseError
+from plyground._support.text import shortened
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 #: The ending of a file that is still being written. A killed process may leave one behind.
 PARTIAL_SUFFIX = ".partial"
+#: How much of a name its partial file repeats. File systems count bytes, and most allow 255.
+_NAME_BYTES = 100
+_MAX_LINKS = 40
+#: One letter is a drive. `Path` leaves only one of the two slashes, and fsspec chains with "::".
+_URL = r"(\w+::)*(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+:)(?P<slashes>//?)"
+_DESCRIPTOR = r"/(?:dev|proc/(?:self|thread-self|{pid}(?:/task/\d+)?))/fd/(\d+)"
+
+
+def local(path: StrPath) -> str:
+    """The path as text. A URL is refused, as it would be taken for a folder such as `s3:`."""
+    text = os.fsdecode(path)
+    url = re.match(_URL, text.replace(os.sep, "/"))
+    if url is None or (url["slashes"] == "/" and os.path.isdir(url["scheme"])):
+        return text
+    raise ValueError(
+        f"{shortened(text)} is a URL, but plyground reads and writes only paths: mount the "
+        "storage as a folder, or use a local path and copy with the storage's own tool"
+    )
+
+
+def _descriptor(path: str) -> int | None:
+    """The number of this process's open file that a path such as /dev/stdout stands for."""
+    for _ in range(_MAX_LINKS):
+        folder, name = os.path.split(path)
+        path = os.path.join(os.path.realpath(folder), name)
+        if found := re.fullmatch(_DESCRIPTOR.format(pid=os.getpid()), path):
+            return int(found[1])
+        if not os.path.islink(path):
+            break
+        path = os.path.join(os.path.dirname(path), os.readlink(path))
+    return None
+
+
+def is_stream(path: StrPath) -> bool:
+    """Whether it is a pipe, a device or an open file such as /dev/stdout: none can be replaced."""
+    path = local(path)
+    is_special = os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+    return is_special or _descriptor(path) is not None
+
+
+def is_same(first: StrPath, second: StrPath) -> bool:
+    """Whether two paths lead to one file, which need not exist yet."""
+    first, second = local(first), local(second)
+    with contextlib.suppress(OSError):
+        return os.path.samefile(first, second)
+    return os.path.realpath(first) == os.path.realpath(second)
+
+
+def _stream(path: str) -> BinaryIO:
+    if (number := _descriptor(path)) is None:
+        return open(path, "wb")
+    # Opening it anew would erase a file that the shell is appending to.
+    for printed in filter(None, (sys.stdout, sys.stderr)):
+        printed.flush()
+    return open(number, "wb", closefd=False)
+
+
+def _sync(file: BinaryIO) -> None:
+    file.flush()
+    try:
+        os.fsync(file.fileno())
+    except OSError as error:
+        # Some network file systems do not offer it.
+        if error.errno not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP):
+            raise
 
 
 @contextlib.contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only once it is complete and on disk."""
-    from pathlib import Path
+    """A file to write, which takes the place of `path` only once it is complete and on disk.
 
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        # A device or a pipe cannot be replaced, and a folder raises its own clear error.
-        with open(path, "wb") as device:
-            yield device
-        return
-    partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
+    A stream is written as it is, and may not allow seeking.
+    """
+    path = local(path)
+    target = os.path.realpath(path)
+    folder, name = os.path.split(target)
+    start = os.fsencode(name)[:_NAME_BYTES].decode(sys.getfilesystemencoding(), "ignore")
+    partial = os.path.join(folder, f".{start}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
     try:
+        # A folder raises its own clear error.
+        if is_stream(path) or os.path.isdir(target):
+            with _stream(path) as file:
+                yield file
+            return
         with open(partial, "xb") as file:
+            # There may be no old file, and some file systems have no modes to set.
+            with contextlib.suppress(OSError):
+                os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
+            _sync(file)
         os.replace(partial, target)
     except OSError as error:
-        if error.filename in (None, str(partial)):
-            error.filename = os.fspath(path)
+        if error.filename in (None, partial):
+            error.filename = path
         raise
     finally:
         with contextlib.suppress(OSError):
-            partial.unlink()
+            os.unlink(partial)
 
 
 def write_bytes(path: StrPath, content: bytes) -> None:
@@ -51,7 +125,7 @@ def write_bytes(path: StrPath, content: bytes) -> None:
 
 
 def read_bytes(path: StrPath, limit: int) -> bytes:
-    with open(os.fspath(path), "rb") as file:
+    with open(local(path), "rb") as file:
         content = file.read(limit + 1)
     if len(content) > limit:
         raise ParseError(f"{path}: the file is over the limit of {limit:,} bytes")

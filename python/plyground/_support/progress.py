@@ -1,6 +1,7 @@
 """Progress bars, shown on a terminal or in a notebook and nowhere else."""
 
 import sys
+import threading
 import time
 from typing import Any, Self
 
@@ -52,8 +53,10 @@ class Progress:
         if self._bar is None:
             from tqdm import tqdm
 
-            # Without its monitor thread, the process stays safe to fork.
+            # Without its monitor thread, the process stays safe to fork. Its usual lock comes from
+            # `multiprocessing`, which would fix the start method.
             bar: Any = type("Bar", (tqdm,), {"monitor_interval": 0})
+            bar.set_lock(threading.RLock())
             self._bar = bar(
                 total=self._total,
                 initial=done,

@@ -31,7 +31,7 @@ def copy_notebooks(folder: files.StrPath, *, solutions: bool = False) -> list[Pa
 
     A file that is already there is never touched. `solutions` adds a folder of that name.
     """
-    written = []
+    written, folder = [], files.local(folder)
     for place, source in material(checks.flag("solutions", solutions)).items():
         target = Path(folder) / place
         if os.path.lexists(target.parent) and not target.parent.is_dir():

@@ -3,7 +3,6 @@
 import codecs
 import functools
 import io
-import os
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from plyground import gomoku
 from plyground._base.game import Game
 from plyground._core import ParseError
-from plyground._support import checks
+from plyground._support import checks, files
 from plyground._support.files import StrPath
 from plyground._support.text import quoted
 from plyground.formats import _catalogue, _detection
@@ -71,7 +70,7 @@ def load(
         ParseError: A game is bad, or of a kind that plyground cannot play. The message names the
             file, the game, the move and the cause.
     """
-    return list(_file_games(os.fspath(path), _options(format, rule, size, errors, encoding)))
+    return list(_file_games(files.local(path), _options(format, rule, size, errors, encoding)))
 
 
 def iter_games(
@@ -87,7 +86,7 @@ def iter_games(
 
     The file is opened when the first game is asked for.
     """
-    return _file_games(os.fspath(path), _options(format, rule, size, errors, encoding))
+    return _file_games(files.local(path), _options(format, rule, size, errors, encoding))
 
 
 def loads(
@@ -114,7 +113,7 @@ def _blocks(file: io.BufferedIOBase) -> Iterator[bytes]:
 
 def _file_games(path: str, options: _Options) -> Iterator[Game[Any]]:
     with open(path, "rb") as file:
-        yield from _games(_blocks(file), Path(os.fsdecode(path)), options)
+        yield from _games(_blocks(file), Path(path), options)
 
 
 def _games(

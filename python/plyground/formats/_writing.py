@@ -26,7 +26,7 @@ def save(games: Games, path: files.StrPath, *, format: str | None = None) -> Non
     Raises:
         ValueError: The format cannot hold the rules, the start or the moves of one of the games.
     """
-    remaining = _each(games)
+    remaining, path = _each(games), files.local(path)
     first = list(itertools.islice(remaining, 1))
     chosen = _for_path(Path(path), first) if format is None else _catalogue.named(format)
     remaining = itertools.chain(first, remaining)

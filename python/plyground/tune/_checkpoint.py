@@ -38,7 +38,7 @@ class Log:
     """
 
     def __init__(self, path: files.StrPath | None, settings: dict[str, Any]) -> None:
-        self._path = None if path is None else os.fspath(path)
+        self._path = None if path is None else files.local(path)
         self._settings = json.loads(json.dumps(settings))
         self.spreads: Vector | None = None
         self.rounds: list[Vector] = []
