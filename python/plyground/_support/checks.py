@@ -4,6 +4,8 @@ import itertools
 import math
 import numbers
 import os
+import sys
+import warnings
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -15,6 +17,15 @@ from plyground._support.text import quoted
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
 _MAX_DIMENSIONS = 32
+
+
+def warn(message: str) -> None:
+    """Reports what was accepted but not used, at the user's own line."""
+    frame, level = sys._getframe(), 1
+    # A dataclass's generated methods are in no file, but they share their module's globals.
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] == "plyground":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
 
 
 def integer(name: str, value: Any, minimum: int, maximum: int = 2**63 - 1) -> int:
