@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import hashlib
-from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from plyground._base.evaluator import is_native, weight_vector
 from plyground._core import ParseError
 from plyground._support import files
 from plyground.evaluators import Evaluator
+from plyground.evaluators._subclasses import have_same_attributes, own_attributes
 
 
 class BinaryEvaluator(Evaluator):
@@ -53,7 +53,13 @@ class BinaryEvaluator(Evaluator):
 
     def with_weights(self, weights: ArrayLike) -> Self:
         """An evaluator of the same kind with other weights, rounded as its file holds them."""
-        return self._of(self._model.with_weights(weight_vector(weights)))
+        return self._with_model(self._model.with_weights(weight_vector(weights)))
+
+    def _with_model(self, model: Any) -> Self:
+        """Its like around another model. A subclass keeps its attributes."""
+        made = self._of(model)
+        vars(made).update(own_attributes(self))
+        return made
 
     def save(self, path: files.StrPath) -> None:
         """Writes the weights to a binary file, whole or not at all."""
@@ -71,11 +77,16 @@ class BinaryEvaluator(Evaluator):
     def _digest(self) -> str:
         return hashlib.sha256(self._model.to_bytes()).hexdigest()
 
-    def __reduce__(self) -> tuple[Callable[[bytes, str], Self], tuple[bytes, str]]:
-        return type(self)._from_bytes, (self._model.to_bytes(), "a pickle")
+    def __reduce__(self) -> tuple[Any, ...]:
+        arguments = (self._model.to_bytes(), "a pickle")
+        return type(self)._from_bytes, arguments, own_attributes(self) or None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, BinaryEvaluator) and self._digest == other._digest
+        return (
+            isinstance(other, BinaryEvaluator)
+            and self._digest == other._digest
+            and have_same_attributes(self, other)
+        )
 
     def __hash__(self) -> int:
         return hash(self._digest)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
-from collections.abc import Mapping
-from typing import ClassVar, Self
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +16,7 @@ from plyground._base import board_checks
 from plyground._base.evaluator import FORMAT, MAX_WEIGHTS, VERSION, Evaluator
 from plyground._core import ParseError
 from plyground._support import checks, files
+from plyground.evaluators._subclasses import differences, have_same_attributes, own_attributes
 
 
 class LinearEvaluator(Evaluator):
@@ -27,9 +29,17 @@ class LinearEvaluator(Evaluator):
     _build: ClassVar[staticmethod[[list[float] | None], _core.Heuristic]]
 
     def __init__(self, weights: ArrayLike | Mapping[str, float] | None = None) -> None:
-        if weights is None:
-            weights = _shipped_weights(self._weights_file())
-        elif isinstance(weights, Mapping):
+        self._adopt(_shipped_weights(self._weights_file()) if weights is None else weights)
+
+    @classmethod
+    def _of(cls, weights: ArrayLike | Mapping[str, float]) -> Self:
+        """One with these weights, whatever arguments a subclass's constructor takes."""
+        evaluator = cls.__new__(cls)
+        evaluator._adopt(weights)
+        return evaluator
+
+    def _adopt(self, weights: ArrayLike | Mapping[str, float]) -> None:
+        if isinstance(weights, Mapping):
             weights = self._in_order(weights)
         self._weights = self._vector(weights)
         self._heuristic = type(self)._build(self._weights.tolist())
@@ -75,10 +85,34 @@ class LinearEvaluator(Evaluator):
         return np.array(self._heuristic.features(board_checks.board(board)))
 
     def with_weights(self, weights: ArrayLike | Mapping[str, float]) -> Self:
-        """An evaluator of the same kind with other weights."""
+        """An evaluator of the same kind with other weights. A subclass keeps its attributes."""
         if weights is None:
             raise TypeError("weights must be numbers, not None")
-        return type(self)(weights)
+        build, kept = self._rebuilding()
+        made = build(weights)
+        if np.array_equal(made._weights, self._weights):
+            made._adopt(weights)  # The constructor's argument was for something else.
+        if kept and build is type(self):
+            for name in kept.keys() & differences(made, build(self.weights)):
+                if isinstance(kept[name], np.ndarray | list | tuple):
+                    checks.warn(
+                        f"{type(self).__name__}.{name} is kept, although it seems to follow from "
+                        "the weights: override with_weights to renew it"
+                    )
+        vars(made).update(kept)
+        return made
+
+    def _rebuilding(self) -> tuple[Callable[[Any], Self], dict[str, Any]]:
+        """What makes its like from weights, and the attributes that must be added afterwards.
+
+        A subclass's constructor runs again if it can, since it may derive things from the weights.
+        """
+        if type(self).__init__.__module__.startswith("plyground."):
+            return type(self), own_attributes(self)
+        with contextlib.suppress(TypeError, ValueError):
+            if np.array_equal((plain := type(self)(self.weights))._weights, self._weights):
+                return type(self), differences(self, plain)
+        return self._of, own_attributes(self)
 
     def save(self, path: files.StrPath) -> None:
         """Writes the weights by name to a JSON file, whole or not at all."""
@@ -102,11 +136,17 @@ class LinearEvaluator(Evaluator):
             raise ParseError(f"{place}: no weight for {', '.join(missing)}")
         return evaluator
 
-    def __reduce__(self) -> tuple[type[Self], tuple[list[float]]]:
-        return type(self), (self._weights.tolist(),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        build, kept = self._rebuilding()
+        return build, (self._weights.tolist(),), kept or None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, LinearEvaluator) and self.__reduce__() == other.__reduce__()
+        return (
+            isinstance(other, LinearEvaluator)
+            and type(self) is type(other)
+            and np.array_equal(self._weights, other._weights)
+            and have_same_attributes(self, other)
+        )
 
     def __hash__(self) -> int:
         return hash((type(self), *self._weights.tolist()))

@@ -50,7 +50,7 @@ class PatternEvaluator(BinaryEvaluator, kind="othello.patterns"):
         examples = _examples(train, target), _examples(validation, target)
         with Progress(100, "%", enabled=progress) as bar:
             patterns, losses = self._model.fit(*examples, regularization or 0.0, seed, bar)
-        return self._of(patterns), losses
+        return self._with_model(patterns), losses
 
 
 def _examples(data: Dataset, target: str) -> _core.OthelloExamples:
