@@ -5,6 +5,7 @@
 >>> board.push(pg.AlphaBeta(depth=4)(board))
 """
 
+import atexit as _atexit
 import sys as _sys
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ from plyground._core import (
     simd,
 )
 from plyground._core import Chance as _Chance
+from plyground._core import stop_other_threads as _stop_other_threads
 
 if TYPE_CHECKING:
     from importlib.machinery import ModuleSpec
@@ -86,6 +88,15 @@ class _MovedModules:
 
 
 _sys.meta_path.append(_MovedModules)
+
+
+@_atexit.register
+def _end_searches() -> None:
+    if _stop_other_threads():
+        from plyground._support.shutdown import wait_for_other_threads
+
+        wait_for_other_threads()
+
 
 # Each module, with the names that it lends to this one, loads when it is first used. A program
 # that plays Gomoku then never waits for Othello's engine, or for Parquet.

@@ -6,12 +6,15 @@ use std::time::Instant;
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::board::PyBoard;
-use super::callbacks::PythonAgent;
+use super::callbacks::{Function, PythonAgent, Stream, SubclassAgent};
 use super::evaluators::evaluator;
 use super::games::{Exposed, each_game, wrong_game};
 use super::report::PyReport;
+use super::rules;
+use super::shutdown::Running;
 use super::trace::PyTrace;
 use super::watch::{self, Watch};
 use crate::game::board::{Board, require_unfinished};
@@ -44,12 +47,30 @@ pub struct Player {
     prototype: AnyAgent,
     /// The copy that serves direct calls. A search takes it out, so a second thread gets a new one.
     idle: Mutex<Option<AnyAgent>>,
+    /// The user's code that the agent calls.
+    function: Option<Function>,
+}
+
+/// Where a search draws its random numbers.
+#[derive(FromPyObject)]
+enum Randomness<'py> {
+    Named(Vec<u64>),
+    Lent(Bound<'py, Stream>),
 }
 
 impl Player {
     pub fn new<P: Game>(agent: impl Agent<P> + 'static) -> Self {
         let agent: Box<dyn Agent<P>> = Box::new(agent);
-        Self { game: P::NAME.into(), prototype: Box::new(agent), idle: Mutex::new(None) }
+        Self {
+            game: P::NAME.into(),
+            prototype: Box::new(agent),
+            idle: Mutex::new(None),
+            function: None,
+        }
+    }
+
+    pub fn holding(self, function: Function) -> Self {
+        Self { function: Some(function), ..self }
     }
 
     /// As `new`, for an agent that suits any game: the board says which.
@@ -70,7 +91,7 @@ impl Player {
         &self,
         py: Python,
         board: &Board<P>,
-        mut rng: Rng,
+        rng: &mut Rng,
         trace: bool,
         watch: Option<&Py<PyAny>>,
     ) -> PyResult<PyReport> {
@@ -81,7 +102,7 @@ impl Player {
             let poll = &|| (workers.watch)(0);
             require_unfinished(board.position())?;
             let started = Instant::now();
-            let report = agent.search(board, &mut Request { rng: &mut rng, poll, trace })?;
+            let report = agent.search(board, &mut Request { rng, poll, trace })?;
             Ok((report, started.elapsed().as_secs_f64()))
         });
         self.exchange_idle(Some(agent));
@@ -92,44 +113,71 @@ impl Player {
 
 #[pymethods]
 impl Player {
-    /// Searches with the random stream that `stream` names.
     fn search(
         &self,
         board: &Bound<PyBoard>,
-        stream: Vec<u64>,
+        stream: Randomness,
         trace: bool,
         watch: Watch,
     ) -> PyResult<PyReport> {
         // Another thread may move on the user's board while this one searches.
         let (py, board) = (board.py(), PyBoard::copied(board)?);
-        let rng = Rng::new(&stream);
-        each_game!(board, |board| self.search_board(py, &board, rng, trace, watch.as_ref()))
+        let _running = Running::start()?;
+        let mut rng = match &stream {
+            Randomness::Named(parts) => Rng::new(parts),
+            Randomness::Lent(lent) => lent.get().rng().clone(),
+        };
+        let report = each_game!(board, |board| self.search_board(
+            py,
+            &board,
+            &mut rng,
+            trace,
+            watch.as_ref()
+        ));
+        if let Randomness::Lent(lent) = stream {
+            *lent.get().rng() = rng;
+        }
+        report
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(self.function.as_deref())?;
+        let Ok(idle) = self.idle.try_lock() else { return Ok(()) };
+        let agent =
+            idle.as_ref().and_then(|agent| agent.downcast_ref::<Box<dyn Agent<rules::Position>>>());
+        let mut kept = agent.into_iter().flat_map(|agent| agent.kept_positions());
+        kept.try_for_each(|position| position.traverse(&visit))
     }
 }
 
-fn settings<P: Exposed>(
-    _: &Board<P>,
+/// The player of a depth-first search, which `agent` makes from its settings.
+fn depth_first<P: Exposed, A: Agent<P>>(
+    board: &Board<P>,
     given_limits: PyLimits,
     given_evaluator: &Bound<PyAny>,
     width: Option<usize>,
-) -> PyResult<Settings<P>> {
+    agent: impl FnOnce(Settings<P>) -> A,
+) -> PyResult<Player> {
+    let (py, function) = (given_evaluator.py(), Arc::new(given_evaluator.clone().unbind()));
     let width = width.map(|width| width.max(1));
-    Ok(Settings { width, ..Settings::new(limits(given_limits), evaluator(given_evaluator)?) })
+    let settings =
+        Settings { width, ..Settings::new(limits(given_limits), evaluator(py, &function)?) };
+    Ok(Player::for_board(board, agent(settings)).holding(function))
 }
 
 /// A player of a search that has no way to sample chance. The test is of a constant, so that search
 /// is not compiled for a game that needs one.
-fn without_sampling<P: Exposed, A: Agent<P>>(
+fn without_sampling<P: Exposed>(
     name: &str,
-    board: &Board<P>,
-    agent: impl FnOnce() -> PyResult<A>,
+    _: &Board<P>,
+    player: impl FnOnce() -> PyResult<Player>,
 ) -> PyResult<Player> {
     if const { matches!(P::CHANCE, Chance::Sampled) } {
         return Err(PyTypeError::new_err(format!(
             "{name} is for two-player games: use Expectimax or MCTS"
         )));
     }
-    Ok(Player::for_board(board, agent()?))
+    player()
 }
 
 #[pyfunction]
@@ -139,8 +187,17 @@ fn random_player(board: PyRef<PyBoard>) -> Player {
 
 #[pyfunction]
 fn python_player(board: PyRef<PyBoard>, function: Py<PyAny>, name: &str) -> Player {
-    let agent = PythonAgent { function: Arc::new(function), name: name.into() };
-    each_game!(board.any(), |board| Player::for_board(board, agent))
+    let function = Arc::new(function);
+    let agent = PythonAgent { function: function.clone(), name: name.into() };
+    each_game!(board.any(), |board| Player::for_board(board, agent)).holding(function)
+}
+
+#[pyfunction]
+fn subclass_player(board: PyRef<PyBoard>, for_game: Py<PyAny>, name: &str) -> Player {
+    let function = Arc::new(for_game);
+    let agent = PythonAgent { function: function.clone(), name: name.into() };
+    let agent = SubclassAgent { agent, chooser: None };
+    each_game!(board.any(), |board| Player::for_board(board, agent)).holding(function)
 }
 
 #[pyfunction]
@@ -151,9 +208,7 @@ fn minimax(
     width: Option<usize>,
 ) -> PyResult<Player> {
     each_game!(board.any(), |board| {
-        without_sampling("Minimax", board, || {
-            Ok(Minimax(settings(board, limits, evaluator, width)?))
-        })
+        without_sampling("Minimax", board, || depth_first(board, limits, evaluator, width, Minimax))
     })
 }
 
@@ -169,7 +224,10 @@ fn alpha_beta(
     let refinements = Refinements { ordering, table, iterative, pvs, history, killers };
     each_game!(board.any(), |board| {
         without_sampling("AlphaBeta", board, || {
-            Ok(AlphaBeta { settings: settings(board, limits, evaluator, width)?, refinements })
+            depth_first(board, limits, evaluator, width, |settings| AlphaBeta {
+                settings,
+                refinements,
+            })
         })
     })
 }
@@ -184,8 +242,12 @@ fn expectimax(
 ) -> PyResult<Player> {
     let (opponent, beam_width) = (Opponent::Random, width.map(|width| width.max(1)));
     each_game!(board.any(), |board| {
-        let settings = settings(board, limits, evaluator, None)?;
-        Ok(Player::for_board(board, Expectimax { settings, opponent, samples, beam_width }))
+        depth_first(board, limits, evaluator, None, |settings| Expectimax {
+            settings,
+            opponent,
+            samples,
+            beam_width,
+        })
     })
 }
 
@@ -198,8 +260,12 @@ fn expectiminimax(
 ) -> PyResult<Player> {
     each_game!(board.any(), |board| {
         without_sampling("Expectiminimax", board, || {
-            let settings = settings(board, limits, evaluator, width)?;
-            Ok(Expectimax { settings, opponent: Opponent::Best, samples: 1, beam_width: None })
+            depth_first(board, limits, evaluator, width, |settings| Expectimax {
+                settings,
+                opponent: Opponent::Best,
+                samples: 1,
+                beam_width: None,
+            })
         })
     })
 }
@@ -207,10 +273,12 @@ fn expectiminimax(
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("MAX_DEPTH", MAX_DEPTH)?;
     module.add_class::<Player>()?;
+    module.add_class::<Stream>()?;
     module.add_class::<PyReport>()?;
     module.add_class::<PyTrace>()?;
     module.add_function(wrap_pyfunction!(random_player, module)?)?;
     module.add_function(wrap_pyfunction!(python_player, module)?)?;
+    module.add_function(wrap_pyfunction!(subclass_player, module)?)?;
     module.add_function(wrap_pyfunction!(minimax, module)?)?;
     module.add_function(wrap_pyfunction!(alpha_beta, module)?)?;
     module.add_function(wrap_pyfunction!(expectimax, module)?)?;

@@ -1,6 +1,6 @@
 //! Users' own Python functions, as agents and evaluators.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
@@ -12,8 +12,13 @@ use crate::game::Move;
 use crate::game::board::Board;
 use crate::search::{Agent, Evaluator, Report, Request};
 use crate::support::error::{Error, Result};
+use crate::support::random::Rng;
 
-pub fn evaluator<P: Exposed>(function: Py<PyAny>) -> Evaluator<P> {
+/// One reference to a user's function, which an agent and all its copies share. The `Player`
+/// reports it to the garbage collector.
+pub type Function = Arc<Py<PyAny>>;
+
+pub fn evaluator<P: Exposed>(function: Function) -> Evaluator<P> {
     Evaluator::Callback(Arc::new(move |board| {
         Python::attach(|py| {
             let score = function.bind(py).call1((P::to_python(py, board)?,))?;
@@ -30,7 +35,7 @@ pub fn evaluator<P: Exposed>(function: Py<PyAny>) -> Evaluator<P> {
 
 #[derive(Clone)]
 pub struct PythonAgent {
-    pub function: Arc<Py<PyAny>>,
+    pub function: Function,
     pub name: Arc<str>,
 }
 
@@ -53,19 +58,68 @@ impl PythonAgent {
     }
 }
 
+fn ask<'py, P: Exposed>(agent: &Bound<'py, PyAny>, board: Board<P>) -> Result<Bound<'py, PyAny>> {
+    let py = agent.py();
+    agent.call1((P::to_python(py, board)?,)).map_err(|error| {
+        match error.is_instance_of::<Forfeit>(py) {
+            true => Error::Forfeit(error.value(py).to_string()),
+            false => error.into(),
+        }
+    })
+}
+
 impl<P: Exposed> Agent<P> for PythonAgent {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
         let shown = board.reseeded(request.rng.next_u64());
-        Python::attach(|py| match self.function.bind(py).call1((P::to_python(py, shown)?,)) {
-            Ok(answer) => Ok(Report::of(self.legal_move(board, &answer)?)),
-            Err(error) if error.is_instance_of::<Forfeit>(py) => {
-                Err(Error::Forfeit(error.value(py).to_string()))
-            }
-            Err(error) => Err(error.into()),
+        Python::attach(|py| {
+            Ok(Report::of(self.legal_move(board, &ask(self.function.bind(py), shown)?)?))
         })
     }
 
     fn fresh(&self) -> Box<dyn Agent<P>> {
         Box::new(self.clone())
+    }
+}
+
+/// A game's random stream, lent to the searches that a user's subclass makes in that game.
+#[pyclass(frozen, module = "plyground._core")]
+pub struct Stream(Mutex<Rng>);
+
+impl Stream {
+    pub fn rng(&self) -> MutexGuard<'_, Rng> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A user's subclass of one of our agents. `_base/subclasses.py` has its other half.
+pub struct SubclassAgent {
+    /// Its function takes a game's stream, and gives the function that plays that game.
+    pub agent: PythonAgent,
+    pub chooser: Option<Py<PyAny>>,
+}
+
+impl<P: Exposed> Agent<P> for SubclassAgent {
+    fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        Python::attach(|py| {
+            let chooser = match &self.chooser {
+                Some(chooser) => chooser,
+                None => {
+                    let stream = Stream(Mutex::new(request.rng.clone()));
+                    self.chooser.insert(self.agent.function.call1(py, (stream,))?)
+                }
+            };
+            let findings = ask(chooser.bind(py), board.reseeded(request.rng.next_u64()))?;
+            let (answer, score, nodes, policy): (Bound<PyAny>, _, _, _) = findings.extract()?;
+            Ok(Report {
+                score,
+                nodes,
+                policy,
+                ..Report::of(self.agent.legal_move(board, &answer)?)
+            })
+        })
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<P>> {
+        Box::new(Self { agent: self.agent.clone(), chooser: None })
     }
 }

@@ -9,7 +9,7 @@ use super::board::PyBoard;
 use super::convert::{self, elements};
 use super::games::{Exposed, by_kind, each_game};
 use super::moves;
-use super::play::entrant;
+use super::play::seeded_agent;
 use super::watch::{self, Watch};
 use crate::game::board::Board;
 use crate::game::{Encoding, Move, Symmetric};
@@ -66,9 +66,9 @@ impl PySelfPlay<'_> {
             Ok((board, line))
         };
         let starts = starts.into_iter().map(own).collect::<PyResult<_>>()?;
-        let entrant = entrant(&player.0, player.1)?;
+        let player = seeded_agent(&player.0, player.1)?;
         Ok(SelfPlay {
-            entrant,
+            player,
             starts,
             seed,
             opening_plies,

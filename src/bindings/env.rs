@@ -1,12 +1,16 @@
 //! Many boards stepped together.
 
+use std::any::Any;
+
 use numpy::{PyArray1, PyArrayDyn, PyReadonlyArray1};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::board::PyBoard;
-use super::convert;
 use super::games::{Exposed, each_game};
+use super::shutdown::Running;
+use super::{convert, rules};
 use crate::play::env::VecEnv;
 use crate::support::error::Result;
 
@@ -14,7 +18,7 @@ type Observed<'py> = (Bound<'py, PyArrayDyn<f32>>, Bound<'py, PyArrayDyn<bool>>)
 type Stepped<'py> = (Observed<'py>, Bound<'py, PyArray1<f32>>, Bound<'py, PyArray1<bool>>);
 
 /// A [`VecEnv`] of any game.
-trait AnyEnv: Send + Sync {
+trait AnyEnv: Any + Send + Sync {
     fn observed<'py>(&self, py: Python<'py>) -> PyResult<Observed<'py>>;
     fn stepped<'py>(&mut self, py: Python<'py>, actions: &[i64]) -> PyResult<Stepped<'py>>;
     fn board<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>>;
@@ -36,7 +40,11 @@ fn without_gil<P: Exposed, T: Send>(
     py: Python,
     work: impl FnOnce() -> Result<T> + Send,
 ) -> Result<T> {
-    if P::CALLS_PYTHON { work() } else { py.detach(work) }
+    if !P::CALLS_PYTHON {
+        return py.detach(work);
+    }
+    let _running = Running::start()?;
+    work()
 }
 
 impl<P: Exposed> AnyEnv for VecEnv<P> {
@@ -87,5 +95,11 @@ impl PyVecEnv {
 
     fn turns<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i8>> {
         PyArray1::from_vec(py, self.0.turns())
+    }
+
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        let env: Option<&VecEnv<rules::Position>> = (self.0.as_ref() as &dyn Any).downcast_ref();
+        let Some(env) = env else { return Ok(()) };
+        env.positions().chain([env.start().position()]).try_for_each(|held| held.traverse(&visit))
     }
 }

@@ -7,6 +7,7 @@ use numpy::{PyArrayDyn, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
+use super::callbacks::Function;
 use super::games::{Exposed, each_game, wrong_game};
 use super::{callbacks, convert, watch};
 use crate::game::Game;
@@ -89,11 +90,11 @@ impl<P> Heuristic<P> for Zero {
 }
 
 /// A `Heuristic`, any Python function of a board, or `None` for zero.
-pub fn evaluator<P: Exposed>(given: &Bound<PyAny>) -> PyResult<Evaluator<P>> {
-    match given.cast::<PyHeuristic>() {
+pub fn evaluator<P: Exposed>(py: Python, given: &Function) -> PyResult<Evaluator<P>> {
+    match given.bind(py).cast::<PyHeuristic>() {
         Ok(native) => Ok(Evaluator::Native(native.get().get()?.clone())),
-        Err(_) if given.is_none() => Ok(Evaluator::native(Zero)),
-        Err(_) => Ok(callbacks::evaluator(given.clone().unbind())),
+        Err(_) if given.is_none(py) => Ok(Evaluator::native(Zero)),
+        Err(_) => Ok(callbacks::evaluator(given.clone())),
     }
 }
 

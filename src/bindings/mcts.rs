@@ -1,6 +1,6 @@
 //! Monte Carlo tree search, and Python functions as its networks.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use numpy::{PyArrayDyn, PyArrayMethods, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -8,6 +8,7 @@ use pyo3::types::{PyList, PySlice, PyTuple};
 
 use super::agents::Player;
 use super::board::PyBoard;
+use super::callbacks::Function;
 use super::convert::{read_floats, type_error};
 use super::evaluators::evaluator;
 use super::games::{Exposed, each_game};
@@ -17,7 +18,7 @@ use crate::support::error::Result;
 type Floats<'py> = Bound<'py, PyArrayDyn<f32>>;
 
 struct PythonNetwork {
-    function: Py<PyAny>,
+    function: Function,
     /// The array that the function is shown. A call takes it out, so a second thread gets a new one.
     input: Mutex<Option<Py<PyArrayDyn<f32>>>>,
 }
@@ -88,11 +89,11 @@ impl Network for PythonNetwork {
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct PySettings<'py> {
+struct PySettings {
     simulations: Option<u32>,
     seconds: Option<f64>,
     network: Option<Py<PyAny>>,
-    evaluator: Option<Bound<'py, PyAny>>,
+    evaluator: Option<Py<PyAny>>,
     scale: Option<f64>,
     exploration: Option<f32>,
     candidates: bool,
@@ -118,20 +119,24 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
         prove: given.prove,
         gumbel: given.gumbel,
     };
-    each_game!(PyBoard::copied(board)?, |board| {
-        let estimator = match (given.network, &given.evaluator) {
-            (Some(function), _) => {
-                board.position().require_encoding()?;
-                let network = PythonNetwork { function, input: Mutex::new(None) };
-                return Ok(Player::for_board(&board, NetworkMcts::new(settings, network)));
-            }
-            (None, Some(function)) => {
-                Estimator::Evaluator { evaluator: evaluator(function)?, scale: given.scale }
-            }
-            (None, None) => Estimator::Playout,
-        };
-        Ok(Player::for_board(&board, Mcts::new(settings, estimator)))
-    })
+    let (py, has_network) = (board.py(), given.network.is_some());
+    let function = given.network.or(given.evaluator).map(Arc::new);
+    let player = each_game!(PyBoard::copied(board)?, |board| match &function {
+        Some(function) if has_network => {
+            board.position().require_encoding()?;
+            let network = PythonNetwork { function: function.clone(), input: Mutex::new(None) };
+            Player::for_board(&board, NetworkMcts::new(settings, network))
+        }
+        Some(function) => {
+            let (evaluator, scale) = (evaluator(py, function)?, given.scale);
+            Player::for_board(
+                &board,
+                Mcts::new(settings, Estimator::Evaluator { evaluator, scale }),
+            )
+        }
+        None => Player::for_board(&board, Mcts::new(settings, Estimator::Playout)),
+    });
+    Ok(function.into_iter().fold(player, Player::holding))
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

@@ -15,6 +15,7 @@ mod moves;
 mod play;
 mod report;
 mod rules;
+mod shutdown;
 mod trace;
 mod view;
 mod watch;
@@ -45,6 +46,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("Color", convert::color_class(module.py())?)?;
     module.add("Chance", convert::chance_class(module.py())?)?;
     module.add_function(wrap_pyfunction!(simd, module)?)?;
+    module.add_function(wrap_pyfunction!(shutdown::stop_other_threads, module)?)?;
     module.add_class::<board::PyBoard>()?;
     module.add_class::<rules::RulesBoard>()?;
     errors::register(module)?;

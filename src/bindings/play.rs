@@ -10,7 +10,7 @@ use super::games::{Exposed, Listed, each_game};
 use super::moves;
 use super::watch::{self, Watch};
 use crate::game::board::Board;
-use crate::play::{self, Entrant, OpeningFilter, Pairing, Record};
+use crate::play::{self, OpeningFilter, Pairing, Record, SeededAgent};
 
 #[pyfunction]
 fn balanced_openings<'py>(
@@ -53,8 +53,8 @@ fn to_python<'py, P: Exposed>(
     Ok((moves::values(py, start, &moves)?, seconds, nodes, utility, finished, forfeit, clocks))
 }
 
-pub fn entrant<P: Listed>(player: &Bound<Player>, seed: u64) -> PyResult<Entrant<P>> {
-    Ok(Entrant { agent: player.get().fresh()?, seed })
+pub fn seeded_agent<P: Listed>(player: &Bound<Player>, seed: u64) -> PyResult<SeededAgent<P>> {
+    Ok(SeededAgent { agent: player.get().fresh()?, seed })
 }
 
 #[pyfunction]
@@ -67,16 +67,16 @@ fn play_games<'py>(
     threads: usize,
     watch: Watch,
 ) -> PyResult<Vec<PyRecord<'py>>> {
-    fn entrants<P: Exposed>(
+    fn agents<P: Exposed>(
         _: &Board<P>,
         players: &[(Bound<Player>, u64)],
-    ) -> PyResult<Vec<Entrant<P>>> {
-        players.iter().map(|(player, seed)| entrant(player, *seed)).collect()
+    ) -> PyResult<Vec<SeededAgent<P>>> {
+        players.iter().map(|(player, seed)| seeded_agent(player, *seed)).collect()
     }
     let Some(first) = pairings.first() else { return Ok(Vec::new()) };
     each_game!(PyBoard::copied(&first.0)?, |like| {
-        let entrants = entrants(&like, &players)?;
-        let side = |index: usize| entrants.get(index).ok_or_else(|| PyIndexError::new_err(index));
+        let agents = agents(&like, &players)?;
+        let side = |index: usize| agents.get(index).ok_or_else(|| PyIndexError::new_err(index));
         let convert = |PyPairing(board, opening, black, white, number): &PyPairing| {
             let mut start = Listed::copied(board)?.dealt(seed, *number)?;
             moves::numbers(&start, opening)?

@@ -3,6 +3,7 @@
 use numpy::{Element, PyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::games::Exposed;
 use super::moves;
@@ -38,6 +39,15 @@ fn dense<T: Element + Copy + Default>(
         sparse.into_iter().for_each(|(action, value)| values[usize::from(action)] = value.into());
         PyArray1::from_vec(py, values).unbind()
     })
+}
+
+#[pymethods]
+impl PyReport {
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        visit.call(&self.action)?;
+        visit.call(&self.pv)?;
+        visit.call(&self.trace)
+    }
 }
 
 impl PyReport {

@@ -3,6 +3,7 @@
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList};
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::games::Exposed;
 use crate::game::{Chance, Move};
@@ -88,6 +89,12 @@ impl PyTrace {
 
 #[pymethods]
 impl PyTrace {
+    fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
+        let mut held =
+            self.values.iter().flat_map(|(action, pruned)| pruned.iter().chain([action]));
+        held.try_for_each(|value| visit.call(value))
+    }
+
     fn __len__(&self) -> usize {
         self.nodes.len()
     }

@@ -7,6 +7,7 @@ use pyo3::exceptions::PyRecursionError;
 use pyo3::prelude::*;
 
 use super::games::Exposed;
+use super::shutdown::{self, Running};
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
@@ -38,6 +39,7 @@ pub fn in_parallel<T: Send>(
             "callbacks may nest searches only {MAX_NESTING} deep"
         )));
     }
+    let _running = Running::start()?;
     NESTING.set(nesting + 1);
     let outcome = py.detach(|| {
         let last = Cell::new(Instant::now());
@@ -47,6 +49,7 @@ pub fn in_parallel<T: Send>(
             }
             let outcome = Python::attach(|py| {
                 py.check_signals()?;
+                shutdown::check()?;
                 watch.map_or(Ok(()), |watch| watch.call1(py, (finished,)).map(drop))
             });
             last.set(Instant::now());

@@ -10,12 +10,12 @@ use crate::support::poll::Poll;
 use crate::support::random::Rng;
 
 /// An agent and its own seed.
-pub struct Entrant<P: Rules> {
+pub struct SeededAgent<P: Rules> {
     pub agent: Box<dyn Agent<P>>,
     pub seed: u64,
 }
 
-impl<P: Rules> Entrant<P> {
+impl<P: Rules> SeededAgent<P> {
     /// The random stream for one side of one game.
     pub fn stream(&self, run_seed: u64, game: u64, color: Color) -> Rng {
         Rng::new(&[run_seed, self.seed, game, color as u64])
@@ -26,7 +26,7 @@ impl<P: Rules> Entrant<P> {
 pub struct Pairing<'a, P: Rules> {
     pub start: Board<P>,
     /// Black, then White. A single-player game uses only the first.
-    pub sides: [&'a Entrant<P>; 2],
+    pub sides: [&'a SeededAgent<P>; 2],
     pub run_seed: u64,
     pub number: u64,
     pub max_moves: Option<usize>,
@@ -58,8 +58,8 @@ pub fn play_game<P: Game>(pairing: &Pairing<P>, poll: Poll) -> Result<Record> {
     let Pairing { sides, run_seed, number, max_moves, .. } = *pairing;
     let mut board = pairing.start.clone();
     let mut players = [Color::Black, Color::White].map(|color| {
-        let entrant = sides[color as usize];
-        (entrant.agent.fresh(), entrant.stream(run_seed, number, color))
+        let player = sides[color as usize];
+        (player.agent.fresh(), player.stream(run_seed, number, color))
     });
     let (mut moves, mut seconds, mut forfeit) = (Vec::new(), Vec::new(), None);
     let mut effort = [Effort::default(); 2];

@@ -8,5 +8,5 @@ mod openings;
 pub mod rows;
 pub mod selfplay;
 
-pub use matches::{Entrant, Pairing, Record, play_game};
+pub use matches::{Pairing, Record, SeededAgent, play_game};
 pub use openings::{OpeningFilter, balanced_openings};

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use super::Entrant;
+use super::SeededAgent;
 use super::rows::{Recorder, Rows};
 use crate::game::board::{Board, require_unfinished};
 use crate::game::{Color, Game, Move};
@@ -18,7 +18,7 @@ use crate::support::random::Rng;
 const EXPLORATION_STREAM: u64 = u64::from_le_bytes(*b"variety ");
 
 pub struct SelfPlay<P: Game> {
-    pub entrant: Entrant<P>,
+    pub player: SeededAgent<P>,
     /// Boards, each with moves to play on it first. The games take them in rotation.
     pub starts: Vec<(Board<P>, Vec<Move>)>,
     pub seed: u64,
@@ -54,7 +54,7 @@ impl<P: Game> SelfPlay<P> {
         workers: Workers,
         sink: Sink,
     ) -> Result<()> {
-        let agent: &dyn Any = self.entrant.agent.as_ref();
+        let agent: &dyn Any = self.player.agent.as_ref();
         match agent.downcast_ref::<NetworkMcts<P>>() {
             Some(mcts) => self.run_batched(mcts, count, numbers, workers, sink),
             None => workers.stream(count, |index, poll| self.play(numbers(index), poll), sink),
@@ -70,7 +70,7 @@ impl<P: Game> SelfPlay<P> {
             recorder,
             opening_end: line.len() + self.opening_plies,
             exploration: Rng::new(&[self.seed, number, EXPLORATION_STREAM]),
-            agent_rng: self.entrant.stream(self.seed, number, Color::Black),
+            agent_rng: self.player.stream(self.seed, number, Color::Black),
         })
     }
 
@@ -95,7 +95,7 @@ impl<P: Game> SelfPlay<P> {
     }
 
     fn play(&self, number: u64, poll: Poll) -> Result<Rows> {
-        let (mut episode, mut agent) = (self.begin(number)?, self.entrant.agent.fresh());
+        let (mut episode, mut agent) = (self.begin(number)?, self.player.agent.fresh());
         while self.needs_agent(&mut episode)? {
             poll()?;
             let request = &mut Request { rng: &mut episode.agent_rng, poll, trace: false };

@@ -16,6 +16,11 @@ pub trait Agent<P: Rules>: Any + Send + Sync {
 
     /// An agent with the same settings that remembers nothing, for a new game.
     fn fresh(&self) -> Box<dyn Agent<P>>;
+
+    /// The positions that it remembers between searches, for a garbage collector to follow.
+    fn kept_positions(&self) -> Vec<&P> {
+        Vec::new()
+    }
 }
 
 /// What the caller lends to one search.

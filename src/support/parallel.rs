@@ -14,7 +14,7 @@ use crate::support::poll::Poll;
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// Workers pause when this many results wait for a slow sink or a slow job.
-const MOST_UNDELIVERED: usize = 4096;
+const MAX_UNDELIVERED: usize = 4096;
 const BACKLOG_PAUSE: Duration = Duration::from_millis(1);
 /// Room for the deepest search, and for Python code called from it.
 const STACK_BYTES: usize = 16 << 20;
@@ -59,7 +59,7 @@ impl Workers<'_> {
         job: impl Fn(usize, Poll) -> Result<T> + Sync,
         sink: &mut dyn FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        self.run(count, MOST_UNDELIVERED.max(self.threads), job, sink)
+        self.run(count, MAX_UNDELIVERED.max(self.threads), job, sink)
     }
 
     /// No job starts more than `lead` places ahead of the results delivered.

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import inspect
+import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, TypeVar, dataclass_transform, overload
+from dataclasses import MISSING, dataclass
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Self,
+    TypeAlias,
+    TypeGuard,
+    TypeVar,
+    dataclass_transform,
+    overload,
+)
 
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.evaluator import is_native
 from plyground._base.registry import describe
 from plyground._base.search import SearchResult, search_result
+from plyground._base.subclasses import chooser, game_of
 from plyground._support import checks
 from plyground._support.cancellation import watcher
 
@@ -40,6 +52,15 @@ class Agent:
 
     __module__ = "plyground"
 
+    def __new__(cls, *args: Any, **given: Any) -> Self:
+        for name in _ignored_defaults(cls):
+            if name not in given:
+                checks.warn(
+                    f"{cls.__name__}.{name} is ignored, since settings are arguments: call "
+                    f"{cls.__name__}({name}=...), or annotate it under @dataclass(frozen=True)"
+                )
+        return super().__new__(cls)
+
     def __post_init__(self) -> None:
         """Checks the settings."""
 
@@ -66,7 +87,9 @@ class Agent:
 
     def _kept_player(self, board: _core.Board) -> _core.Player:
         """The one native player for this board's game and rules."""
-        players: dict[object, _core.Player] = self.__dict__.setdefault("_players", {})
+        game = game_of(self)
+        players: dict[object, _core.Player]
+        players = self.__dict__.setdefault("_players", {}) if game is None else game.players
         key = (type(board), board.game, describe(board).rules_key(board))
         if key not in players:
             players[key] = self._player(board)
@@ -77,10 +100,16 @@ class Agent:
     ) -> _core.Report:
         watch = watcher(stop)
         player = self._kept_player(board) if self._remembers() else self._player(board)
-        calls = self.__dict__.get("_calls", 0)
-        report = player.search(board, [self._seed(), calls], trace, None if stop is None else watch)
-        self._set(_calls=calls + 1)
-        return report
+        return player.search(board, self._next_stream(), trace, None if stop is None else watch)
+
+    def _next_stream(self) -> list[int] | _core.Stream:
+        """That of the experiment's game, or else a new one for each call, on whichever thread."""
+        if (game := game_of(self)) is not None:
+            return game.stream
+        state = self.__dict__
+        call = next(state.setdefault("_counter", itertools.count(state.get("_calls", 0))))
+        self._set(_calls=call + 1)
+        return [self._seed(), call]
 
     def search(
         self, board: _core.Board, trace: bool = False, *, stop: threading.Event | None = None
@@ -102,10 +131,11 @@ class Agent:
 
     def reset(self) -> None:
         """Forgets any tables, and starts the random stream again."""
-        self._set(_players={}, _calls=0)
+        self._set(_players={}, _calls=0, _counter=itertools.count())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_players"}
+        state = self.__dict__.items()
+        return {name: value for name, value in state if name not in ("_players", "_counter")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # The extension trusts these settings, and a pickle may be damaged.
@@ -124,6 +154,14 @@ class Agent:
             if getattr(self, field.name) != field.default
         ]
         return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def _ignored_defaults(kind: type[Agent]) -> list[str]:
+    """The settings that a subclass assigns in its body, where a dataclass does not look."""
+    if kind.__module__.startswith("plyground"):
+        return []
+    fields = (field for field in dataclasses.fields(kind) if field.default is not MISSING)
+    return [f.name for f in fields if inspect.getattr_static(kind, f.name, None) is not f.default]
 
 
 def check_limits(agent: Any, max_depth: int = _core.MAX_DEPTH) -> None:
@@ -173,6 +211,9 @@ def native_player(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, i
             raise TypeError(f"the agent {agent!r} is for {player.game}, not for {board.game}")
         return player, agent._seed()
     checks.function("an agent", agent)
+    if isinstance(agent, Agent):
+        for_game = functools.partial(chooser, agent, type(agent).__call__ is Agent.__call__)
+        return _core.subclass_player(board, for_game, agent_name(agent)), agent._seed()
     return _core.python_player(board, agent, agent_name(agent)), 0
 
 

@@ -14,6 +14,7 @@ use crate::bindings::board::PyBoard;
 use crate::bindings::convert::{self, shown};
 use crate::bindings::errors::IllegalMoveError;
 use crate::bindings::games::{Exposed, Listed};
+use crate::bindings::shutdown::Running;
 use crate::game::board::Board;
 use crate::game::{Color, Encoding, Game, Move, Notation, Rules};
 use crate::require;
@@ -113,6 +114,7 @@ impl RulesBoard {
         state: &Value,
         #[pyo3(from_py_with = convert::seed)] seed: u64,
     ) -> PyResult<PyClassInitializer<Self>> {
+        let _running = Running::start()?;
         let start = Position::start(&Bound::new(rules.py(), Methods::new(rules, state)?)?)?;
         Ok(PyBoard::initializer(Board::seeded(start.dealt(seed)?, seed), Self))
     }
@@ -160,11 +162,13 @@ impl RulesBoard {
 
     /// The legal moves, in the order of `actions`; none once the game is over.
     fn legal_moves<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyList>> {
+        let _running = Running::start()?;
         PyList::new(this.py(), &position(this)?.choices()?.actions)
     }
 
     /// A bool for each of `all_actions`, true at the legal moves.
     fn legal_mask<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
+        let _running = Running::start()?;
         let position = position(this)?;
         require_all_actions(&position)?;
         convert::written(this.py(), &[position.num_actions()], |mask| {
@@ -178,6 +182,7 @@ impl RulesBoard {
         this: &Bound<'py, Self>,
         out: Option<&Value<'py>>,
     ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
+        let _running = Running::start()?;
         let position = position(this)?;
         position.checked_observation_shape()?;
         convert::observation(this.py(), &position, out)
@@ -185,6 +190,7 @@ impl RulesBoard {
 
     /// Whether `push` would accept the move.
     fn is_legal(this: &Bound<Self>, r#move: &Value) -> PyResult<bool> {
+        let _running = Running::start()?;
         let position = position(this)?;
         position.choices()?;
         match position.read_move(r#move) {
@@ -195,6 +201,7 @@ impl RulesBoard {
 
     /// Plays a move, and draws any chance that follows. On an error nothing changes.
     fn push(this: &Bound<Self>, r#move: &Value) -> PyResult<()> {
+        let _running = Running::start()?;
         let mut board = copied(this)?;
         board.push_legal(board.position().read_move(r#move)? as Move)?;
         board.position().methods().check_hashable(board.position().state(this.py()))?;
@@ -256,6 +263,7 @@ impl RulesBoard {
     }
 
     fn __str__(this: &Bound<Self>) -> PyResult<String> {
+        let _running = Running::start()?;
         let position = position(this)?;
         position.methods().render(position.state(this.py()))
     }

@@ -100,7 +100,16 @@ impl Position {
     }
 
     pub fn traverse(&self, visit: &PyVisit) -> Result<(), PyTraverseError> {
-        visit.call(&self.methods)
+        visit.call(&self.methods)?;
+        // A node that others share must not be counted once for each of them.
+        let mut next = Some(&self.node);
+        while let Some(node) = next.filter(|node| Arc::strong_count(node) == 1) {
+            let choices = node.choices.get().into_iter().flat_map(|choices| &choices.actions);
+            let held = choices.chain(node.previous.as_ref().map(|(_, action)| action));
+            held.chain([&node.state]).try_for_each(|object| visit.call(object))?;
+            next = node.previous.as_ref().map(|(previous, _)| previous);
+        }
+        Ok(())
     }
 
     /// The actions that led here, in order: the players' moves, and chance's outcomes if asked.

@@ -110,4 +110,8 @@ impl<P: Rules> Agent<P> for Mcts<P> {
         let (settings, estimator) = (self.settings.clone(), self.estimator.clone());
         Box::new(Self { settings, estimator, previous: None })
     }
+
+    fn kept_positions(&self) -> Vec<&P> {
+        self.previous.iter().flat_map(|search| [search.root.position(), &search.position]).collect()
+    }
 }

@@ -98,4 +98,8 @@ impl<P: Rules + Encoding> Agent<P> for NetworkMcts<P> {
         let (settings, network) = (self.settings.clone(), self.network.clone());
         Box::new(Self { settings, network, previous: None })
     }
+
+    fn kept_positions(&self) -> Vec<&P> {
+        self.previous.iter().flat_map(|search| [search.root.position(), &search.position]).collect()
+    }
 }
