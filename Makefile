@@ -29,8 +29,10 @@ format: $(VENV)/.has-lint
 	$(BIN)/ruff format
 
 # ONLY="perft mcts" runs just the benchmarks whose names hold one of those words.
+# BASELINE=/path/to/python also compares with the release that it has, and PEERS=no does only that.
 bench: build $(VENV)/.has-bench
-	$(BIN)/python -m benchmarks $(ONLY)
+	$(BIN)/python -m benchmarks $(ONLY) $(if $(BASELINE),--baseline "$(BASELINE)") \
+		$(if $(filter no,$(PEERS)),--no-peers)
 
 # The manual, in site/. Any broken link or unlisted page fails the build.
 docs: build $(VENV)/.has-docs

@@ -171,17 +171,20 @@ def against_classic_scorer():
     )
 
 
+def import_seconds(module, cache):
+    """An installed package has its bytecode compiled, so the first call compiles it to `cache`."""
+    code = f"import numpy, time; t = time.perf_counter(); import {module}\n"
+    code += "print(time.perf_counter() - t)"
+    return float(run_python(code, PYTHONPYCACHEPREFIX=cache, PYTHONDONTWRITEBYTECODE=""))
+
+
 @benchmark
 def import_time():
     peer_module("pyspiel")
 
     def milliseconds(module):
-        code = f"import numpy, time; t = time.perf_counter(); import {module}\n"
-        code += "print(time.perf_counter() - t)"
-        # An installed package has its bytecode compiled, so the first run compiles it.
         with tempfile.TemporaryDirectory() as cache:
-            compiled = {"PYTHONPYCACHEPREFIX": cache, "PYTHONDONTWRITEBYTECODE": ""}
-            return 1e3 * min(float(run_python(code, **compiled)) for _ in range(9))
+            return 1e3 * min(import_seconds(module, cache) for _ in range(9))
 
     with one_core():
         ours, theirs = milliseconds("plyground"), milliseconds("pyspiel")

@@ -13,8 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from plyground.arena._statistics import score_interval
-
 T = TypeVar("T")
 
 ROOT = Path(__file__).parents[1]
@@ -62,6 +60,9 @@ def faster(work: str, ours: float, peer: str, theirs: float, target: float, unit
 
 
 def points_row(work: str, points: list[float], seconds: Sequence[float], target: float) -> Row:
+    # A baseline's interpreter imports this module too, and private names differ between releases.
+    from plyground.arena._statistics import score_interval
+
     score, (low, high) = sum(points) / len(points), score_interval(points)
     result = f"{score:.1%} ({low:.1%} to {high:.1%})"
     times = (f"{each:.3f} s a move" for each in seconds)

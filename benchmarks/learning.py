@@ -23,6 +23,7 @@ from plyground import gomoku, othello
 
 #: UCT's usual weight of exploration, for the peers' values from -1 to 1.
 PEER_EXPLORATION = 1.4
+PUCT_BATCH, PUCT_SIMULATIONS = 256, 64
 
 
 def spiel_bot(game, simulations):
@@ -44,11 +45,15 @@ def othello_mcts():
     yield faster("Othello MCTS, random playouts", *rates, 4, "playouts/s")
 
 
+def textbook_mcts(simulations):
+    """The search that peers do: every legal move, and nothing but chance in the playouts."""
+    return pg.MCTS(simulations, candidates=False)
+
+
 @benchmark
 def gomoku_mcts():
     game, simulations = peer_module("pyspiel").load_game("gomoku"), 5000
-    # Both try every legal move of the empty board.
-    agent, board = pg.MCTS(simulations, candidates=False), gomoku.Board()
+    agent, board = textbook_mcts(simulations), gomoku.Board()
     peer, state = spiel_bot(game, simulations), game.new_initial_state()
     assert agent.search(board).visits.sum() == peer.mcts_search(state).explore_count == simulations
     with one_core():
@@ -62,22 +67,27 @@ def pgx_start(batch):
     return jax, env, jax.jit(jax.vmap(env.init))(jax.random.split(jax.random.key(0), batch))
 
 
-@benchmark
-def vec_env():
-    batch, steps = 1024, 50
+def stepping_vec_env(batch=1024, steps=50):
+    """A function that plays a batch of games from the start, and their actions by step."""
     games = pg.selfplay(othello.Board(), pg.Random(), 2 * batch).games()
     actions = np.array([game.moves[:steps] for game in games if len(game.moves) > steps][:batch]).T
     env = pg.VecEnv(othello.Board(), batch)
 
-    def ours():
+    def run():
         env.reset()
         for moves in actions:
             observation, legal, _, _ = env.step(moves)
         return observation, legal
 
+    return run, actions
+
+
+@benchmark
+def vec_env():
+    ours, actions = stepping_vec_env()
     # JAX sizes its thread pool when it starts, so that happens on the one core too.
     with one_core():
-        jax, peer, start = pgx_start(batch)
+        jax, peer, start = pgx_start(actions.shape[1])
         step, peer_actions = jax.jit(jax.vmap(peer.step)), [jax.numpy.asarray(a) for a in actions]
 
         def theirs():
@@ -92,22 +102,21 @@ def vec_env():
     yield faster(work, actions.size / own, "pgx", actions.size / peers, 10, "steps/s")
 
 
-@benchmark
-def batched_puct():
-    batch, simulations = 256, 64
-    board, answer = (
-        othello.Board.from_moves(MIDGAME),
-        (np.zeros((batch, 65), "f"), np.zeros(batch, "f")),
-    )
+def batched_policies(batch=PUCT_BATCH):
+    board = othello.Board.from_moves(MIDGAME)
+    answer = np.zeros((batch, 65), "f"), np.zeros(batch, "f")
 
     def network(observations):
         return answer[0][: len(observations)], answer[1][: len(observations)]
 
-    def ours():
-        agent = pg.MCTS(simulations, network, noise=0.25)
-        data = pg.selfplay(board, agent, batch, opening_plies=0, max_turns=1, batch=batch)
-        return data.arrays(["policy"])["policy"]
+    agent = pg.MCTS(PUCT_SIMULATIONS, network, noise=0.25)
+    data = pg.selfplay(board, agent, batch, opening_plies=0, max_turns=1, batch=batch)
+    return data.arrays(["policy"])["policy"]
 
+
+@benchmark
+def batched_puct():
+    batch, simulations, board = PUCT_BATCH, PUCT_SIMULATIONS, othello.Board.from_moves(MIDGAME)
     with one_core():
         jax, env, state = pgx_start(batch)
         mctx, jnp, step = peer_module("mctx"), jax.numpy, jax.vmap(env.step)
@@ -136,11 +145,16 @@ def batched_puct():
         def theirs():
             return np.asarray(search(state).action_weights)
 
-        for policy in (ours(), theirs()):
+        for policy in (batched_policies(), theirs()):
             assert np.allclose(policy[:, board.legal_moves()].sum(axis=1), np.ones(batch))
-        own, peers = best_times(ours, theirs)
+        own, peers = best_times(batched_policies, theirs)
     rates = batch * simulations / own, "pgx with mctx", batch * simulations / peers
     yield faster("Batched PUCT, constant network, batch 256", *rates, 10, "simulations/s")
+
+
+def selfplay_positions(games, threads):
+    options = {"opening_plies": 0, "threads": threads, "progress": False}
+    return len(pg.selfplay(othello.Board(), pg.MCTS(100), games, **options))
 
 
 @benchmark
@@ -148,9 +162,8 @@ def selfplay():
     game, positions = peer_module("pyspiel").load_game("othello"), {}
 
     def ours(games, threads):
-        options = {"opening_plies": 0, "threads": threads, "progress": False}
-        data = pg.selfplay(othello.Board(), pg.MCTS(100), games, **options)
-        assert positions.setdefault(games, len(data)) == len(data) > 50 * games
+        count = selfplay_positions(games, threads)
+        assert positions.setdefault(games, count) == count > 50 * games
 
     def theirs():
         bot, state, rows = spiel_bot(game, 100), game.new_initial_state(), []
@@ -178,26 +191,32 @@ def peak_megabytes(statement):
     return int(report.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
 
+def dataset_peaks(rows):
+    """The megabytes that it takes to write so many rows, and to read them."""
+    with tempfile.TemporaryDirectory() as out:
+        write = f"pg.selfplay(pg.othello.Board(), pg.MCTS(8), {rows // 59}, out={out!r})"
+        read = f"sum(len(b['value']) for b in pg.Dataset.open({out!r}).batches(1024))"
+        return [peak_megabytes(f"assert {count} >= {rows}") for count in (f"len({write})", read)]
+
+
 @benchmark
 def dataset_memory():
-    peaks = {"writing": [], "reading": []}
-    for rows in (10**6, 10**7):
-        with tempfile.TemporaryDirectory() as out:
-            write = f"pg.selfplay(pg.othello.Board(), pg.MCTS(8), {rows // 59}, out={out!r})"
-            peaks["writing"].append(peak_megabytes(f"assert len({write}) >= {rows}"))
-            read = f"sum(len(b['value']) for b in pg.Dataset.open({out!r}).batches(1024))"
-            peaks["reading"].append(peak_megabytes(f"assert {read} >= {rows}"))
-    for work, (small, large) in peaks.items():
+    peaks = dataset_peaks(10**6), dataset_peaks(10**7)
+    for work, small, large in zip(("writing", "reading"), *peaks, strict=True):
         figures = f"{large:.0f} MB", f"1 million: {small:.0f}", f"{large / small:.2f} of it"
         met = large < min(500, 1.3 * small)
         yield Row(f"Peak memory {work} 10 million positions", *figures, "500 MB and 1.3", met)
 
 
+def bytes_a_position(agent):
+    with tempfile.TemporaryDirectory() as out:
+        rows = len(pg.selfplay(othello.Board(), agent, 500, out=out))
+        return sum(path.stat().st_size for path in Path(out).iterdir()) / rows
+
+
 @benchmark
 def dataset_size():
     for name, agent in (("visit counts", pg.MCTS(100)), ("Gumbel", pg.MCTS(32, gumbel=True))):
-        with tempfile.TemporaryDirectory() as out:
-            rows = len(pg.selfplay(othello.Board(), agent, 500, out=out))
-            size = sum(path.stat().st_size for path in Path(out).iterdir()) / rows
+        size = bytes_a_position(agent)
         figure = f"{size:.1f} bytes a position"
         yield Row(f"Othello on disk, {name} policies", figure, "", "", "under 60", size < 60)

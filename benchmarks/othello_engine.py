@@ -39,11 +39,16 @@ def xot_openings(count: int) -> list[str]:
     return random.Random(0).sample((samples() / "xot" / "xot-large.txt").read_text().split(), count)
 
 
-@benchmark
-def ffo() -> Iterator[Row]:
+def ffo_positions() -> tuple[list[othello.Board], list[int]]:
+    """FFO 40 to 49, and their published scores."""
     lines = (samples() / "obf" / "fforum-40-59.obf").read_text().splitlines()[:10]
     boards = [othello.Board.from_string(line.split(";")[0]) for line in lines]
-    published = [int(line.split(";")[1].split(":")[1]) for line in lines]
+    return boards, [int(line.split(";")[1].split(":")[1]) for line in lines]
+
+
+@benchmark
+def ffo() -> Iterator[Row]:
+    boards, published = ffo_positions()
 
     def solve_all(threads: int) -> tuple[float, int]:
         seconds, solutions = timed(lambda: [othello.solve(board, threads) for board in boards])
@@ -62,12 +67,17 @@ def ffo() -> Iterator[Row]:
     yield time_ratio("FFO 40-49, time", alone, theirs)
 
 
+def endgames(count: int) -> list[othello.Board]:
+    """Positions with 14 empty squares."""
+    data = pg.selfplay(othello.Board(), pg.AlphaBeta(2), games=count * 21 // 20, explore=0.05)
+    positions = data.arrays(["observation"])["observation"]
+    rows = (positions.sum(axis=(1, 2, 3)) == 64 - 14).nonzero()[0][:count]
+    return [othello.Board.from_array(own - other) for own, other in positions[rows]]
+
+
 @benchmark
 def labelling() -> Iterator[Row]:
-    data = pg.selfplay(othello.Board(), pg.AlphaBeta(2), games=10_500, explore=0.05)
-    positions = data.arrays(["observation"])["observation"]
-    rows = (positions.sum(axis=(1, 2, 3)) == 64 - 14).nonzero()[0][:10_000]
-    boards = [othello.Board.from_array(own - other) for own, other in positions[rows]]
+    boards = endgames(10_000)
     with one_core():
         theirs, margins, _ = _zebra.solve(boards, SMALL_TABLE)
         ours, labels = timed(lambda: othello.label(boards, threads=1))
