@@ -10,7 +10,7 @@ from plyground._support import checks
 from plyground._support.distribute import Executor
 from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _openings, _playing, _statistics
+from plyground.arena import _openings, _playing, _schedule, _statistics
 from plyground.arena._playing import Pairing, Record
 
 
@@ -25,22 +25,36 @@ class MatchResult(_playing.PlayedGames):
         losses: The games that a lost.
         score: a's share of the points, from 0 to 1.
         score_interval: Its 95% interval, in which each opening's two games count as one trial.
+            An opening's symmetries, and games that are replayed, count once.
         elo: a's lead. It is finite: a perfect score counts as half a game short of perfect.
         elo_interval: The same interval, in Elo.
         seconds_per_move: Each agent's mean thinking time.
         nodes_per_move: Each agent's mean number of nodes; 0 for a Python agent.
         forfeits: The games that each agent gave up. Their "Termination" headers say why.
+        truncated: The games that `max_turns` cut short. They are among the draws.
     """
 
+    # What the pickles of 0.1.0 lack.
+    truncated = 0
+    _trials: list[int] | None = None
+
     def __init__(
-        self, names: Sequence[str], pairings: list[Pairing], records: list[Record], seed: int, /
+        self,
+        names: Sequence[str],
+        pairings: list[Pairing],
+        records: list[Record],
+        seed: int,
+        keys: Sequence[_schedule.OpeningKey] | None = None,
+        /,
     ) -> None:
         self._all_names, self._pairings, self._records, self._seed = names, pairings, records, seed
         self.names = (names[pairings[0].black], names[pairings[0].white])
-        self.points = [(1 + (-1) ** game * r.payoff) / 2 for game, r in enumerate(records)]
+        self._trials = _schedule.trials(keys, records)
+        results = ((r.payoff > 0) - (r.payoff < 0) if r.finished else 0 for r in records)
+        self.points = [(1 + (-1) ** game * result) / 2 for game, result in enumerate(results)]
         self.wins, self.draws, self.losses = map(self.points.count, (1, 0.5, 0))
         self.score = sum(self.points) / len(records)
-        low, high = self.score_interval = _statistics.score_interval(self.points)
+        low, high = self.score_interval = self._interval_after(len(records))
         self.elo = _statistics.elo(self.score, len(records))
         self.elo_interval = (
             _statistics.elo(low, len(records)),
@@ -49,15 +63,17 @@ class MatchResult(_playing.PlayedGames):
         a, b = self._effort(0), self._effort(1)
         self.seconds_per_move, self.nodes_per_move = (a[0], b[0]), (a[1], b[1])
         self.forfeits = (a[2], b[2])
+        self.truncated = sum(not record.finished for record in records)
+
+    def _interval_after(self, games: int) -> tuple[float, float]:
+        return _statistics.score_interval(self.points[:games], self._trials)
 
     def _effort(self, agent: int) -> tuple[float, float, int]:
         """An agent's seconds and nodes a move, and its forfeits."""
         seconds, nodes, moves, forfeits = 0.0, 0, 0, 0
-        for game, (pairing, record) in enumerate(zip(self._pairings, self._records, strict=True)):
+        for game, record in enumerate(self._records):
             side = (game + agent) % 2
-            first_side = (len(pairing.opening) + (pairing.board.turn == _core.Color.WHITE)) % 2
-            times = record.seconds[side ^ first_side :: 2]
-            seconds, moves = seconds + sum(times), moves + len(times)
+            moves, seconds = moves + record.clocks[side][0], seconds + record.clocks[side][1]
             nodes += record.nodes[side]
             forfeits += record.forfeit is not None and record.forfeit[0] == (-1) ** side
         return seconds / max(1, moves), nodes / max(1, moves), forfeits
@@ -77,8 +93,12 @@ class MatchResult(_playing.PlayedGames):
         (low, high), (low_elo, high_elo) = self.score_interval, self.elo_interval
         lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
         highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
+        games = _playing.counted(len(self.points))
+        if self._trials and (count := max(self._trials) + 1) < len(self._trials):
+            games += f" in {_playing.counted(count, 'independent trial')}"
+        games += f", {self.truncated:,} cut short by max_turns" if self.truncated else ""
         return (
-            f"{printable(' against '.join(self.names))}, {_playing.counted(len(self.points))}\n"
+            f"{printable(' against '.join(self.names))}, {games}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({lowest} to {highest})"
         )
@@ -101,11 +121,14 @@ def match(
     *,
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
+    max_turns: int | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
 ) -> MatchResult:
     """Plays `a` against `b`, each opening once with either colour.
+
+    A game with chance needs no openings: the two games of a pair share a seed instead.
 
     Args:
         a: An agent, from whose side the result is told.
@@ -114,6 +137,8 @@ def match(
         games: How many to play: by default 200, or two for each of the given openings.
         seed: Fixes the openings and the built-in agents' random streams.
         openings: Boards or games to start from instead, taken in order.
+        max_turns: Draws a game once the agents have made this many moves between them. By
+            default a game written in Python has 10,000, and others have no limit.
         threads: By default all cores, or the calling thread alone if Python code takes part.
         executor: A Dask client or a `concurrent.futures` executor to play the games on.
         progress: False hides the progress bar.
@@ -121,9 +146,23 @@ def match(
     seed = checks.seed(seed)
     _openings.require_two_players(board)
     _playing.check_players([a, b], board, executor)
-    starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
-    pairings = _openings.paired(starts, 0, 1)
+    limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
+    schedule = _schedule.schedule(board, games, seed, openings, threads, progress=progress)
+    pairings = schedule.pairings(0, 1)
+    if len(pairings) % 2:
+        checks.warn(
+            f"games={games} is odd, so {printable(agent_name(a))} has Black once more than White, "
+            "which may bias the score"
+        )
     records = _playing.play(
-        [a, b], pairings, seed, threads=threads, executor=executor, progress=progress
+        [a, b],
+        pairings,
+        seed,
+        max_moves=limit,
+        threads=threads,
+        executor=executor,
+        progress=progress,
     )
-    return MatchResult([agent_name(a), agent_name(b)], pairings, records, seed)
+    _playing.report_endless(records, max_turns)
+    _schedule.report_repeats(schedule.keys, [records])
+    return MatchResult([agent_name(a), agent_name(b)], pairings, records, seed, schedule.keys)

@@ -1,9 +1,8 @@
 """Where the games of a match start."""
 
 import itertools
-import warnings
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from plyground import _core
 from plyground._base import board_checks
@@ -13,15 +12,14 @@ from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
 from plyground.agents import Agent, AlphaBeta
-from plyground.arena._playing import MAX_GAMES, Pairing
+from plyground.arena._playing import MAX_GAMES, counted
 from plyground.evaluators import EvaluatorLike
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)
 
 #: A board and the moves to play on it first.
-Start = tuple[_core.Board, list[int]]
+Start = tuple[_core.Board, list[Any]]
 
-_DEFAULT_GAMES = 200
 _MAX_PLIES = 30
 #: Openings drawn for each one kept. A sharper judge is worth giving more choice.
 _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
@@ -68,7 +66,7 @@ def _usual_filter(board: _core.Board) -> OpeningFilter:
     return OpeningFilter([judge], _JUDGED_DRAWS, plies)
 
 
-def _drawn(
+def drawn(
     board: _core.Board,
     count: int,
     seed: int,
@@ -77,6 +75,7 @@ def _drawn(
     judge: Agent | None = None,
     plies: int | None = None,
 ) -> list[list[int]]:
+    """Up to `count` lines of play from the board, level and distinct under symmetry."""
     opening_filter = _usual_filter(board)
     if judge is not None:
         opening_filter = OpeningFilter([judge], _JUDGED_DRAWS, opening_filter.plies)
@@ -96,8 +95,8 @@ def openings(
     """The `count` openings that a match with this seed plays from `board`, as new boards.
 
     No two are alike under symmetry. Several random ones are drawn for each one kept, and a short
-    search keeps the most level: the engine's, in five in a row. There are fewer only where the
-    game has no more to offer.
+    search keeps the most level: the engine's, in five in a row. There are fewer, with a warning,
+    only where the game has no more to offer. In a game with chance each is `board` with a new seed.
 
     Args:
         board: The starting position.
@@ -114,7 +113,19 @@ def openings(
         raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
     require_two_players(start)
     plies = checks.optional_integer("plies", plies, 1, _MAX_PLIES)
-    lines = _drawn(start, count, checks.seed(seed), None, judge=judge, plies=plies)
+    seed = checks.seed(seed)
+    if describe(start).has_chance:
+        if judge is not None or plies is not None:
+            raise ValueError(
+                f"{describe(start).title} has chance, so its games start from seeds and not from "
+                "moves: it takes no judge or plies"
+            )
+        return [board._dealt(seed, pair) for pair in range(count)]
+    lines = drawn(start, count, seed, None, judge=judge, plies=plies)
+    if len(lines) < count:
+        checks.warn(f"this board has only {counted(len(lines), 'opening')}, not {count:,}")
+    if plies is not None and (others := sum(len(line) != plies for line in lines)):
+        checks.warn(f"too few openings have plies={plies}, so {others:,} have another length")
     boards = [board.copy() for _ in lines]
     for opened, line in zip(boards, lines, strict=True):
         opened.push_moves(line)
@@ -123,6 +134,8 @@ def openings(
 
 def given_boards(board: _core.Board, given: Iterable[object], maximum: int) -> list[_core.Board]:
     """Copies of the first of the user's openings, which must have the rules of `board`."""
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise TypeError(f"openings must be a list of boards or games, not {type(given).__name__}")
     boards = []
     for index, item in enumerate(itertools.islice(given, maximum)):
         name = f"openings[{index}]"
@@ -135,40 +148,3 @@ def given_boards(board: _core.Board, given: Iterable[object], maximum: int) -> l
     if not boards:
         raise ValueError("openings is empty")
     return boards
-
-
-def starts(
-    board: _core.Board,
-    games: int | None,
-    seed: int,
-    given: Iterable[object] | None,
-    threads: int | None,
-    *,
-    progress: bool = True,
-) -> list[Start]:
-    """The start of each game: every opening twice running, to be played with either colour."""
-    require_two_players(board)
-    games = checks.optional_integer("games", games, 1, MAX_GAMES)
-    if given is None:
-        games, board = games or _DEFAULT_GAMES, board_checks.unfinished_board(board)
-        lines = _drawn(board, (games + 1) // 2, seed, threads, progress)
-        distinct, different = [(board, line) for line in lines], len(lines)
-    else:
-        boards = given_boards(board, given, ((games or MAX_GAMES) + 1) // 2)
-        games = games or 2 * len(boards)
-        distinct, different = [(b, []) for b in boards], len({b.key() for b in boards})
-    if games > 2 * different:
-        warnings.warn(
-            f"{games} games share only {different} openings: agents without randomness will "
-            "replay games, which makes the interval too narrow",
-            stacklevel=3,
-        )
-    return [distinct[game // 2 % len(distinct)] for game in range(games)]
-
-
-def paired(starts: list[Start], a: int, b: int, first_number: int = 0) -> list[Pairing]:
-    """The games between agents `a` and `b`, in which `a` has Black in the even ones."""
-    return [
-        Pairing(board, line, *((b, a) if index % 2 else (a, b)), first_number + index)
-        for index, (board, line) in enumerate(starts)
-    ]

@@ -1,6 +1,5 @@
 """A match between every two of several agents, and their ratings."""
 
-import collections
 import itertools
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -11,7 +10,7 @@ from plyground._support import checks
 from plyground._support.distribute import Executor
 from plyground._support.tables import Tabular
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _openings, _playing, _statistics
+from plyground.arena import _openings, _playing, _schedule, _statistics
 from plyground.arena._match import MatchResult
 
 _MAX_AGENTS = 500
@@ -74,7 +73,9 @@ class RoundRobinResult(Tabular):
 
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        return f"Round-robin of {len(self.ratings)} agents, {_playing.counted(games)} a pair"
+        title = f"Round-robin of {len(self.ratings)} agents, {_playing.counted(games)} a pair"
+        cut = sum(result.truncated for result in self.matches.values())
+        return title + (f", {cut:,} cut short by max_turns" if cut else "")
 
     def _rows(self) -> list[list[str]]:
         rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
@@ -84,13 +85,13 @@ class RoundRobinResult(Tabular):
         return rows if any(r.forfeits for r in self.ratings) else [row[:-1] for row in rows]
 
 
-def _distinct_names(agents: list[AgentLike]) -> list[str]:
-    seen: collections.Counter[str] = collections.Counter()
-    names = []
-    for name in map(agent_name, agents):
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return names
+def _distinct(given: Iterable[str]) -> list[str]:
+    """The names, with a number after any that is taken."""
+    names: dict[str, None] = {}
+    for name in given:
+        numbered = (f"{name} #{number}" for number in itertools.count(2))
+        names[next(n for n in itertools.chain([name], numbered) if n not in names)] = None
+    return list(names)
 
 
 def round_robin(
@@ -100,6 +101,7 @@ def round_robin(
     *,
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
+    max_turns: int | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -107,32 +109,48 @@ def round_robin(
     """Plays a match between every two agents, all on the same openings, and rates them.
 
     `agents` is a list, or a mapping from names. `games` is for each pair, and is 100 by default.
-    The other arguments are those of `match`.
+    An odd number is rounded up, with a warning, so that colours are fair. The other arguments
+    are those of `match`.
     """
     if isinstance(agents, Mapping):
-        names, players = [str(name) for name in agents], list(agents.values())
+        names, players = _distinct(map(str, agents)), list(agents.values())
     else:
         players = list(itertools.islice(agents, _MAX_AGENTS + 1))
-        names = _distinct_names(players)
+        names = _distinct(map(agent_name, players))
     checks.integer("the number of agents", len(players), 2, _MAX_AGENTS)
     seed = checks.seed(seed)
     games = _DEFAULT_GAMES if games is None and openings is None else games
     _openings.require_two_players(board)
     _playing.check_players(players, board, executor)
     pairs = list(itertools.combinations(range(len(players)), 2))
-    maximum = _playing.MAX_GAMES // len(pairs)
-    checks.optional_integer(f"with {len(players)} agents, games", games, 1, maximum)
-    starts = _openings.starts(board, games, seed, openings, threads, progress=progress)
-    checks.integer(f"with {len(players)} agents, games", len(starts), 1, maximum)
-    firsts = range(0, len(pairs) * len(starts), len(starts))
+    maximum = _playing.MAX_GAMES // len(pairs) // 2 * 2
+    games = checks.optional_integer(f"with {len(players)} agents, games", games, 1, maximum)
+    limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
+    if games is not None and games % 2:
+        checks.warn(
+            f"games={games} is odd, so each pair plays {games + 1}, to have every opening with "
+            "either colour"
+        )
+        games += 1
+    schedule = _schedule.schedule(board, games, seed, openings, threads, progress=progress)
+    games = checks.integer(f"with {len(players)} agents, games", len(schedule.starts), 1, maximum)
+    firsts = range(0, len(pairs) * games, games)
     pairings = [
         pairing
         for pair, first in zip(pairs, firsts, strict=True)
-        for pairing in _openings.paired(starts, *pair, first)
+        for pairing in schedule.pairings(*pair, first)
     ]
     records = _playing.play(
-        players, pairings, seed, threads=threads, executor=executor, progress=progress
+        players,
+        pairings,
+        seed,
+        max_moves=limit,
+        threads=threads,
+        executor=executor,
+        progress=progress,
     )
-    spans = [slice(first, first + len(starts)) for first in firsts]
-    results = [MatchResult(names, pairings[span], records[span], seed) for span in spans]
+    spans = [slice(first, first + games) for first in firsts]
+    _playing.report_endless(records, max_turns)
+    _schedule.report_repeats(schedule.keys, [records[span] for span in spans])
+    results = [MatchResult(names, pairings[s], records[s], seed, schedule.keys) for s in spans]
     return RoundRobinResult(names, dict(zip(pairs, results, strict=True)))

@@ -1,5 +1,6 @@
 """Scores, Elo ratings and their 95% intervals."""
 
+import collections
 import math
 from collections.abc import Sequence
 
@@ -10,15 +11,20 @@ Z_95 = 1.959963984540054
 ELO_PER_LOGIT = 400 / math.log(10)
 
 
-def _smoothed(points: Sequence[float]) -> tuple[float, float]:
+def trial_scores(points: Sequence[float], trials: Sequence[int] | None = None) -> list[float]:
+    """The mean points in each trial. A pair of games is one, unless `trials` joins several."""
+    grouped = collections.defaultdict(list)
+    for game, point in enumerate(points):
+        grouped[game // 2 if trials is None else trials[game // 2]].append(point)
+    return [sum(group) / len(group) for group in grouped.values()]
+
+
+def _smoothed(pairs: Sequence[float]) -> tuple[float, float]:
     """The mean score and its standard error, with each opening's two games as one observation.
 
     As in Agresti and Coull's interval, about two won and two lost pairs are added. They keep the
     error above zero when every pair ends alike.
     """
-    pairs = [
-        sum(pair) / len(pair) for pair in (points[i : i + 2] for i in range(0, len(points), 2))
-    ]
     added = Z_95**2 / 2
     count = len(pairs) + 2 * added
     mean = (sum(pairs) + added) / count
@@ -26,9 +32,11 @@ def _smoothed(points: Sequence[float]) -> tuple[float, float]:
     return mean, math.sqrt(variance / count)
 
 
-def score_interval(points: Sequence[float]) -> tuple[float, float]:
+def score_interval(
+    points: Sequence[float], trials: Sequence[int] | None = None
+) -> tuple[float, float]:
     """The interval for the score, from the points of games paired in order."""
-    mean, error = _smoothed(points)
+    mean, error = _smoothed(trial_scores(points, trials))
     score = sum(points) / len(points)
     return max(0, min(score, mean - Z_95 * error)), min(1, max(score, mean + Z_95 * error))
 
@@ -72,7 +80,7 @@ def ratings(
     """
     games, scores = np.zeros((players, players)), np.zeros((players, players))
     for (a, b), points in matches.items():
-        mean, error = _smoothed(points)
+        mean, error = _smoothed(trial_scores(points))
         games[a, b] = games[b, a] = mean * (1 - mean) / error**2
         scores[a, b] = resolvable(sum(points) / len(points), len(points))
         scores[b, a] = 1 - scores[a, b]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from plyground._base.game import Game
+from plyground._base.registry import describe
 from plyground._core import Board
 from plyground._support import files
 from plyground.formats import _catalogue, _wthor
@@ -53,6 +54,12 @@ def _each(games: Games) -> Iterator[Game[Any]]:
     for game in [games] if isinstance(games, Game | Board) else games:
         if not isinstance(game, Game | Board):
             raise TypeError(f"games must be games or boards, not {type(game).__name__}")
+        board = game.board if isinstance(game, Game) else game
+        if not describe(board).is_native:
+            raise ValueError(
+                f"{board.game} is written in Python, and no file format holds its rules: pickle "
+                "its games, or store their moves"
+            )
         yield game if isinstance(game, Game) else Game.from_board(game)
 
 

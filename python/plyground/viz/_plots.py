@@ -12,7 +12,6 @@ from plyground._base import svg
 from plyground._base.search import SearchResult
 from plyground._support import checks, extras
 from plyground._support.figures import COLORS, HEIGHT, new_axes, plain, styles
-from plyground.arena import _statistics
 from plyground.arena._evaluate import Evaluation
 from plyground.arena._match import MatchResult
 from plyground.arena._round_robin import RoundRobinResult
@@ -81,7 +80,7 @@ def plot_match(result: MatchResult, *, ax: Axes | None = None, title: str | None
     pairs = np.linspace(1, (len(points) + 1) // 2, _MAX_RUNNING_POINTS).round().astype(int)
     games = np.unique(np.minimum(2 * pairs, len(points))).tolist()
     scores = [sum(points[:count]) / count for count in games]
-    lows, highs = zip(*(_statistics.score_interval(points[:count]) for count in games), strict=True)
+    lows, highs = zip(*map(result._interval_after, games), strict=True)
     ax = _axes(ax)
     _score_axis(ax)
     band = ax.fill_between(games, lows, highs, color=COLORS[0], alpha=0.2, linewidth=0)
