@@ -59,9 +59,10 @@ def shown(widget):
 
 
 def press(widget, label):
-    (button,) = [button for button in shown(widget)["buttons"] if button["label"] == label]
+    buttons = [*shown(widget)["buttons"], *shown(widget)["moves"]]
+    (button,) = [button for button in buttons if button["label"] == label]
     assert button["enabled"], f"{label} is disabled"
-    send(widget, button["action"])
+    send(widget, button["action"], button["value"])
 
 
 def click(widget, element):

@@ -61,6 +61,7 @@ viz.BoardWidget(lines.Board.from_array(cells))
     "viz.tree(pg.Minimax(2).search(othello.Board(), trace=True))",
     'viz.replay(othello.Board.from_moves("f5d6c3"), agent=pg.Minimax(1))',
     'viz.plot_nodes({"minimax": {1: 5, 2: 17}})',
+    "viz.BoardWidget(pg.GameTree([[3, 12, 8], [2, 4, 6]]).board(), opponent=pg.Minimax())",
 ]
 
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="no browser: put chromium on PATH")
@@ -182,6 +183,12 @@ def check_replay(notebook, expect):
     expect(widget.get_by_role("slider")).to_have_value("1")
 
 
+def check_python_game(notebook, expect):
+    widget = notebook.run(7)
+    widget.get_by_role("button", name="1", exact=True).click()
+    expect(widget.get_by_role("status")).to_contain_text("Black has won: utility 2.")
+
+
 @pytest.mark.timeout(600)
 def test_the_widgets_work_in_jupyterlab_without_a_network(server, tmp_path):
     playwright = pytest.importorskip("playwright.sync_api")
@@ -203,5 +210,6 @@ def test_the_widgets_work_in_jupyterlab_without_a_network(server, tmp_path):
         for check in (check_othello, check_gomoku, check_lines, check_tree, check_replay):
             check(notebook, playwright.expect)
         playwright.expect(notebook.run(6).locator("img")).to_have_count(1)
+        check_python_game(notebook, playwright.expect)
         assert "Traceback" not in page.locator(".jp-Notebook").inner_text()
     assert outside == []

@@ -111,6 +111,10 @@ class Description:
         child.push(move)
         return child
 
+    def last_outcomes(self, board: Any) -> list[Any]:
+        """The listed outcomes of chance that followed the last move."""
+        return []
+
     def pass_move(self, board: Any) -> int | None:
         """The move of a side that has no other, in a game that has such a move."""
         return None
@@ -176,9 +180,21 @@ class Description:
 
     def drawing(self, board: Any, overlay: Iterable[str] = ()) -> Drawing:
         """The board's picture, under `overlay`. Without a grid it is the board's text."""
-        from plyground._base.svg import preformatted
+        from plyground._base import svg
 
-        return preformatted(str(board)) if self.grid is None else self.grid.drawing(board, overlay)
+        if self.grid is not None:
+            return self.grid.drawing(board, overlay)
+        return svg.captioned(svg.preformatted(str(board)), self.status(board))
+
+    def status(self, board: Any) -> str:
+        """Whose turn it is, or how the game ended."""
+        if self.grid is not None:
+            return self.grid.status(board)
+        if not board.is_over():
+            return f"{board.turn.name.title()} to move"
+        utility = board._payoff
+        ending = f"{'Black' if utility > 0 else 'White'} has won" if utility else "Draw"
+        return ending if utility in (1, 0, -1) else f"{ending}: utility {utility:.10g}"
 
     @property
     def grid(self) -> Grid | None:

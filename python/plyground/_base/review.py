@@ -1,6 +1,6 @@
 """What an agent thinks of each position of a game."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from plyground import _core
 from plyground._base.agent import Agent, agent_name
@@ -14,7 +14,7 @@ class Review(NamedTuple):
     title: str
     scores: list[float]
     #: By ply, the judge's own move.
-    choices: list[int]
+    choices: list[Any]
     #: By ply, what the move gave away, if the judge can tell.
     losses: list[float] | None = None
     #: What the losses count.
@@ -22,13 +22,16 @@ class Review(NamedTuple):
 
 
 def _final_score(board: _core.Board) -> float:
-    return (-1.0 if describe(board).players == 1 else board._payoff) * _core.WIN + 0.0
+    game = describe(board)
+    payoff = -1.0 if game.players == 1 else board._payoff
+    return payoff * (_core.WIN if game.is_native else 1) + 0.0
 
 
 def searched(board: _core.Board, agent: Agent) -> Review:
-    position, scores, choices = board.rewound(), [], []
+    scores, choices = [], []
     with Progress(board.ply + 1, "positions") as progress:
-        for move in [*board.moves, None]:
+        for ply in range(board.ply + 1):
+            position = board.rewound(ply)
             if position.is_over():
                 scores.append(_final_score(position))
                 break
@@ -38,7 +41,5 @@ def searched(board: _core.Board, agent: Agent) -> Review:
             scores.append(result.score * position.turn + 0.0)
             choices.append(result.move)
             progress(len(scores))
-            if move is not None:
-                position.push(move)
     whose = "" if describe(board).players == 1 else " for Black"
     return Review(f"Evaluation{whose}, by {agent_name(agent)}", scores, choices)

@@ -116,6 +116,10 @@ class RulesDescription(Description):
     def afterstate(self, board: Any, move: Any) -> RulesBoard:
         return self.followed(board, [move])
 
+    def last_outcomes(self, board: Any) -> list[Any]:
+        outcomes: list[Any] = board._steps[len(board.rewound(board.ply - 1)._steps) + 1 :]
+        return outcomes
+
     def observation_for(self, side: Color, board: Any) -> NDArray[np.float32]:
         """Only the class knows what its numbers mean, so they are the same for both sides."""
         observation: NDArray[np.float32] = board.observation()

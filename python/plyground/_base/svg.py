@@ -1,5 +1,6 @@
 """Shapes and text as SVG."""
 
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +11,8 @@ PAPER, INK, MUTED, FAINT, HIGHLIGHT = "#ffffff", "#1b1b1b", "#5c6370", "#c3c8d0"
 
 #: A generous mean width of a letter, as a share of the font's size: readers' fonts differ.
 _LETTER_WIDTH = 0.6
+#: The most of a board's text that is drawn.
+_MAX_LINES, _MAX_LETTERS = 60, 100
 
 _ESCAPES = {
     **dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " "),  # XML has no way to write most of these.
@@ -50,7 +53,17 @@ def text(
 
 
 def text_width(content: str, size: float) -> float:
-    return len(content) * size * _LETTER_WIDTH
+    wide = 0 if content.isascii() else sum(map(_is_wide, content))
+    return (len(content) + wide) * size * _LETTER_WIDTH
+
+
+def _is_wide(letter: str) -> bool:
+    """Chinese characters and emoji take the room of two letters."""
+    return unicodedata.east_asian_width(letter) in "WF"
+
+
+def clipped(content: str, letters: int) -> str:
+    return content if len(content) <= letters else f"{content[: letters - 1]}…"
 
 
 def circle(
@@ -83,6 +96,10 @@ class Drawing(NamedTuple):
         """The shapes, as a part of a larger drawing."""
         return element("g", self.shapes, transform=f"translate({x:g} {y:g})")
 
+    def scaled(self, factor: float) -> "Drawing":
+        shapes = element("g", self.shapes, transform=f"scale({factor:g})")
+        return Drawing(shapes, self.width * factor, self.height * factor, self.title)
+
     def svg(self) -> str:
         return element(
             "svg",
@@ -98,8 +115,11 @@ class Drawing(NamedTuple):
 
 def preformatted(content: str) -> Drawing:
     """Lines of text on paper, in letters of one width."""
-    size, step, margin = 14, 18, 10
-    lines = content.splitlines() or [""]
+    size, step, margin = 14, 18, 8
+    lines = content.expandtabs().splitlines() or [""]
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES - 1 :] = ["…"]
+    lines = [clipped(each, _MAX_LETTERS) for each in lines]
     width = max(text_width(each, size) for each in lines) + 2 * margin
     height = len(lines) * step + 2 * margin
     # SVG would run spaces together.
@@ -107,5 +127,18 @@ def preformatted(content: str) -> Drawing:
         text(margin, margin + (row + 0.5) * step, each.replace(" ", "\u00a0"), size, anchor="start")
         for row, each in enumerate(lines)
     )
-    shapes = rect(0, 0, width, height, PAPER, rx=6) + element("g", rows, font_family="monospace")
-    return Drawing(shapes, width, height, lines[-1])
+    paper = rect(0.5, 0.5, width - 1, height - 1, PAPER, rx=4, stroke=FAINT)
+    return Drawing(paper + element("g", rows, font_family="monospace"), width, height, lines[0])
+
+
+def captioned(drawing: Drawing, caption: str) -> Drawing:
+    """The drawing on paper, over a line of text."""
+    size, margin, min_width = 13, 10, 240
+    width = max(min_width, max(drawing.width, text_width(caption, size)) + 2 * margin)
+    height = drawing.height + size + 3 * margin
+    shapes = [
+        rect(0, 0, width, height, PAPER, rx=6),
+        drawing.at((width - drawing.width) / 2, margin),
+        text(width / 2, height - margin - size / 2, caption, size),
+    ]
+    return Drawing("".join(shapes), width, height, caption)

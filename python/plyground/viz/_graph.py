@@ -4,6 +4,7 @@ import math
 
 from plyground import _core
 from plyground._base import svg
+from plyground._base.description import Description
 from plyground._base.registry import describe
 from plyground._base.review import Review
 from plyground._base.svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing
@@ -18,6 +19,8 @@ _MAX_POINTS = 400
 _MAX_TITLE = 62
 #: A finished game is drawn this much further out than the greatest ordinary score.
 _DECIDED = 1.25
+#: The arithmetic of the scale must not overflow.
+_MAX_REACH = 1e300
 
 
 def _round_up(value: float) -> float:
@@ -35,9 +38,11 @@ def _level(y: float, label: str, color: str = FAINT) -> str:
     return rule + svg.text(_LEFT - 6, y, label, _SMALL, MUTED, "end")
 
 
-def _curve(scores: list[float], drawn: list[int], now: int, is_two_player: bool) -> list[str]:
-    ordinary = [score for score in scores if abs(score) < _core.WIN / 2]
-    reach = _round_up(max(map(abs, ordinary), default=1))
+def _curve(scores: list[float], drawn: list[int], now: int, game: Description) -> list[str]:
+    is_two_player = game.players == 2
+    # A user's utilities are all drawn to scale, however large.
+    ordinary = [score for score in scores if abs(score) < _core.WIN / 2 or not game.is_native]
+    reach = _round_up(min(max(map(abs, ordinary), default=1), _MAX_REACH))
     lowest = -reach if is_two_player or min(ordinary, default=0) < 0 else 0
     levels = {value: _numbers.short(value) for value in (reach, lowest, (reach + lowest) / 2)}
     if is_two_player and len(ordinary) < len(scores):
@@ -88,7 +93,7 @@ def graph_drawing(
     drawn = sorted({round(plies * index / _MAX_POINTS) for index in range(_MAX_POINTS + 1)})
     title = review.title if len(review.title) <= _MAX_TITLE else f"{review.title[:_MAX_TITLE]}…"
     shapes = [svg.text(12, 18, title, 11, anchor="start", bold=True)]
-    shapes += _curve(review.scores, drawn, now, describe(start).players == 2)
+    shapes += _curve(review.scores, drawn, now, describe(start))
     bottom = _TOP + _SCORE_HEIGHT
     spans = [(_TOP, bottom)]
     if review.losses is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
@@ -60,7 +61,10 @@ def _by_action(values: Mapping[Any, float], board: _core.Board) -> _Values:
     numbers = _numeric(list(values.values()))
     if numbers.ndim != 1:
         raise TypeError("values must have one number for each move")
-    array[[board.parse_move(board.move_name(move)) for move in values]] = numbers
+    actions = [board.parse_move(board.move_name(move)) for move in values]
+    if repeated := [action for action, count in Counter(actions).items() if count > 1]:
+        checks.warn(f"values names {board.move_name(repeated[0])} twice: only the last is shown")
+    array[actions] = numbers
     return array
 
 
@@ -155,13 +159,15 @@ def heatmap(
         title: A heading.
         log: Shades by the logarithm, for values of very different sizes.
     """
+    if board is not None:
+        grid_of(board_checks.board(board))
     if isinstance(values, Mapping):
         if board is None:
             raise TypeError("values given by move need the board that the moves belong to")
-        array = _by_action(values, board_checks.board(board))
+        array = _by_action(values, board)
     else:
         array = _numeric(values.matrix if isinstance(values, _HasMatrix) else values)
-    shown = _empty_board(array) if board is None else board_checks.board(board)
+    shown = _empty_board(array) if board is None else board
     if board is not None and not isinstance(values, Mapping | _HasMatrix):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan

@@ -1,6 +1,7 @@
 """Numbers, written short enough for a picture."""
 
 import math
+from fractions import Fraction
 
 from plyground._core import WIN
 
@@ -8,6 +9,9 @@ MINUS = "\u2212"
 _PREFIXES = ("", "k", "M", "G", "T")
 #: No search is deeper, so a score this near to `WIN` counts the plies to the end of the game.
 _MAX_WIN_PLIES = 1000
+_HAIR = 1e-320
+#: Enough for the throws of three dice.
+_MAX_DENOMINATOR = 216
 
 
 def short(value: float, digits: int = 3) -> str:
@@ -34,6 +38,28 @@ def score(value: float) -> str:
     if not is_decided(value):
         return short(value, 4 if abs(value) >= 1 else 2)
     return f"{'win' if value > 0 else 'loss'} in {WIN - abs(value):.0f}"
+
+
+def utility(value: float, digits: int = 4) -> str:
+    """A user's number in full if ten digits hold it, and otherwise to so many."""
+    # The end of an empty window lies a hair's breadth from zero.
+    size = abs(value) if abs(value) > _HAIR else 0.0
+    if math.isinf(size):
+        return short(value)
+    if math.isclose(float(f"{size:.10g}"), size, rel_tol=1e-13):
+        digits = 10
+    elif size < 1e10:
+        digits = max(digits, len(f"{size:.0f}"))
+    written = f"{size:.{digits}g}".replace("e-0", "e-").replace("e+", "e")
+    return MINUS * (value < 0 < size) + written
+
+
+def probability(value: float) -> str:
+    """A short decimal such as 0.25, or else a fraction such as 1/6 if one fits."""
+    fraction = Fraction(value).limit_denominator(_MAX_DENOMINATOR)
+    # MCTS keeps probabilities in single precision.
+    fits = math.isclose(fraction, value, rel_tol=1e-6)
+    return str(fraction) if fits and 1000 % fraction.denominator else short(value)
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import heapq
 import math
-from typing import Literal
+from typing import Any, Literal
 
 from plyground._base.registry import describe
 from plyground._base.search import Node, SearchResult
+from plyground._core import Color
 from plyground._support import checks
-from plyground.viz import _numbers
+from plyground.viz import _boards, _numbers
 
 View = Literal["root", "mover"]
 
@@ -23,6 +24,7 @@ class Outline:
 
     Attributes:
         shown: The nodes on view, by index. The parent of each is among them.
+        maximizer: MAX: the root's mover, or Black where values are a user's utilities.
         principal: The nodes of the principal variation.
         step: How many nodes the search entered before the present one; None once it is finished.
         node: The node whose board is on view.
@@ -43,10 +45,15 @@ class Outline:
         self.view, self.board = view, root.board()
         self.game = describe(self.board)
         self.is_two_player = self.game.players == 2
+        if view == "mover" and not self.is_two_player:
+            checks.warn(f'view="mover" has no effect: {self.game.title} has one player')
+        self.maximizer = self.board.turn if self.game.is_native else Color.BLACK
         self.is_sampled = root.visits is not None
         self.step: int | None = None
         self._root_ply = len(root.path)
         self._children: dict[Node, list[Node]] = {}
+        self._turns: dict[Node, Color] = {}
+        self._bounds: dict[Node, int] = {}
         self.principal = self._principal(None if isinstance(source, Node) else source.pv)
         self.shown = {node.index: node for node in self.principal[: self.max_nodes]}
         self._fill()
@@ -58,28 +65,42 @@ class Outline:
         if node not in self._children:
             children = self._children[node] = node.children
             if self.is_sampled:
-                side = 1 if self.is_two_player else -1
-                children.sort(key=lambda child: (-(child.visits or 0), side * (child.score or 0)))
+                children.sort(key=lambda child: (-(child.visits or 0), -self._worth(child, node)))
         return self._children[node]
 
+    def _turn(self, node: Node) -> Color:
+        """Who moves, which may be `CHANCE`. Turns need not alternate, so the board is asked."""
+        if node not in self._turns:
+            self._turns[node] = node.board().turn if self.is_two_player else Color.BLACK
+        return self._turns[node]
+
+    def side(self, node: Node) -> Color:
+        """Whose numbers the node holds."""
+        return turn if isinstance(turn := self._turn(node), Color) else Color.BLACK
+
+    def _worth(self, child: Node, node: Node) -> float:
+        """The child's score for the side of the node above it."""
+        return (child.score or 0) * self.side(child) * self.side(node)
+
     def _best_child(self, node: Node) -> Node | None:
+        if self.is_chance(node) and not (self.is_sampled and self.game.is_native):
+            return None
         if self.is_sampled:
             return next(iter(self.children(node)), None)
         # A move that was searched again counts as it was searched last.
         latest = {child.move: child for child in self.children(node)}
         tried = [child for move, child in latest.items() if move not in node.pruned]
-        if node.score is None or self.bound(node) or None in latest:
+        if node.score is None or self.bound(node):
             return None
-        side = -1 if self.is_two_player else 1
-        return max(tried, key=lambda child: side * (child.score or 0), default=None)
+        return max(tried, key=lambda child: self._worth(child, node), default=None)
 
-    def _principal(self, moves: list[int] | None) -> list[Node]:
+    def _principal(self, moves: list[Any] | None) -> list[Node]:
         line = [self.root]
         while moves is None and (best := self._best_child(line[-1])):
             line.append(best)
         for move in moves or ():
             searched = [child for child in self.children(line[-1]) if child.move == move]
-            if not searched:
+            if not searched or self.is_chance(line[-1]):
                 break
             line.append(searched[-1])
         return line
@@ -142,11 +163,21 @@ class Outline:
         return self.step is None or self.is_sampled or last <= self.root.index + self.step
 
     def is_reply(self, node: Node) -> bool:
-        """Whether the root's opponent is to move."""
-        return self.is_two_player and (len(node.path) - self._root_ply) % 2 == 1
+        """Whether the node's numbers are MIN's."""
+        return self.is_two_player and self.side(node) != self.maximizer
 
     def is_chance(self, node: Node) -> bool:
-        return self.game.has_chance and node.size > 1 and self.children(node)[0].move is None
+        """Whether the node is worth an average, as a random opponent's is too."""
+        if not isinstance(self._turn(node), Color):
+            return True
+        if node.size == 1:
+            return False
+        first = self.children(node)[0]
+        return first.probability is not None or self._is_sample(first)
+
+    def _is_sample(self, node: Node) -> bool:
+        # A user's move may itself be None.
+        return self.game.is_native and node.move is None
 
     def sign(self, node: Node) -> int:
         """What turns the node's own numbers into those on view."""
@@ -154,15 +185,33 @@ class Outline:
 
     def bound(self, node: Node) -> int:
         """1 if the true score may be higher than the node's, -1 if lower, and 0 if it is exact."""
-        is_leaf = node.size == 1 and node.cutoff is None
-        if is_leaf or node.score is None or node.alpha is None or node.beta is None:
+        if node.score is None or node.alpha is None or node.beta is None:
             return 0
-        return (node.score >= node.beta) - (node.score <= node.alpha)
+        if node not in self._bounds:
+            bound = (node.score >= node.beta) - (node.score <= node.alpha)
+            # Outside the window too, a score is exact if nothing below it was left out.
+            # A textbook's figure says so. The large trees of built-in games do only at a leaf.
+            gaps = (below.pruned or below.cutoff == "table" for below in node.walk())
+            is_whole = bound and (node.size == 1 or not self.game.is_native) and not any(gaps)
+            self._bounds[node] = 0 if is_whole else bound
+        return self._bounds[node]
+
+    def move_name(self, move: Any) -> str:
+        return _boards.move_name(self.board, move)
 
     def name(self, node: Node) -> str:
-        if node.move is not None:
-            return self.board.move_name(node.move)
-        return "root" if node.parent is None else self.game.chance_name
+        if node.parent is None:
+            return "root"
+        return self.game.chance_name if self._is_sample(node) else self.move_name(node.move)
+
+    def probability(self, node: Node) -> str:
+        """That of the outcome that led here, or nothing after a move."""
+        return "" if node.probability is None else f"p = {_numbers.probability(node.probability)}"
+
+    def _number(self, score: float) -> str:
+        if self.game.is_native:
+            return _numbers.score(score)
+        return _numbers.utility(score, 3 if self.is_sampled else 4)
 
     def _written(self, node: Node, score: float | None, bound: int) -> str:
         if score is None:
@@ -170,7 +219,7 @@ class Outline:
         if not self.is_two_player and _numbers.is_decided(score):
             return "game over"
         relation = ("", "≥ ", "≤ ")[bound * self.sign(node)]
-        return relation + _numbers.score(score * self.sign(node))
+        return relation + self._number(score * self.sign(node))
 
     def final_value(self, node: Node) -> str:
         """The score that was backed up, such as "12" or "≥ 3"."""
@@ -180,9 +229,16 @@ class Outline:
         """The score as far as it is known at this step."""
         if self.is_finished(node):
             return self.final_value(node)
-        # A child cut off at its beta gives only a ceiling, which promises this node nothing.
-        done = [c for c in self.children(node) if self.is_finished(c) and self.bound(c) <= 0]
-        sure = [-child.score for child in done if child.score is not None and self.is_two_player]
+        if not self.is_two_player or self.is_chance(node):
+            return self._written(node, None, 0)
+        # A child that gives only a ceiling promises this node nothing.
+        sure = [
+            self._worth(child, node)
+            for child in self.children(node)
+            if self.is_finished(child)
+            and child.score is not None
+            and self.bound(child) * self.side(child) * self.side(node) >= 0
+        ]
         return self._written(node, max(sure, default=None), 1)
 
     def window(self, node: Node) -> str:
@@ -190,10 +246,10 @@ class Outline:
         if node.alpha is None or node.beta is None:
             return ""
         low, high = sorted(self.sign(node) * end for end in (node.alpha, node.beta))
-        if math.nextafter(low, math.inf) >= high:
-            # Rounding drops the hair's breadth, which next to zero would show as 5e-324.
-            return f"probe at {_numbers.score(round(low, 9))}"
-        return f"[{_numbers.score(round(low, 9))}, {_numbers.score(round(high, 9))}]"
+        # Rounding drops the hair's breadth, which next to zero would show as 5e-324.
+        ends = [self._number(round(end, 9) if self.game.is_native else end) for end in (low, high)]
+        is_empty = math.nextafter(low, math.inf) >= high
+        return f"probe at {ends[0]}" if is_empty else f"[{ends[0]}, {ends[1]}]"
 
     def statistics(self, node: Node) -> str:
         """Visits and prior, or nothing in a search without them."""
@@ -205,10 +261,11 @@ class Outline:
     def describe(self) -> str:
         """The chosen node, in words."""
         node = self.node
-        line = " ".join(map(self.board.move_name, node.path[self._root_ply :]))
-        whose = self.board.turn if self.view == "root" else node.board().turn
+        line = " ".join(map(self.move_name, node.path[self._root_ply :]))
+        whose = self.maximizer if self.view == "root" else self.side(node)
         side = f" for {whose.name.title()}" if self.is_two_player else ""
         facts = [self.window(node) and f"window {self.window(node)}", self.statistics(node)]
+        facts.append(self.probability(node))
         if not self.is_sampled:
             facts.insert(0, f"depth {node.depth} left")
         if (value := self.value(node)) != "…":

@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from plyground import _core
 from plyground._base import board_checks, registry
 from plyground._base.game import Game, choose_move
-from plyground._base.grid import cell_count, contents, grid_of, square
+from plyground._base.grid import Grid, cell_count, contents, grid_of, square
 from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
@@ -19,20 +19,19 @@ from plyground.viz import _boards
 from plyground.viz._picture import Picture
 from plyground.viz._widget import Button, Screen, Widget
 
-if TYPE_CHECKING:
-    from plyground._base.moves import MoveLike
-
 #: After a click the reply waits this long, so that the person sees what their own move did.
 _PAUSE_SECONDS = 0.35
 #: Small boards are enlarged to this many pixels across.
 _MIN_WIDTH = 340
+_MAX_MOVE_BUTTONS, _MAX_TOLD_MOVES = 500, 8
 
 
 class BoardWidget(Widget):
     """A board of any game to play on by clicking, against a person or an agent.
 
     The agent thinks on a thread of its own, so the notebook stays usable. In a game for one,
-    "Suggest a move" rings the cells that its engine would choose.
+    "Suggest a move" rings the cells that its engine would choose. A game written in Python is shown
+    as its `render` text, with a button for each move.
 
     Args:
         board: The position to start from, which is copied; by default Othello's.
@@ -51,18 +50,24 @@ class BoardWidget(Widget):
         hints: bool = True,
     ) -> None:
         board = registry.first().new_board() if board is None else board_checks.board(board)
-        game, self._grid = describe(board), grid_of(board)
+        game = self._description = describe(board)
+        self._has_grid = game.grid is not None
         self._is_alone, self._pass = game.players == 1, game.pass_move(board)
         self._adviser = game.adviser(board)
-        color = board.turn if color is None else board_checks.color("color", color)
+        if color is not None:
+            color = board_checks.color("color", color)
+            if opponent is None or self._is_alone:
+                checks.warn("color has no effect without an opponent who plays the other side")
+        if not (checks.flag("hints", hints) or self._has_grid):
+            checks.warn(f"hints=False has no effect: the moves of {game.title} are its buttons")
         self._start = Game.from_board(board)
         if opponent is not None:
             checks.function("opponent", opponent)
         if opponent is not None and not self._is_alone:
-            side = Color(-color)
+            side = Color(-(board.turn if color is None else color))
             self._start.players[side] = opponent
             self._start.headers[side.name.title()] = agent_name(opponent)
-        self._agent, self._hints = opponent, checks.flag("hints", hints)
+        self._agent, self._hints = opponent, bool(hints)
         self._game = self._start.copy()
         self._source: int | None = None
         self._suggested: int | None = None
@@ -73,6 +78,10 @@ class BoardWidget(Widget):
         self._thinker: threading.Thread | None = None
         super().__init__()
         self.restart()
+
+    @property
+    def _grid(self) -> Grid:
+        return grid_of(self._start.board)
 
     @property
     def game(self) -> Game[Any]:
@@ -86,7 +95,7 @@ class BoardWidget(Widget):
         board: _core.Board = self.game.board
         return board
 
-    def push(self, move: MoveLike) -> None:
+    def push(self, move: Any) -> None:
         """Plays a move for the person, as a click does. `wait` waits for the reply."""
         with self._lock:
             if not self._game.is_over() and not self._is_persons_turn():
@@ -130,7 +139,7 @@ class BoardWidget(Widget):
     def picture(self) -> Picture:
         """The board as it stands."""
         with self._lock:
-            return Picture(self._grid.drawing(self._game.board, self._marks()))
+            return Picture(self._description.drawing(self._game.board, self._marks()))
 
     def close(self) -> None:
         """Stops any search and removes the widget."""
@@ -150,7 +159,8 @@ class BoardWidget(Widget):
         """Where the person last had a choice."""
         board = self._game.board.copy()
         while board.ply > self._start.board.ply:
-            forced = board.pop() == self._pass
+            move = board.pop()
+            forced = self._pass is not None and move == self._pass
             if self._game.players[board.turn] is None and not forced:
                 return int(board.ply)
         return None
@@ -182,25 +192,28 @@ class BoardWidget(Widget):
         if stop.is_set():
             return
         started = time.monotonic()
-        outcome: int | BaseException
+        move, failure = None, None
         try:
-            outcome = choose_move(agent, board, stop)
+            move = choose_move(agent, board, stop)
         except BaseException as error:
-            outcome = error
+            failure = error
         seconds = time.monotonic() - started
         stop.wait(max(0, pause - seconds))
         with self._lock:
             if stop.is_set():
                 return
-            if isinstance(outcome, _core.Forfeit):
-                self._game.resign(reason=f"forfeit: {outcome}")
-            elif isinstance(outcome, int):
-                self._game.push(outcome, seconds=seconds)
-            else:
-                self._stop, self._failure = None, outcome
+            try:
+                if isinstance(failure, _core.Forfeit):
+                    self._game.resign(reason=f"forfeit: {failure}")
+                elif failure is not None:
+                    raise failure
+                else:
+                    # Rules written in Python may fail here too.
+                    self._game.push(move, seconds=seconds)
+                self._carry_on()
+            except BaseException as error:
+                self._stop, self._failure = None, error
                 self._refresh()
-                return
-            self._carry_on()
 
     def _act(self, action: str, value: int) -> None:
         board = self._game.board
@@ -222,7 +235,9 @@ class BoardWidget(Widget):
             *source, self._suggested = self._grid.cells_of(board, move)
             self._source = next(iter(source), None)
             self._notice = f"The engine suggests {board.move_name(move)}."
-        elif action == "cell" and 0 <= value < cell_count(board):
+        elif action == "move" and 0 <= value < len(moves := board.legal_moves()):
+            self._try(moves[value])
+        elif action == "cell" and self._has_grid and 0 <= value < cell_count(board):
             self._click(value)
 
     def _click(self, cell: int) -> None:
@@ -235,11 +250,14 @@ class BoardWidget(Widget):
         elif self._source is not None:
             self._try((self._source, cell))
 
-    def _try(self, move: MoveLike) -> None:
+    def _try(self, move: Any) -> None:
         try:
             self._game.push(move)
         except _core.IllegalMoveError as error:
             self._notice = str(error)
+        except Exception as error:
+            # A notebook shows no traceback for a click.
+            self._notice = f"{self._description.title} raised {type(error).__name__}: {error}"
         else:
             self._carry_on(pause=_PAUSE_SECONDS)
 
@@ -256,12 +274,12 @@ class BoardWidget(Widget):
         shapes = [
             _boards.ring(board, at) for at in (self._source, self._suggested) if at is not None
         ]
-        if self._hints and self._is_persons_turn():
+        if self._hints and self._has_grid and self._is_persons_turn():
             shapes += self._grid.hints(board, self._source)
         return shapes
 
     def _click_areas(self) -> list[str]:
-        if not self._is_persons_turn():
+        if not (self._has_grid and self._is_persons_turn()):
             return []
         board = self._game.board
         playable = set(self._grid.targets(board, self._source))
@@ -278,6 +296,25 @@ class BoardWidget(Widget):
             for cell in range(cell_count(board))
         ]
 
+    def _lately(self) -> str:
+        """The last move. Where no cells show them, all those since the person's own."""
+        board = self._game.board
+        if self._has_grid:
+            return f"{_boards.last_move(board)}. " if board.ply and not board.is_over() else ""
+        first = max(self._undo_ply() or 0, board.ply - _MAX_TOLD_MOVES)
+        positions = map(board.rewound, range(first + 1, board.ply + 1))
+        return "".join(f"{_boards.last_move(position)}.\n" for position in positions)
+
+    def _move_buttons(self) -> list[Button]:
+        board = self._game.board
+        if self._has_grid or not self._is_persons_turn():
+            return []
+        names = [_boards.move_name(board, move) for move in board.legal_moves()]
+        buttons = [Button(name, "move", value=place) for place, name in enumerate(names)]
+        if (others := len(buttons) - _MAX_MOVE_BUTTONS) > 0:
+            buttons[_MAX_MOVE_BUTTONS:] = [Button(f"{others:,} more: use push()", "", False)]
+        return buttons
+
     def _status(self) -> str:
         game, board, name = self._game, self._game.board, agent_name(self._agent)
         if self._failure is not None:
@@ -286,17 +323,14 @@ class BoardWidget(Widget):
             return f"{name} is thinking…"
         if game.is_over():
             reason = game.headers.get("Termination")
-            return f"{name} loses by {reason}" if reason else f"{self._grid.status(board)}."
+            ending = f"{self._description.status(board)}."
+            return f"{name} loses by {reason}" if reason else self._lately() + ending
         if self._notice:
             return self._notice
-        if self._grid.moves_pieces:
+        if self._has_grid and self._grid.moves_pieces:
             pick = f"Click a {self._grid.piece_name}."
             return pick if self._source is None else "Click where it should go."
-        side, last = board.turn.name.title(), ""
-        if board.ply:
-            move = board.move_name(board.moves[-1])
-            did = "passed" if move == "pass" else f"played {move}"
-            last = f"{Color(-board.turn).name.title()} {did}. "
+        side, last = board.turn.name.title(), self._lately()
         if self._must_pass():
             return f"{last}{side} has no move: press Pass."
         return last + (f"{side} to move." if self._agent is None else f"Your move, as {side}.")
@@ -306,8 +340,9 @@ class BoardWidget(Widget):
         buttons = [
             Button("Undo", "undo", self._undo_ply() is not None),
             Button("Restart", "restart", board.ply > self._start.board.ply or self._game.is_over()),
-            Button("Hide hints" if self._hints else "Show hints", "hints"),
         ]
+        if self._has_grid:
+            buttons.append(Button("Hide hints" if self._hints else "Show hints", "hints"))
         if self._pass is not None:
             buttons.append(Button("Pass", "pass", self._must_pass()))
         if self._adviser is not None:
@@ -315,5 +350,6 @@ class BoardWidget(Widget):
         if self._agent is not None and (self._is_alone or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))
-        drawing = self._grid.drawing(board, [*self._marks(), *self._click_areas()])
-        return Screen(drawing, self._status(), buttons, board_width=max(drawing.width, _MIN_WIDTH))
+        drawing = self._description.drawing(board, [*self._marks(), *self._click_areas()])
+        width = max(drawing.width, _MIN_WIDTH)
+        return Screen(drawing, self._status(), buttons, None, None, width, self._move_buttons())

@@ -212,6 +212,8 @@ def _nodes_by_depth(
         raise TypeError(
             f"{name!r} must be a list of searches' results, or a dict of nodes by depth"
         )
+    if not pairs:
+        checks.warn(f"{name!r} has no searches, so it gets no line")
     counts: dict[int, list[float]] = {}
     for depth, nodes in pairs:
         counts.setdefault(checks.integer("a depth", depth, 0), []).append(

@@ -86,8 +86,7 @@ class ReplayWidget(Widget):
         name, last = self._start.move_name, self._ply - 1
         if describe(self._start).players == 1:
             return f"{name(self._moves[last])}."
-        side = _core.Color(self._start.turn * (-1) ** last)
-        said = f"{side.name.title()} played {name(self._moves[last])}"
+        said = _boards.last_move(self.board)
         if (better := self._better_move()) is not None and self._review.losses:
             lost = _numbers.short(self._review.losses[last], 2)
             said += f", which lost {lost} {self._review.unit} against {name(better)} (ringed)"
@@ -102,7 +101,8 @@ class ReplayWidget(Widget):
             return f"{outcome} ({reason})." if reason else f"{outcome}."
         if not is_two_player:
             return f"Evaluation {_numbers.score(score)}." if self._review.choices else ""
-        return f"For Black: {_numbers.score(score)}."
+        written = _numbers.score if describe(self._start).is_native else _numbers.utility
+        return f"For Black: {written(score)}."
 
     def _act(self, action: str, value: int) -> None:
         self._ply = stepped(action, value, self._ply, len(self._moves))
@@ -127,7 +127,7 @@ def replay(game: Game[Any] | _core.Board, *, agent: Agent | None = None) -> Repl
     Args:
         game: A game or a board of any kind, finished or not.
         agent: Judges every position, before this returns. By default it is the game's engine,
-            which may also tell what each move lost. In a game for one, the default graph is the
-            score.
+            which may also tell what each move lost, or `MCTS(300)` in a game written in Python. In
+            a game for one, the default graph is the score.
     """
     return ReplayWidget(game, agent=agent)

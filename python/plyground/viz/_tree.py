@@ -3,14 +3,18 @@
 from typing import Literal
 
 from plyground._base.search import Node, SearchResult
+from plyground._base.svg import Drawing
 from plyground._support import checks
 from plyground.viz._outline import Outline
 from plyground.viz._picture import Picture, side_by_side, titled
-from plyground.viz._tree_drawing import tree_drawing
+from plyground.viz._tree_downward import Downward
+from plyground.viz._tree_rightward import Rightward
 from plyground.viz._widget import Screen, Slider, Widget, stepped, stepping_buttons
 
 #: The least and the most pixels across a node's board.
 _BOARD_WIDTHS = (220, 320)
+#: A tree that would take more pixels across is not drawn downwards unasked.
+_MAX_DOWNWARD_WIDTH = 1100
 
 
 class TreeWidget(Widget):
@@ -22,8 +26,18 @@ class TreeWidget(Widget):
         *,
         max_nodes: int = 40,
         view: Literal["root", "mover"] = "root",
+        direction: Literal["down", "right"] | None = None,
+        states: bool = False,
     ) -> None:
-        self._outline = Outline(result, max_nodes, view)
+        outline = self._outline = Outline(result, max_nodes, view)
+        self._states = checks.flag("states", states)
+        if direction is not None:
+            checks.choice("direction", direction, ("down", "right"))
+        if states and direction == "right":
+            raise ValueError('states=True needs direction="down"')
+        self._is_downward = direction == "down" or self._states
+        if direction is None and not (self._states or outline.game.is_native):
+            self._is_downward = Downward(outline, False).drawing().width <= _MAX_DOWNWARD_WIDTH
         super().__init__()
 
     @property
@@ -49,11 +63,16 @@ class TreeWidget(Widget):
     def picture(self) -> Picture:
         """The tree as it is folded now. At a step, that node's board stands beside it."""
         with self._lock:
-            drawing = tree_drawing(self._outline)
+            drawing = self._drawing(interactive=False)
             if self.step is None:
                 return Picture(drawing)
             board = titled(self._outline.game.drawing(self.node.board()), self._outline.describe())
             return Picture(side_by_side([board, drawing], 2))
+
+    def _drawing(self, *, interactive: bool) -> Drawing:
+        if self._is_downward:
+            return Downward(self._outline, interactive, self._states).drawing()
+        return Rightward(self._outline, interactive).drawing()
 
     def _position(self) -> int:
         """The slider's place, which runs one past the last node, to the finished search."""
@@ -84,13 +103,18 @@ class TreeWidget(Widget):
             self._outline.describe(),
             stepping_buttons(position, end),
             Slider(label, position, end),
-            tree_drawing(self._outline, interactive=True),
+            self._drawing(interactive=True),
             min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
         )
 
 
 def tree(
-    result: SearchResult | Node, *, max_nodes: int = 40, view: Literal["root", "mover"] = "root"
+    result: SearchResult | Node,
+    *,
+    max_nodes: int = 40,
+    view: Literal["root", "mover"] = "root",
+    direction: Literal["down", "right"] | None = None,
+    states: bool = False,
 ) -> TreeWidget:
     """Shows a search's tree: its values, windows, principal variation and pruned moves.
 
@@ -99,7 +123,11 @@ def tree(
     Args:
         result: What `agent.search(board, trace=True)` returned, or any node of it.
         max_nodes: How many nodes to show at first, up to 2,000. The rest are folded.
-        view: "root" gives all numbers for the root's mover, as in a textbook's MAX and MIN.
-            "mover" gives each node's for its own mover, as `Node` and negamax do.
+        view: "root" gives all numbers for MAX, as a textbook does. That is the root's mover, or
+            Black in a game written in Python, whose numbers are then its utilities. "mover" gives
+            each node's for its own mover, as `Node` and negamax do.
+        direction: "down" draws a textbook's figure, and "right" boxes, which suit a large tree.
+            By default it is "down" for a game written in Python, if that fits on a page.
+        states: Draws each node's position under it, in a tree that runs down.
     """
-    return TreeWidget(result, max_nodes=max_nodes, view=view)
+    return TreeWidget(result, max_nodes=max_nodes, view=view, direction=direction, states=states)

@@ -1,6 +1,7 @@
 """What the widgets share. Python draws everything; the page only shows it and reports clicks."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ class Button(NamedTuple):
     label: str
     action: str
     enabled: bool = True
+    value: int = 0
 
 
 class Slider(NamedTuple):
@@ -40,6 +42,8 @@ class Screen(NamedTuple):
     chart: Drawing | None = None
     #: How wide the board is shown, in pixels, if not at its own size.
     board_width: float | None = None
+    #: The moves to choose from, under a board that has no cells to click.
+    moves: Sequence[Button] = ()
 
 
 def stepping_buttons(position: int, maximum: int) -> list[Button]:
@@ -97,6 +101,7 @@ class Widget(anywidget.AnyWidget):
                 "chart": "" if screen.chart is None else screen.chart.svg(),
                 "status": screen.status.encode(errors="replace").decode(),
                 "buttons": [button._asdict() for button in screen.buttons],
+                "moves": [button._asdict() for button in screen.moves],
                 "slider": None if screen.slider is None else screen.slider._asdict(),
             }
 

@@ -6,6 +6,16 @@ function add(parent, tag, className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
 
+// The buttons are kept, so that the one in use keeps the focus.
+function showButtons(parent, wanted) {
+  while (parent.children.length > wanted.length) parent.lastChild.remove();
+  wanted.forEach(({ label, action, enabled, value }, index) => {
+    const button = parent.children[index] ?? add(parent, "button");
+    Object.assign(button, { textContent: label, disabled: !enabled });
+    Object.assign(button.dataset, { action, value: value ?? 0 });
+  });
+}
+
 // Scrolls the panel, and never the page, until the chosen node is on view.
 function reveal(panel) {
   const chosen = panel.querySelector(".chosen")?.getBoundingClientRect();
@@ -27,6 +37,7 @@ function render({ model, el }) {
   const side = add(panels, "div", "plyground-side");
   const board = add(side, "div", "plyground-board");
   const status = add(side, "div", "plyground-status");
+  const moves = add(side, "div", "plyground-buttons plyground-moves");
   const chart = add(panels, "div", "plyground-chart");
   status.setAttribute("role", "status");
 
@@ -67,13 +78,8 @@ function render({ model, el }) {
     chart.hidden = !screen.chart;
     status.textContent = screen.status;
 
-    // The buttons are kept, so that the one in use keeps the focus.
-    while (buttons.children.length > screen.buttons.length) buttons.lastChild.remove();
-    screen.buttons.forEach(({ label, action, enabled }, index) => {
-      const button = buttons.children[index] ?? add(buttons, "button");
-      Object.assign(button, { textContent: label, disabled: !enabled });
-      button.dataset.action = action;
-    });
+    showButtons(buttons, screen.buttons);
+    showButtons(moves, screen.moves ?? []);
 
     slider.hidden = position.hidden = !screen.slider;
     if (screen.slider) {
