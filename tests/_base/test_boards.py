@@ -293,3 +293,15 @@ def test_from_array_names_the_bad_cell(module, size):
     cells[2, 3] = 9
     with pytest.raises(ValueError, match=r"cells\[2, 3\]"):
         module.Board.from_array(cells)
+
+
+def test_the_canonical_key_is_shared_by_symmetries_and_by_nothing_else(board):
+    images = [board.transformed(k) for k in range(8)]
+    assert {image.canonical_key() for image in images} == {board.canonical_key()}
+    keys, shapes = [], []
+    for move in board.legal_moves()[:40]:
+        board.push(move)
+        keys.append(board.canonical_key())
+        shapes.append(min(turned(board.observation(), k).tobytes() for k in range(8)))
+        board.pop()
+    assert len(set(keys)) == len(set(shapes)) == len(set(zip(keys, shapes, strict=True)))
