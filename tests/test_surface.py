@@ -32,6 +32,8 @@ ALSO_POSITIONAL = {
     r"\.search$": {"trace"},
     r"\.solve$": {"threads", "time"},
     r"\.pettingzoo\(\)\.reset$": {"seed", "options"},
+    r"\.board$": {"state"},
+    r"\.examples\.\w+$": {"heaps", "goal"},
     r"\.Random$": {"seed"},
     r"\.ClassicScorer$": {"as_printed"},
     r"\.HistoryPlayer$": {"endgame"},
@@ -89,6 +91,11 @@ def test_options_are_keyword_only():
 
 def test_every_public_name_has_a_docstring():
     def is_documented(entry):
+        if surface.is_rule(entry) and entry.owner is not pg.Rules:
+            # `pg.Rules` says what each of them is for.
+            return f"`{entry.name.rpartition('.')[2]}" in pg.Rules.__doc__ or inspect.getdoc(
+                entry.value
+            )
         text = getattr(entry.value, "__func__", entry.value).__doc__
         # Python makes one up for a dataclass or a named tuple.
         return text and not text.startswith(f"{entry.name.rpartition('.')[2]}(")

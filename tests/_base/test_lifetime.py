@@ -89,18 +89,15 @@ WORK = [
 
 def test_python_exits_cleanly_while_daemon_threads_run_callbacks():
     code = f"""{PREAMBLE}
-import threading, time
+import functools, sys, threading, time
 pg.match, pg.examples
 
 def repeat(work):
     while True:
         eval(work)
 
-class Slow:
-    def __del__(self, sleep=time.sleep):
-        sleep(0.2)  # The threads get their turns while the interpreter is being taken down.
-
-slow = Slow()
+# The threads get their turns while the interpreter is being taken down.
+sys.modules["slow"] = type("Slow", (), dict(__del__=functools.partial(time.sleep, 0.2)))()
 for work in {WORK}:
     threading.Thread(target=repeat, args=[work], daemon=True).start()
 time.sleep(1)

@@ -118,7 +118,7 @@ def test_a_setting_assigned_in_a_subclasss_body_is_reported():
         depth = 1
 
     with pytest.warns(UserWarning, match=r"Shallow\.depth is ignored") as caught:
-        Shallow()
+        Shallow()(BOARD)
     assert caught[0].filename == __file__
     assert Shallow(depth=2).search(BOARD).depth == 2
 

@@ -96,6 +96,12 @@ def is_record(value):
     return is_plain and not issubclass(value, plyground.Agent)
 
 
+def is_rule(entry):
+    """A member that a game written in Python supplies, and that the library calls."""
+    is_of_rules = entry.owner is not None and issubclass(entry.owner, plyground.Rules)
+    return is_of_rules and not entry.name.endswith(".board")
+
+
 def is_property(entry):
     return entry.owner is not None and isinstance(
         entry.value, property | functools.cached_property | types.GetSetDescriptorType
@@ -209,5 +215,15 @@ def listing():
     return lines + [f"agent {name}" for name in _specs.AGENT_NAMES]
 
 
+def renewed(old, new):
+    """The new lines. Those that were listed keep their order, so that a diff shows only news."""
+    places, place, ranked = {line: index for index, line in enumerate(old)}, -1, []
+    for line in new:
+        place = places.get(line, place)
+        ranked.append((place, line))
+    return [line for _, line in sorted(ranked, key=lambda pair: pair[0])]
+
+
 if __name__ == "__main__":
-    LISTING.write_text("\n".join(listing()) + "\n", encoding="utf-8")
+    lines = renewed(LISTING.read_text(encoding="utf-8").splitlines(), listing())
+    LISTING.write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -7,11 +7,10 @@ import functools
 import inspect
 import itertools
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass
+from dataclasses import dataclass
 from typing import (
     TYPE_CHECKING,
     Any,
-    Self,
     TypeAlias,
     TypeGuard,
     TypeVar,
@@ -22,6 +21,7 @@ from typing import (
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.evaluator import is_native
+from plyground._base.moves import Move
 from plyground._base.registry import describe
 from plyground._base.search import SearchResult, search_result
 from plyground._base.subclasses import chooser, game_of
@@ -51,15 +51,6 @@ class Agent:
     """The base of the built-in agents: picklable settings that can search a board."""
 
     __module__ = "plyground"
-
-    def __new__(cls, *args: Any, **given: Any) -> Self:
-        for name in _ignored_defaults(cls):
-            if name not in given:
-                checks.warn(
-                    f"{cls.__name__}.{name} is ignored, since settings are arguments: call "
-                    f"{cls.__name__}({name}=...), or annotate it under @dataclass(frozen=True)"
-                )
-        return super().__new__(cls)
 
     def __post_init__(self) -> None:
         """Checks the settings."""
@@ -98,6 +89,7 @@ class Agent:
     def _search(
         self, board: _core.Board, trace: bool, stop: threading.Event | None
     ) -> _core.Report:
+        _warn_of_ignored_settings(self)
         watch = watcher(stop)
         player = self._kept_player(board) if self._remembers() else self._player(board)
         return player.search(board, self._next_stream(), trace, None if stop is None else watch)
@@ -122,10 +114,10 @@ class Agent:
         return search_result(self._search(board, checks.flag("trace", trace), stop), board)
 
     @overload
-    def __call__(self, board: _core.RulesBoard) -> Any: ...
+    def __call__(self, board: _core.RulesBoard) -> Move: ...
     @overload
     def __call__(self, board: _core.Board) -> int: ...
-    def __call__(self, board: _core.Board) -> Any:
+    def __call__(self, board: _core.Board) -> Move:
         """The move that `search` chooses."""
         return self.search(board).move
 
@@ -156,12 +148,17 @@ class Agent:
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
-def _ignored_defaults(kind: type[Agent]) -> list[str]:
-    """The settings that a subclass assigns in its body, where a dataclass does not look."""
-    if kind.__module__.startswith("plyground"):
-        return []
-    fields = (field for field in dataclasses.fields(kind) if field.default is not MISSING)
-    return [f.name for f in fields if inspect.getattr_static(kind, f.name, None) is not f.default]
+def _warn_of_ignored_settings(agent: Agent) -> None:
+    """A dataclass does not look at what a subclass merely assigns in its body."""
+    kind = type(agent)
+    for field in () if kind.__module__.startswith("plyground") else dataclasses.fields(agent):
+        name, usual = field.name, field.default
+        is_assigned = inspect.getattr_static(kind, name, usual) is not usual
+        if is_assigned and getattr(agent, name) == usual:
+            checks.warn(
+                f"{kind.__name__}.{name} is ignored, since settings are arguments: call "
+                f"{kind.__name__}({name}=...), or annotate it under @dataclass(frozen=True)"
+            )
 
 
 def check_limits(agent: Any, max_depth: int = _core.MAX_DEPTH) -> None:
@@ -206,6 +203,7 @@ def calls_python(agent: object) -> bool:
 def native_player(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
     """Any agent as the extension takes it, with its seed."""
     if is_built_in(agent):
+        _warn_of_ignored_settings(agent)
         player = agent._player(board)
         if player.game != board.game:
             raise TypeError(f"the agent {agent!r} is for {player.game}, not for {board.game}")

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.agent import AgentLike, agent_name, is_built_in
+from plyground._base.moves import Move, MoveLike
 from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
@@ -125,7 +127,7 @@ class Game(Generic[_BoardT]):
         """Whether the game has a result, on the board or recorded."""
         return self.result is not None
 
-    def push(self, move: Any, *, seconds: float | None = None) -> None:
+    def push(self, move: MoveLike | Hashable, *, seconds: float | None = None) -> None:
         """Plays a move for the side to move, and charges its clock.
 
         The charge is `seconds`, or else the time since the last move.
@@ -134,11 +136,11 @@ class Game(Generic[_BoardT]):
             raise _core.IllegalMoveError("the game is over")
         taken = time.monotonic() - self._turn_started if seconds is None else seconds
         taken = checks.number("seconds", taken, 0)
-        self.board.push(move)
+        self.board.push(move)  # type: ignore[arg-type]
         self.times[self.board.ply - 1] = taken
         self._turn_started = time.monotonic()
 
-    def undo(self) -> Any:
+    def undo(self) -> Move:
         """Takes back the last move, with its time, its comment and any result, and returns it."""
         move = self.board.pop()
         self.times.pop(self.board.ply, None)
@@ -158,7 +160,7 @@ class Game(Generic[_BoardT]):
         self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
 
-    def step(self) -> Any:
+    def step(self) -> Move:
         """Lets the agent whose turn it is move, and returns its move, or None if it forfeits."""
         agent = self.players[self.board.turn]
         if self.is_over() or agent is None:

@@ -6,16 +6,21 @@ import numbers
 import reprlib
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from plyground import _core
 from plyground._base.rules import Rules
 from plyground._core import Color
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 _MAX_NODES = 1_000_000
 
 #: The indices that lead from the root to a node.
 Path = tuple[int, ...]
+#: A leaf's utility, or a node's children.
+Tree: TypeAlias = "float | Sequence[Tree] | NDArray[Any]"
 
 
 def _place(path: Path) -> str:
@@ -34,7 +39,7 @@ class GameTree(Rules):
 
     __module__ = "plyground"
 
-    def __init__(self, tree: Any) -> None:
+    def __init__(self, tree: Tree) -> None:
         self._children: dict[Path, range] = {}
         self._leaves: dict[Path, float] = {}
         self._add(tree, ())

@@ -5,10 +5,11 @@ from __future__ import annotations
 import abc
 import reprlib
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from plyground._base.description import Description
 from plyground._base.game import Game
+from plyground._base.moves import Move
 from plyground._core import RulesBoard
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from plyground._core import Color
+
+#: Any hashable value that the user's class chooses.
+State: TypeAlias = Any
 
 _INITIAL: Any = type("_Initial", (), {"__repr__": lambda _: "initial()"})()
 
@@ -36,30 +40,30 @@ class Rules(abc.ABC):
     __module__ = "plyground"
 
     @abc.abstractmethod
-    def initial(self) -> Any:
+    def initial(self) -> State:
         """The first state."""
 
     @abc.abstractmethod
-    def to_move(self, state: Any) -> int:
+    def to_move(self, state: State) -> int:
         """Who moves in an unfinished game: `pg.BLACK` (MAX), `pg.WHITE` (MIN) or `pg.CHANCE`."""
 
     @abc.abstractmethod
-    def actions(self, state: Any) -> Iterable[Any]:
+    def actions(self, state: State) -> Iterable[Move]:
         """The mover's legal actions, in the order to try them. There must be at least one."""
 
     @abc.abstractmethod
-    def result(self, state: Any, action: Any) -> Any:
+    def result(self, state: State, action: Move) -> State:
         """The state after an action, or after an outcome of chance."""
 
     @abc.abstractmethod
-    def is_terminal(self, state: Any) -> bool:
+    def is_terminal(self, state: State) -> bool:
         """Whether the game is over."""
 
     @abc.abstractmethod
-    def utility(self, state: Any) -> float:
+    def utility(self, state: State) -> float:
         """What a finished game is worth to Black: any finite number. White gets its negative."""
 
-    def board(self, state: Any = _INITIAL, *, seed: int = 0) -> RulesBoard:
+    def board(self, state: State = _INITIAL, *, seed: int = 0) -> RulesBoard:
         """A board at `state`, which draws its chance from `seed`.
 
         Its moves are your own actions, `board.state` is the state, and `board.rules` is this.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from plyground import _core
+from plyground._base.moves import Move
 from plyground._base.registry import describe
 
 if TYPE_CHECKING:
@@ -155,9 +156,9 @@ class SearchResult:
 
     __module__ = "plyground"
 
-    move: Any
+    move: Move
     score: float | None
-    pv: list[Any]
+    pv: list[Move]
     depth: int
     nodes: int
     seconds: float

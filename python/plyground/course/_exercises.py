@@ -33,8 +33,13 @@ _PLAIN: dict[str, Any] = dict.fromkeys(
 
 
 def piece_lead(board: Board) -> int:
-    """The simplest evaluator: the mover's discs or stones minus the opponent's."""
-    return int(board_checks.board(board).cells.sum()) * int(board.turn)
+    """The simplest evaluator: the mover's discs or stones minus the opponent's.
+
+    A game written in Python has none, so there it says 0.
+    """
+    if describe(board_checks.board(board)).grid is None:
+        return 0
+    return int(board.cells.sum()) * int(board.turn)
 
 
 def _is_score(value: Any) -> bool:
@@ -99,7 +104,7 @@ class _Moves(Comparison):
         if isinstance(found, str) or not isinstance(found, Iterable):
             return f"returned {_shown(found)}, which is not a list of moves."
         names = []
-        for move in itertools.islice(found, 2 * case.board.num_actions):
+        for move in itertools.islice(found, _MAX_NUMBERS):
             try:
                 names.append(case.board.move_name(move))
             except (TypeError, ValueError):

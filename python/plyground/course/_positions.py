@@ -18,7 +18,7 @@ _MAX_PLIES = 700
 
 
 def pieces(board: Board) -> int:
-    return int(np.count_nonzero(board.cells))
+    return 0 if describe(board).grid is None else int(np.count_nonzero(board.cells))
 
 
 def _random_game(start: Board, agent: Random, seed: int) -> Board:
@@ -55,6 +55,8 @@ def children(board: Board) -> Iterator[Board]:
 
 def thinned(board: Board) -> Iterator[Board]:
     """The position with only one line of its pieces, without one line, or without one piece."""
+    if describe(board).grid is None:
+        return
     rows, columns = np.indices(board._shape)
     axes = (rows, columns, rows - columns, rows + columns)
     occupied = board.cells != 0

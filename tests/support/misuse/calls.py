@@ -21,6 +21,8 @@ from support.processes import python
 #: An engine that says nothing, and ends.
 _MUTE_ENGINE = python("")
 _NAMES = itertools.count()
+#: A game written in Python, with chance and extra turns.
+_EXAMPLE, _EXAMPLE_NAME = pg.examples.Pig(30), "Pig"
 
 
 def fresh(suffix=""):
@@ -30,7 +32,7 @@ def fresh(suffix=""):
 @functools.cache
 def _position(game):
     """Far enough on that even a solver is quick."""
-    return played(registry.named(game).new_board(), 52 if game == "othello" else 6)
+    return played(start(game), 52 if game == "othello" else 6)
 
 
 def board(game):
@@ -38,7 +40,7 @@ def board(game):
 
 
 def start(game):
-    return registry.named(game).new_board()
+    return _EXAMPLE.board() if game == _EXAMPLE_NAME else registry.named(game).new_board()
 
 
 @functools.cache
@@ -94,6 +96,7 @@ _BY_NAME = {
     "seed": lambda game: 0,
     "size": lambda game: 8,
     "text": lambda game: board(game).move_name(board(game).legal_moves()[0]),
+    "tree": lambda game: [[3, 12], [2, 4]],
     "values": lambda game: board(game).cells,
 }
 #: Options that keep a call short.
@@ -106,9 +109,9 @@ _EXCEPTIONS = {
     },
     r"\.by_play": lambda game: (
         {"board": start(game), "games": 8}
-        | ({"max_turns": 5} if registry.named(game).players == 1 else {})
+        | ({"max_turns": 5} if registry.describe(start(game)).players == 1 else {})
     ),
-    r"\.fit": lambda game: {"max_turns": 5} if registry.named(game).players == 1 else {},
+    r"\.fit": lambda game: {"max_turns": 5} if registry.describe(start(game)).players == 1 else {},
     r"\.tournament": lambda game: {
         "folder": _saved("students", game),
         "board": start(game),
@@ -151,7 +154,9 @@ class Call(NamedTuple):
     def parameters(self):
         if surface.is_property(self.entry):
             return {"value": inspect.Parameter("value", inspect.Parameter.POSITIONAL_ONLY)}
-        return surface.signature(self.entry).parameters
+        # Only a game's own rules know its states, and their exceptions pass unchanged.
+        given = surface.signature(self.entry).parameters
+        return {name: parameter for name, parameter in given.items() if name != "state"}
 
     def prepare(self):
         """A fresh owner, and good arguments."""
@@ -200,12 +205,12 @@ class Call(NamedTuple):
 
 def _games_of(entry):
     named = entry.name.split(".")[1]
-    return (named,) if named in registry.NAMES else registry.NAMES
+    return (named,) if named in registry.NAMES else (*registry.NAMES, _EXAMPLE_NAME)
 
 
 def _is_base(cls):
     """Whether only its subclasses can be made or used."""
-    return cls in (pg.Agent, pg.evaluators.LinearEvaluator)
+    return cls in (pg.Agent, pg.evaluators.LinearEvaluator, pg.Rules)
 
 
 def _wanted():
@@ -213,7 +218,7 @@ def _wanted():
     for entry in surface.entries():
         is_settable = surface.is_property(entry) and getattr(entry.value, "fset", None)
         is_call = surface.signature(entry) is not None and not surface.is_record(entry.value)
-        if is_settable or (is_call and not _is_base(entry.value)):
+        if is_settable or (is_call and not _is_base(entry.value) and not surface.is_rule(entry)):
             yield entry
 
 
@@ -228,7 +233,10 @@ def _ready(made):
 def _owners_from(call, answer):
     """Makers of the objects that a call gives, itself or within its answer."""
     if isinstance(answer, pg.Board):
-        yield type(answer), lambda: board(answer.game)
+        yield (
+            type(answer),
+            lambda: board(answer.game) if answer.game in registry.NAMES else answer.copy(),
+        )
     elif isinstance(answer, pg.Game):
         if call.entry.value is type(answer):
             agents = dict.fromkeys(call.parameters, pg.Random())

@@ -17,6 +17,7 @@ import plyground as pg
 from plyground._base import registry
 from support import surface
 from support.caps import Interrupted, cap_time
+from support.misuse.calls import start
 from support.misuse.junk import CallbackError
 
 PROMISED = (ValueError, TypeError, IndexError, OSError, pg.Cancelled, pg.Forfeit, CallbackError)
@@ -70,9 +71,12 @@ def _described(error):
 
 
 def assert_is_sound(board):
-    assert np.flatnonzero(board.legal_mask()).tolist() == board.legal_moves()
+    if registry.describe(board).is_native:
+        assert np.flatnonzero(board.legal_mask()).tolist() == board.legal_moves()
+        assert repr(board).startswith(f"<{board.game}.Board")
+    else:
+        assert repr(board).startswith(f"<{board.game} board")
     assert pickle.loads(pickle.dumps(board)) == board
-    assert repr(board).startswith(f"<{board.game}.Board")
     assert board._repr_svg_().startswith("<svg")
     if board.legal_moves():
         board.copy().push(pg.Random()(board))
@@ -87,12 +91,12 @@ def _use(value, game):
     elif surface.is_ours(type(value)):
         _read(value)
         if isinstance(value, pg.Agent):
-            board = registry.named(game).new_board()
+            board = start(game)
             assert board.is_legal(copy.deepcopy(value)(board))
         elif isinstance(value, pg.Evaluator):
             assert copy.deepcopy(value) == value
             value(registry.named(value.game).new_board())
-        elif isinstance(value, pg.Game):
+        elif isinstance(value, pg.Game) and registry.describe(value.board).is_native:
             assert pg.formats.loads(pg.formats.dumps(value))[0].board == value.board
 
 
