@@ -203,3 +203,24 @@ def test_bad_arguments_are_refused():
         course.check_moves(len, othello.Board)
     with pytest.raises(ValueError, match="depth"):
         course.check_alphabeta(search(), depth=0)
+
+
+def test_the_checks_take_a_game_written_in_python():
+    board = pg.examples.Nim([1, 2, 2]).board()
+
+    def minimax(board, depth, evaluate, sign=-1):
+        if board.is_over():
+            return board.result() * board.turn
+        if depth == 0:
+            return evaluate(board)
+        scores = []
+        for move in board.legal_moves():
+            board.push(move)
+            scores.append(sign * minimax(board, depth - 1, evaluate, sign))
+            board.pop()
+        return max(scores)
+
+    assert course.check_minimax(minimax, board)
+    assert not course.check_minimax(lambda *given: minimax(*given, sign=1), board)
+    assert "prunes nothing" in course.check_alphabeta(minimax, board).message
+    assert "missed (" in course.check_moves(lambda board: board.legal_moves()[1:], board).message

@@ -81,7 +81,7 @@ _BY_NAME = {
     "action": lambda game: start(game).legal_moves()[0],
     "agents": lambda game: [pg.Random(), first_move],
     "board": board,
-    "cells": lambda game: board(game).cells,
+    "cells": lambda game: getattr(board(game), "cells", [0]),
     "color": lambda game: pg.BLACK,
     "command": lambda game: _MUTE_ENGINE,
     "data": lambda game: pg.Dataset.open(_saved("dataset", game)),
@@ -97,7 +97,7 @@ _BY_NAME = {
     "size": lambda game: 8,
     "text": lambda game: board(game).move_name(board(game).legal_moves()[0]),
     "tree": lambda game: [[3, 12], [2, 4]],
-    "values": lambda game: board(game).cells,
+    "values": lambda game: getattr(board(game), "cells", [0]),
 }
 #: Options that keep a call short.
 _THRIFTY = {"games": 2, "simulations": 20, "depth": 1, "level": 1, "test_games": 4, "threads": 1}
@@ -233,10 +233,8 @@ def _ready(made):
 def _owners_from(call, answer):
     """Makers of the objects that a call gives, itself or within its answer."""
     if isinstance(answer, pg.Board):
-        yield (
-            type(answer),
-            lambda: board(answer.game) if answer.game in registry.NAMES else answer.copy(),
-        )
+        is_built_in = answer.game in registry.NAMES
+        yield type(answer), lambda: board(answer.game if is_built_in else _EXAMPLE_NAME)
     elif isinstance(answer, pg.Game):
         if call.entry.value is type(answer):
             agents = dict.fromkeys(call.parameters, pg.Random())
