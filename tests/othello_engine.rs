@@ -2,27 +2,25 @@
 
 use plyground::game::symmetry::Symmetry;
 use plyground::game::{Color, Move, Rules, Symmetric};
+use plyground::games::othello::bitboard::Bitboard;
 use plyground::games::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
-use plyground::games::othello::{PASS, Position, final_margin, kernels};
+use plyground::games::othello::geometry::{Geometry, Variant};
+use plyground::games::othello::layout::{Centered, Standard};
+use plyground::games::othello::{GenericPosition, PASS, Position, kernels};
 use plyground::search::{Heuristic, Limits};
 use plyground::support::bits::Bits;
 use plyground::support::poll::UNINTERRUPTED;
 use plyground::support::random::Rng;
 use plyground::support::simd::{self, Scalar};
 
-fn moves(position: &Position) -> Vec<Move> {
+fn moves<G: Geometry>(position: &GenericPosition<G>) -> Vec<Move> {
     position.all_legal_moves().unwrap()
 }
 
-fn margin(position: &Position) -> i32 {
-    let (own, other) = position.sides();
-    final_margin(own, other)
-}
-
 /// Textbook alpha-beta, which with no bounds is minimax.
-fn perfect(position: &Position, mut alpha: i32, beta: i32) -> i32 {
+fn perfect<G: Geometry>(position: &GenericPosition<G>, mut alpha: i32, beta: i32) -> i32 {
     if position.is_over() {
-        return margin(position);
+        return position.mover_margin();
     }
     for action in moves(position) {
         alpha = alpha.max(-perfect(&position.after(Scalar, action), -beta, -alpha));
@@ -43,23 +41,29 @@ fn minimax(evaluator: &PatternEvaluator, position: &Position, depth: u32) -> f64
     moves(position).into_iter().map(score).fold(f64::MIN, f64::max)
 }
 
-fn played_at_random(empties: u32, seed: u64) -> Position {
-    let (mut position, mut rng) = (Position::default(), Rng::new(&[seed]));
+fn played_on<G: Geometry>(geometry: G, empties: u32, seed: u64) -> GenericPosition<G> {
+    let mut position = GenericPosition::opening(geometry, "standard", Color::Black).unwrap();
+    let mut rng = Rng::new(&[seed]);
     while position.empties() > empties && !position.is_over() {
         position = position.after(Scalar, position.random_move(Scalar, &mut rng).unwrap());
     }
     position
 }
 
+fn played_at_random(empties: u32, seed: u64) -> Position {
+    played_on(Centered, empties, seed)
+}
+
 /// Scattered discs, nearly all of one colour: these bring passes and wipe-outs.
-fn lopsided(empties: u32, seed: u64) -> Position {
-    let mut rng = Rng::new(&[seed]);
-    let mut occupied = u64::MAX;
-    while occupied.count_zeros() < empties {
-        occupied &= !(1 << rng.below(64));
+fn lopsided<G: Geometry>(geometry: G, empties: u32, seed: u64) -> GenericPosition<G> {
+    let (mut rng, squares) = (Rng::new(&[seed]), geometry.num_squares());
+    let mut occupied = u64::MAX >> (64 - squares);
+    while squares as u32 - occupied.count_ones() < empties {
+        occupied &= !(1 << rng.below(squares));
     }
     let few = (0..2 + seed % 4).fold(occupied, |few, _| few & rng.next_u64());
-    Position::new(few, occupied ^ few, rng.pick(&[Color::Black, Color::White])).unwrap()
+    let [black, white] = [few, occupied ^ few].map(|discs| G::Bits::truncated(discs.into()));
+    GenericPosition::on(geometry, black, white, rng.pick(&[Color::Black, Color::White])).unwrap()
 }
 
 fn solver(cpu: simd::AnyCpu) -> Solver {
@@ -67,7 +71,11 @@ fn solver(cpu: simd::AnyCpu) -> Solver {
 }
 
 /// Asserts that the solver finds `expected`, with a legal line that ends in it.
-fn assert_solves(solver: Solver, position: &Position, expected: i32) -> Vec<Move> {
+fn assert_solves<G: Geometry>(
+    solver: Solver,
+    position: &GenericPosition<G>,
+    expected: i32,
+) -> Vec<Move> {
     let evaluator = PatternEvaluator::trained();
     let found = solver.solve(&evaluator, position, UNINTERRUPTED).unwrap();
     assert_eq!(found.score, expected, "{solver:?} on\n{position}");
@@ -88,29 +96,51 @@ fn assert_solves(solver: Solver, position: &Position, expected: i32) -> Vec<Move
     found.line
 }
 
-#[test]
-fn the_solver_agrees_with_plain_search() {
+fn assert_agrees_with_plain_search<G: Geometry>(geometry: G, seeds: u64) {
     let (mut passes, mut wipe_outs, mut early_ends) = (0, 0, 0);
-    for seed in 0..520 {
+    for seed in 0..seeds {
         let empties = seed as u32 % 13;
-        for position in [played_at_random(empties, seed), lopsided(empties, seed)] {
+        for position in [played_on(geometry, empties, seed), lopsided(geometry, empties, seed)] {
             let expected = perfect(&position, -65, 65);
             for cpu in simd::supported() {
                 let line = assert_solves(solver(cpu), &position, expected);
-                let discs = line.iter().filter(|&&action| action != PASS).count();
+                let discs = line.iter().filter(|&&action| action != position.pass_move()).count();
                 passes += line.len() - discs;
                 early_ends += usize::from(discs < empties as usize);
             }
-            wipe_outs += usize::from(expected.abs() == 64);
+            wipe_outs += usize::from(expected.abs() == geometry.num_squares() as i32);
         }
     }
     assert!(passes > 100 && wipe_outs > 20 && early_ends > 20, "{passes} {wipe_outs} {early_ends}");
 }
 
 #[test]
+fn the_solver_agrees_with_plain_search() {
+    assert_agrees_with_plain_search::<Standard>(Centered, 520);
+}
+
+#[test]
+fn the_solver_agrees_with_plain_search_on_small_boards() {
+    assert_agrees_with_plain_search(Variant::Four, 260);
+    assert_agrees_with_plain_search(Variant::Six, 260);
+}
+
+#[test]
+fn the_selective_iterations_and_threads_change_no_score_on_six_by_six() {
+    let position = played_on(Variant::Six, 17, 0);
+    let found = Solver::default().solve(&PatternEvaluator::trained(), &position, UNINTERRUPTED);
+    let expected = found.unwrap().score;
+    assert_eq!(perfect(&position, expected - 1, expected + 1), expected);
+    for cpu in simd::supported() {
+        assert_solves(Solver { threads: 2, ..solver(cpu) }, &position, expected);
+    }
+}
+
+#[test]
 fn threads_and_tiny_tables_change_no_score() {
     for seed in 0..4 {
-        let position = if seed == 0 { lopsided(16, 1) } else { played_at_random(16, seed) };
+        let position =
+            if seed == 0 { lopsided(Centered, 16, 1) } else { played_at_random(16, seed) };
         // Plain search would take minutes to find the margin, so it only confirms it.
         let found = Solver::default().solve(&PatternEvaluator::trained(), &position, UNINTERRUPTED);
         let expected = found.unwrap().score;
@@ -131,7 +161,7 @@ fn the_last_square_is_counted_as_it_flips() {
     for round in 0..2000 {
         let discs = (0..=round % 4).fold(u64::MAX, |discs, _| discs & rng.next_u64());
         for square in Bits(!discs) {
-            let flips = kernels::flips(Scalar, discs, !discs ^ 1 << square, square);
+            let flips = kernels::flips::<Standard>(Scalar, discs, !discs ^ 1 << square, square);
             assert_eq!(kernels::last_flips(discs, square), flips.count_ones() as i32);
         }
     }
@@ -161,8 +191,11 @@ fn without_probcut_each_move_has_its_minimax_score() {
     let evaluator = PatternEvaluator::trained();
     for seed in 0..60 {
         let (depth, empties) = (1 + seed as u32 % 5, 7 + seed as u32 * 7 % 50);
-        let position =
-            if seed % 3 == 0 { lopsided(12, seed) } else { played_at_random(empties, seed) };
+        let position = if seed % 3 == 0 {
+            lopsided(Centered, 12, seed)
+        } else {
+            played_at_random(empties, seed)
+        };
         if position.is_over() {
             continue;
         }

@@ -1,7 +1,10 @@
 //! Othello's kernels and features against published counts and square-by-square versions.
 
 use plyground::game::symmetry::Symmetry;
-use plyground::games::othello::{Position, features, kernels, perft, symmetry};
+use plyground::games::othello::bitboard::Bitboard;
+use plyground::games::othello::geometry::{Geometry, Variant};
+use plyground::games::othello::layout::{Centered, Standard};
+use plyground::games::othello::{Position, perft, symmetry};
 use plyground::support::bits::Bits;
 use plyground::support::poll::UNINTERRUPTED;
 use plyground::support::simd;
@@ -12,29 +15,83 @@ use proptest::test_runner::RngSeed;
 const DIRECTIONS: [(i32, i32); 8] =
     [(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1)];
 
-fn beyond(square: usize, (down, right): (i32, i32)) -> impl Iterator<Item = u64> {
-    (1..8)
-        .map(move |step| (square as i32 / 8 + step * down, square as i32 % 8 + step * right))
-        .take_while(|(row, column)| (0..8).contains(row) && (0..8).contains(column))
-        .map(|(row, column)| 1 << (8 * row + column))
+fn beyond(size: usize, square: usize, (down, right): (i32, i32)) -> impl Iterator<Item = u128> {
+    let (size, square) = (size as i32, square as i32);
+    (1..size)
+        .map(move |step| (square / size + step * down, square % size + step * right))
+        .take_while(move |(row, column)| (0..size).contains(row) && (0..size).contains(column))
+        .map(move |(row, column)| 1 << (size * row + column))
 }
 
-fn plain_flips(own: u64, other: u64, square: usize) -> u64 {
+fn plain_flips(size: usize, own: u128, other: u128, square: usize) -> u128 {
     let enclosed = |direction| {
-        let run: Vec<_> = beyond(square, direction).take_while(|bit| other & bit != 0).collect();
-        let anchor = beyond(square, direction).nth(run.len()).filter(|bit| own & bit != 0);
-        anchor.map(|_| run.iter().sum::<u64>())
+        let ray = || beyond(size, square, direction);
+        let run: Vec<_> = ray().take_while(|bit| other & bit != 0).collect();
+        ray().nth(run.len()).filter(|bit| own & bit != 0).map(|_| run.iter().sum::<u128>())
     };
     DIRECTIONS.into_iter().filter_map(enclosed).sum()
 }
 
 /// Sparse and crowded boards, some with long runs of one colour.
-fn sides() -> impl Strategy<Value = (u64, u64)> {
-    any::<([u64; 6], bool, bool)>().prop_map(|(bits, crowded, lopsided)| {
+fn sides() -> impl Strategy<Value = (u128, u128)> {
+    any::<([u128; 6], bool, bool)>().prop_map(|(bits, crowded, lopsided)| {
         let occupied = if crowded { bits[0] | bits[1] | bits[2] } else { bits[0] };
         let own = if lopsided { bits[3] & bits[4] & bits[5] } else { bits[3] };
         (occupied & own, occupied & !own)
     })
+}
+
+/// Runs a check on each size, with the discs that lie on its board.
+macro_rules! on_every_size {
+    ($check:ident, $sides:expr $(, $more:expr)?) => {
+        let within = |size: usize| [$sides.0, $sides.1].map(|bits| bits & ((1 << (size * size)) - 1));
+        $check::<Standard>(Centered, within(8) $(, $more)?);
+        for variant in [Variant::Four, Variant::Six, Variant::Ten] {
+            $check(variant, within(variant.size()) $(, $more)?);
+        }
+    };
+}
+
+fn empty_squares(size: usize, taken: u128) -> impl Iterator<Item = usize> {
+    (0..size * size).filter(move |square| taken >> square & 1 == 0)
+}
+
+fn check_kernels<G: Geometry>(geometry: G, sides: [u128; 2]) {
+    let (size, [own, other]) = (geometry.size(), sides.map(G::Bits::truncated));
+    for cpu in simd::supported() {
+        let mut legal = 0;
+        for square in empty_squares(size, sides[0] | sides[1]) {
+            let expected = plain_flips(size, sides[0], sides[1], square);
+            let flips = with_cpu!(cpu, |cpu| geometry.flips(cpu, own, other, square));
+            assert_eq!(flips.into(), expected);
+            legal |= u128::from(expected != 0) << square;
+        }
+        assert_eq!(with_cpu!(cpu, |cpu| geometry.moves(cpu, own, other)).into(), legal);
+        for (rank, square) in own.squares().enumerate() {
+            assert_eq!(with_cpu!(cpu, |cpu| geometry.nth_square(cpu, own, rank)), square);
+        }
+        assert_eq!(with_cpu!(cpu, |cpu| geometry.nth_square(cpu, G::Bits::EMPTY, 0)), size * size);
+    }
+}
+
+fn check_stability_points<G: Geometry>(geometry: G, [_, discs]: [u128; 2]) {
+    let is_filled = |square, way| beyond(geometry.size(), square, way).all(|bit| discs & bit != 0);
+    let filled = |square| DIRECTIONS.into_iter().filter(|&way| is_filled(square, way)).count();
+    let expected: usize = discs.squares().map(filled).sum();
+    assert_eq!(geometry.masks().stability_points(G::Bits::truncated(discs)) as usize, expected);
+}
+
+fn check_stable_discs<G: Geometry>(geometry: G, mut sides: [u128; 2], colours: u128) {
+    let (masks, [other, own]) = (geometry.masks(), sides.map(G::Bits::truncated));
+    let stable = masks.stable_discs(own, other);
+    assert_eq!(stable & masks.corners, own & masks.corners);
+    for square in empty_squares(masks.size, sides[0] | sides[1]) {
+        let mover = (colours >> square & 1) as usize;
+        let flipped = plain_flips(masks.size, sides[mover], sides[1 - mover], square);
+        assert_eq!(flipped & stable.into(), 0);
+        sides[mover] |= flipped | 1 << square;
+        sides[1 - mover] ^= flipped;
+    }
 }
 
 #[test]
@@ -57,43 +114,18 @@ proptest! {
     })]
 
     #[test]
-    fn kernels_match_the_plain_version((own, other) in sides()) {
-        for cpu in simd::supported() {
-            let moves = with_cpu!(cpu, |cpu| kernels::moves(cpu, own, other));
-            prop_assert_eq!(moves & (own | other), 0);
-            for square in Bits(!(own | other)) {
-                let expected = plain_flips(own, other, square);
-                let flips = with_cpu!(cpu, |cpu| kernels::flips(cpu, own, other, square));
-                prop_assert_eq!(flips, expected);
-                prop_assert_eq!(moves >> square & 1 == 1, expected != 0);
-            }
-            for (rank, square) in Bits(own).enumerate() {
-                prop_assert_eq!(with_cpu!(cpu, |cpu| kernels::nth_bit(cpu, own, rank)), square);
-            }
-        }
+    fn kernels_match_the_plain_version(sides in sides()) {
+        on_every_size!(check_kernels, sides);
     }
 
     #[test]
-    fn stability_points_match_the_plain_version((_, discs) in sides()) {
-        let filled = |square| {
-            DIRECTIONS.iter().filter(|&&way| beyond(square, way).all(|bit| discs & bit != 0)).count()
-        };
-        let expected: usize = Bits(discs).map(filled).sum();
-        prop_assert_eq!(features::stability_points(discs) as usize, expected);
+    fn stability_points_match_the_plain_version(sides in sides()) {
+        on_every_size!(check_stability_points, sides);
     }
 
     #[test]
-    fn stable_discs_survive_any_filling_of_the_board((other, own) in sides(), colours: u64) {
-        let stable = features::stable_discs(own, other);
-        prop_assert_eq!(stable & plyground::games::othello::CORNERS, own & plyground::games::othello::CORNERS);
-        let mut sides = [own, other];
-        for square in Bits(!(own | other)) {
-            let mover = (colours >> square & 1) as usize;
-            let flipped = plain_flips(sides[mover], sides[1 - mover], square);
-            prop_assert_eq!(flipped & stable, 0);
-            sides[mover] |= flipped | 1 << square;
-            sides[1 - mover] ^= flipped;
-        }
+    fn stable_discs_survive_any_filling_of_the_board(sides in sides(), colours: u128) {
+        on_every_size!(check_stable_discs, sides, colours);
     }
 
     #[test]

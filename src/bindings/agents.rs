@@ -160,8 +160,8 @@ fn depth_first<P: Exposed, A: Agent<P>>(
 ) -> PyResult<Player> {
     let (py, function) = (given_evaluator.py(), Arc::new(given_evaluator.clone().unbind()));
     let width = width.map(|width| width.max(1));
-    let settings =
-        Settings { width, ..Settings::new(limits(given_limits), evaluator(py, &function)?) };
+    let evaluator = evaluator(py, &function, board.position())?;
+    let settings = Settings { width, ..Settings::new(limits(given_limits), evaluator) };
     Ok(Player::for_board(board, agent(settings)).holding(function))
 }
 

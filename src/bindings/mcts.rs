@@ -128,7 +128,7 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
             Player::for_board(&board, NetworkMcts::new(settings, network))
         }
         Some(function) => {
-            let (evaluator, scale) = (evaluator(py, function)?, given.scale);
+            let (evaluator, scale) = (evaluator(py, function, board.position())?, given.scale);
             Player::for_board(
                 &board,
                 Mcts::new(settings, Estimator::Evaluator { evaluator, scale }),

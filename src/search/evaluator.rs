@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::game::Rules;
 use crate::game::board::Board;
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::{require, with_cpu};
 
 /// The worth of a win at the root. Each ply until the win costs one.
@@ -49,14 +49,15 @@ pub struct Weighted<F, const N: usize> {
 
 impl<F, const N: usize> Weighted<F, N> {
     pub fn new(weights: &[f64]) -> Result<Self> {
-        Ok(Self { weights: checked_weights(weights)?, features: PhantomData })
+        check_weights(weights, N)?;
+        Ok(Self { weights: std::array::from_fn(|at| weights[at]), features: PhantomData })
     }
 }
 
-pub fn checked_weights<const N: usize>(weights: &[f64]) -> Result<[f64; N]> {
+pub fn check_weights(weights: &[f64], count: usize) -> Result<()> {
     require!(weights.iter().all(|weight| weight.is_finite()), "weights must be finite");
-    let wrong_count = |_| Error::Value(format!("expected {N} weights, not {}", weights.len()));
-    weights.try_into().map_err(wrong_count)
+    require!(weights.len() == count, "expected {count} weights, not {}", weights.len());
+    Ok(())
 }
 
 impl<P, F: Features<P, N>, const N: usize> Heuristic<P> for Weighted<F, N> {

@@ -19,7 +19,7 @@ pub use agent::{Agent, Random, Report, Request};
 pub use alphabeta::{AlphaBeta, Refinements};
 pub use candidates::list_moves;
 pub use context::Settings;
-pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, checked_weights, final_score};
+pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, check_weights, final_score};
 pub use expectimax::{Expectimax, Opponent};
 pub use limits::{Budget, Halt, Limits, MAX_DEPTH};
 pub use minimax::Minimax;

@@ -89,7 +89,7 @@ def test_wthor_is_read_as_specified(tmp_path):
         (wthor((65, [56])), "score 65"),
         (wthor((32, [56]), count=2), "game 2: the file is cut short"),
         (wthor((32, [56]), (32, [56]), count=1), "goes on after"),
-        (wthor(size=10), "cannot play Othello on 10x10"),
+        (wthor(size=10), "read for 8x8 only"),
         (b"", "header"),
     ],
     ids=range(8),

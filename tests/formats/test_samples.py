@@ -59,12 +59,9 @@ def test_wthor_is_rewritten_byte_for_byte(samples, tmp_path):
 
 
 def test_ggf_games_replay_to_their_results(samples):
-    with pytest.raises(pg.ParseError, match=r"test2\.ggf: game 1.*cannot play Othello on 4x4"):
-        pg.load(samples / "ggf/test2.ggf")
-    with pytest.warns(UserWarning, match="4x4"):
-        games = pg.load(samples / "ggf/test2.ggf", errors="skip")
-    games += pg.load(samples / "ggf/TestGames.ggf")
-    assert len(games) == 14
+    small, *games = pg.load(samples / "ggf/test2.ggf")
+    games += [*pg.load(samples / "ggf/TestGames.ggf"), small]
+    assert (len(games), small.board.size) == (15, 4)
     for game in games:
         margin = game.board.margin() - float(game.headers.get("Komi", 0))
         assert float(game.headers["Margin"]) == pytest.approx(margin, abs=0.01)

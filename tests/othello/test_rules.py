@@ -9,25 +9,13 @@ import plyground as pg
 from plyground import othello
 from plyground.othello import PASS, Board
 from support import plain_othello as plain
-from support.plain_grid import numbers
+from support.plain_othello import assert_follows_the_rules
 from support.positions import BEFORE_A_PASS, STARTS_WITH_A_PASS, names
 
 DRAWN_GAME = (
     "f5d6c5f4e3c6d3f6e6d7g3c4e7f7g5c3b4g4g6h4h5h6h3h2f3b3d2b5a3c2a4a5e2a2b6a6c7d8e8c1f2c8b8f8g8d1"
     "g2e1f1b7a8a7a1h1g7g1b2b1"
 )
-
-
-def assert_follows_the_rules(board, grid, side):
-    legal, margin = plain.legal_moves(grid, side), plain.margin(grid)
-    discs = [numbers(grid, plain.discs(grid, color)) for color in (1, -1)]
-    assert (board.cells.tolist(), board.turn, board.legal_moves()) == (grid, side, legal)
-    assert (board.is_over(), board.margin()) == (not legal, margin)
-    assert board.result() == (None if legal else np.sign(margin))
-    assert board.counts() == tuple(map(len, discs))
-    assert board.bitboards() == tuple(sum(1 << square for square in own) for own in discs)
-    for square in range(64):
-        assert board.flips(square) == numbers(grid, plain.flips(grid, side, divmod(square, 8)))
 
 
 @pytest.mark.parametrize("opening", othello.OPENINGS)
@@ -81,14 +69,12 @@ def test_the_ten_openings_are_level_playable_and_unlike():
 
 
 def test_perft_counts_a_pass_as_a_ply_and_a_finished_game_as_a_leaf():
-    def leaves(grid, side, depth):
-        moves = plain.legal_moves(grid, side) if depth else []
-        return sum(leaves(plain.after(grid, side, m), -side, depth - 1) for m in moves) or 1
-
     ending = Board.from_moves(DRAWN_GAME[:-10])
     for board, deepest in ((Board.from_moves(BEFORE_A_PASS), 4), (ending, 10)):
         for depth in range(deepest + 1):
-            assert othello.perft(board, depth) == leaves(board.cells.tolist(), board.turn, depth)
+            assert othello.perft(board, depth) == plain.leaves(
+                board.cells.tolist(), board.turn, depth
+            )
 
 
 def test_a_pass_does_not_end_the_game():

@@ -2,8 +2,13 @@
 
 from support.plain_grid import DIRECTIONS, at, changed, numbers, points, ray, shifted
 
-PASS = 64
-CORNERS = ((0, 0), (0, 7), (7, 0), (7, 7))
+
+def pass_move(grid):
+    return len(grid) ** 2
+
+
+def corners(grid):
+    return [(row, column) for row in (0, len(grid) - 1) for column in (0, len(grid) - 1)]
 
 
 def flips(grid, side, point):
@@ -23,13 +28,13 @@ def squares(grid, side):
 
 
 def legal_moves(grid, side):
-    return squares(grid, side) or ([PASS] if squares(grid, -side) else [])
+    return squares(grid, side) or ([pass_move(grid)] if squares(grid, -side) else [])
 
 
 def after(grid, side, move):
-    if move == PASS:
+    if move == pass_move(grid):
         return grid
-    point = divmod(move, 8)
+    point = divmod(move, len(grid))
     return changed(grid, [point, *flips(grid, side, point)], side)
 
 
@@ -67,13 +72,13 @@ def _counted(grid, side):
     beside_empty_corner = [
         abs(row - corner[0]) + abs(column - corner[1])
         for row, column in own
-        for corner in CORNERS
+        for corner in corners(grid)
         if at(grid, corner) == 0 and max(abs(row - corner[0]), abs(column - corner[1])) == 1
     ]
     return {
         "mobility": len(squares(grid, side)),
         "frontier": sum(any(at(grid, shifted(disc, d)) == 0 for d in DIRECTIONS) for disc in own),
-        "corners": sum(disc in CORNERS for disc in own),
+        "corners": sum(disc in corners(grid) for disc in own),
         "x_squares": beside_empty_corner.count(2),
         "c_squares": beside_empty_corner.count(1),
         "discs": len(own),
@@ -85,3 +90,20 @@ def features(grid, side):
     own, other = _counted(grid, side), _counted(grid, -side)
     parity = 1 if len(discs(grid, 0)) % 2 else -1
     return {"parity": parity, **{name: own[name] - other[name] for name in own}}
+
+
+def leaves(grid, side, depth):
+    moves = legal_moves(grid, side) if depth else []
+    return sum(leaves(after(grid, side, move), -side, depth - 1) for move in moves) or 1
+
+
+def assert_follows_the_rules(board, grid, side):
+    legal, lead = legal_moves(grid, side), margin(grid)
+    sides = [numbers(grid, discs(grid, color)) for color in (1, -1)]
+    assert (board.cells.tolist(), board.turn, board.legal_moves()) == (grid, side, legal)
+    assert (board.is_over(), board.margin()) == (not legal, lead)
+    assert board.result() == (None if legal else (lead > 0) - (lead < 0))
+    assert board.counts() == tuple(map(len, sides))
+    assert board.bitboards() == tuple(sum(1 << square for square in own) for own in sides)
+    for square, point in enumerate(points(grid)):
+        assert board.flips(square) == numbers(grid, flips(grid, side, point))

@@ -80,7 +80,8 @@ def test_a_students_agent_plays_and_a_saved_file_resumes(play, tmp_path):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("othello --size 9", "--size does not apply to othello"),
+        ("othello --size 9", "size is 4, 6, 8 or 10, not 9"),
+        ("othello --rule caro", "--rule does not apply to othello"),
         ("othello --level 99", "unknown level '99': choose from random, novice"),
         ("othello --level classic", "there is no classic agent for othello"),
         ("othello --level expectimax", "Color Lines"),

@@ -69,7 +69,7 @@ def test_a_function_is_tuned(tmp_path, capsys):
         ("--out w.json --checkpoint w.json", "different files"),
         ("--plot h.doc", ".png"),
         ("--games 1", "at least 8"),
-        ("--size 9", "does not apply"),
+        ("--rule caro", "does not apply"),
     ],
 )
 def test_a_mistake_gets_one_line(options, words, capsys, tmp_path):

@@ -74,6 +74,10 @@ class Evaluator:
             raise ParseError(f"{path}: these are weights for {evaluator._KIND}, not {cls.__name__}")
         return evaluator
 
+    def _carried_to(self, board: _core.Board) -> Evaluator:
+        """The nearest evaluator that serves the board's rules."""
+        return self
+
     @classmethod
     def _weights_file(cls, *, untuned: bool = False) -> str:
         """Where its game's package keeps the shipped weights, or those they were tuned from."""

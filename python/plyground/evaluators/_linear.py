@@ -40,7 +40,7 @@ class LinearEvaluator(Evaluator):
 
     def _adopt(self, weights: ArrayLike | Mapping[str, float]) -> None:
         if isinstance(weights, Mapping):
-            weights = self._in_order(weights)
+            weights = self._in_order(weights, self._names())
         self._weights = self._vector(weights)
         self._heuristic = type(self)._build(self._weights.tolist())
 
@@ -49,8 +49,7 @@ class LinearEvaluator(Evaluator):
         return cls._build(None).names
 
     @classmethod
-    def _in_order(cls, weights: Mapping[str, float]) -> list[float]:
-        names = cls._names()
+    def _in_order(cls, weights: Mapping[str, float], names: list[str]) -> list[float]:
         for name in weights:
             checks.choice("feature", name, names)
         return [checks.number(f"weight {n}", weights.get(n, 0), -math.inf) for n in names]
@@ -58,13 +57,14 @@ class LinearEvaluator(Evaluator):
     @classmethod
     def _vector(cls, weights: ArrayLike) -> NDArray[np.float64]:
         array, count = checks.array("weights", weights, MAX_WEIGHTS), len(cls._names())
-        if array.shape not in cls._shapes():
+        if array.shape != (count,):
             raise ValueError(f"expected {count} weights, not an array of shape {array.shape}")
-        return array.astype(np.float64).reshape(count)
+        return array.astype(np.float64)
 
     @classmethod
-    def _shapes(cls) -> list[tuple[int, ...]]:
-        return [(len(cls._names()),)]
+    def _from_named(cls, weights: Mapping[str, float]) -> Self:
+        """From a file's weights, among which none should be missing."""
+        return cls(weights)
 
     def _ties(self) -> NDArray[np.intp]:
         """For each weight, the number of its group: symmetry makes a group's weights equal."""
@@ -129,7 +129,7 @@ class LinearEvaluator(Evaluator):
         if not isinstance(weights, dict):
             raise ParseError(f'{place}: "weights" must give a number for each feature by name')
         try:
-            evaluator = cls(weights)
+            evaluator = cls._from_named(weights)
         except (TypeError, ValueError) as error:
             raise ParseError(f"{place}: {error}") from None
         if missing := [name for name in evaluator.names if name not in weights]:

@@ -20,6 +20,7 @@ class Format:
         games: The kinds of game that it can be written for; none if it is only read.
         write: The text of one game, if it is a text format.
         states_rules: Whether each game says what it is played under.
+        states_size: Whether it can hold Othello on other boards than 8 by 8.
         holds_many: Whether a file may have more than one game.
         frame: The text before the games, between two of them, and after them.
     """
@@ -30,6 +31,7 @@ class Format:
     read: Callable[[Source], Iterator[Entry]]
     write: Callable[[Game[Any]], str] | None = None
     states_rules: bool = True
+    states_size: bool = False
     holds_many: bool = True
     frame: tuple[str, str, str] = ("", "", "")
 
@@ -45,14 +47,15 @@ CATALOGUE = {
             registry.NAMES,
             _json.read,
             _json.write,
+            states_size=True,
             frame=(_json.OPENING, ",", _json.CLOSING),
         ),
         Format("transcript", (".txt",), _OTHELLO, _lists.read_othello, _lists.write_transcript),
         Format("wthor", (".wtb",), _OTHELLO, _wthor.read),
-        Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write),
+        Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write, states_size=True),
         Format("pgn", (".pgn",), _OTHELLO, _pgn.read, _pgn.write, frame=("", "\n", "")),
         Format("obf", (".obf",), _OTHELLO, _lists.read_othello, _lists.write_obf),
-        Format("sgf", (".sgf",), _OTHELLO + _GOMOKU, _sgf.read, _sgf.write),
+        Format("sgf", (".sgf",), _OTHELLO + _GOMOKU, _sgf.read, _sgf.write, states_size=True),
         Format(
             "pos", (".txt", ".pos"), _GOMOKU, _lists.read_pos, _lists.write_pos, states_rules=False
         ),

@@ -11,7 +11,7 @@ from plyground._core import ParseError
 from plyground._support.text import quoted
 from plyground.formats import _replay, _results, _trees
 from plyground.formats._results import Outcome
-from plyground.formats._source import Entry, Source, unplayable
+from plyground.formats._source import Entry, Source, othello_board, unplayable
 
 _HEADERS = {
     "PC": "Site",
@@ -34,7 +34,7 @@ _HEADERS = {
 _ENDINGS = {"r": _results.RESIGNATION, "t": _results.TIME, "s": _results.AGREEMENT}
 _CODES = {ending: code for code, ending in _ENDINGS.items()}
 _SIZED = re.compile(r"\s*+([a-z]*+)(\d{1,3})(.*)", re.IGNORECASE | re.DOTALL)
-_OCTAGON = "88"
+_OCTAGON = 88
 #: Edax's margin for a game that is not finished.
 _UNFINISHED = -127
 
@@ -59,12 +59,12 @@ def _game(properties: list[_trees.Property]) -> Game[Any]:
                 replay.comment(_unescaped(value))
     headers = replay.game.headers
     headers.update({name: tags[key] for key, name in _HEADERS.items() if tags.get(key)})
-    if headers.get("Type") == "8":
+    if headers.get("Type") == str(replay.board.size):
         del headers["Type"]
     if re.fullmatch(r"[0-9]{9,10}", headers.get("Date", "")):
         moment = datetime.datetime.fromtimestamp(int(headers["Date"]), datetime.UTC)
         headers["Date"] = f"{moment:%Y-%m-%d %H:%M:%S} UTC"
-    _results.record(replay.game, _outcome(tags.get("RE", "")))
+    _results.record(replay.game, _outcome(tags.get("RE", ""), _results.squares(replay.board)))
     return replay.game
 
 
@@ -80,23 +80,26 @@ def _start(tags: dict[str, str]) -> othello.Board:
     if tags.get("GM", "othello").strip().lower() not in ("othello", "reversi"):
         raise unplayable(f"the game {quoted(tags['GM'])}")
     kind, board = _SIZED.match(tags.get("TY", "")), _SIZED.match(tags.get("BO", ""))
-    for sized in filter(None, (kind, board)):
-        if sized[2] != "8":
-            shape = "an octagon" if sized[2] == _OCTAGON else f"{sized[2]}x{sized[2]}"
-            raise unplayable(f"Othello on {shape}")
+    sizes = [int(sized[2]) for sized in (kind, board) if sized]
+    if _OCTAGON in sizes:
+        raise unplayable("Othello on an octagon")
+    stated = [othello_board(size) for size in sizes]
     if kind and "a" in (kind[1] + kind[3]).lower().replace("rand", ""):
         raise unplayable("anti-Othello, in which the fewest discs win")
+    start = stated[0] if stated else othello.Board()
     try:
         if "BO" in tags:
-            return othello.Board.from_string(board[3] if board else tags["BO"])
+            start = othello.Board.from_string(board[3] if board else tags["BO"])
     except ValueError as error:
         raise ParseError(f"BO: {error}") from None
-    return othello.Board()
+    for size in set(sizes) - {start.size}:
+        raise ParseError(f"BO: it has {start.size**2} cells, but the size is given as {size}")
+    return start
 
 
-def _outcome(text: str) -> Outcome:
+def _outcome(text: str, squares: int) -> Outcome:
     ended = re.fullmatch(r"([^:]*):\s*([a-z])\s*", text.lower())
-    outcome = _results.parse_outcome(ended[1] if ended else text)
+    outcome = _results.parse_outcome(ended[1] if ended else text, squares)
     if outcome.margin == _UNFINISHED:
         return Outcome()
     return outcome._replace(termination=_ENDINGS.get(ended[2], ended[2])) if ended else outcome
@@ -107,25 +110,26 @@ def _result(game: Game[Any]) -> str:
         return "?"
     margin = _results.margin(game)
     if margin is None or _results.sign(margin) != game.result:
-        margin = game.result * _results.SQUARES
+        margin = game.result * _results.squares(game.board)
     code = _CODES.get(_results.termination(game))
     return f"{margin:+.3f}" + (f":{code}" if code else "")
 
 
 def write(game: Game[Any]) -> str:
     tags = {"GM": "Othello", **_replay.renamed_headers(game, _HEADERS)}
-    if not re.fullmatch(r"s?8[kbwr\d]*", tags.get("TY", "")):
-        tags["TY"] = "8"
+    size = game.board.size
+    if not re.fullmatch(rf"s?{size}(?:[kbwr][kbwr\d]*)?", tags.get("TY", "")):
+        tags["TY"] = str(size)
     if game.result is not None and tags.get(_trees.TERMINATION) in _CODES:
         del tags[_trees.TERMINATION]
     cells = game.board.rewound().to_string().replace("X", "*")
-    rows = " ".join(cells[at : at + 8] for at in range(0, _results.SQUARES, 8))
-    tags |= {"RE": _result(game), "BO": f"8 {rows} {cells[-1]}"}
+    rows = " ".join(cells[at : at + size] for at in range(0, size * size, size))
+    tags |= {"RE": _result(game), "BO": f"{size} {rows} {cells[-1]}"}
     parts = [_trees.written(key, _replay.one_line(value)) for key, value in tags.items()]
     if game.comments.get(0):
         parts.append(_trees.written("C", str(game.comments[0])))
     for move, side, seconds, comment in _replay.played(game):
-        name = "PA" if move == othello.PASS else game.board.move_name(move).upper()
+        name = "PA" if move == game.board.pass_move else game.board.move_name(move).upper()
         clock = "" if seconds is None else f"//{_results.decimal(seconds)}"
         parts.append(f"{_trees.LETTERS[side]}[{name}{clock}]")
         if comment:

@@ -135,7 +135,8 @@ def _start(fields: dict[str, Any]) -> _core.Board:
     make: Any = registry.named(kind).board_class
     known = make().rules
     rules = dict(_typed(fields, "rules", dict, None if known else {}))
-    if unknown := rules.keys() - known.keys():
+    # Othello's standard size goes without saying.
+    if unknown := rules.keys() - known.keys() - ({"size"} if kind == "othello" else set()):
         raise ParseError(f"{quoted(min(unknown))} is not one of the rules of {kind}")
     if kind == "lines":
         rules["seed"] = _typed(fields, "seed", int)

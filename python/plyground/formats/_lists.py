@@ -167,7 +167,8 @@ def _othello_game(_: Source, line: str) -> Game[Any]:
     assert position is not None
     rest = line[position.end() :]
     if _CELLS.fullmatch(rest.partition(";")[0].strip()):
-        position, rest = re.match("[^;]*", line) or position, ""
+        position = re.match("[^;]*", line) or position
+        rest = line[position.end() :]
     board = othello.Board.from_string(position[0].replace(",", " "))
     if not _SCORED_MOVE.match(rest.lstrip(";, \t")):
         return _played(board, rest)

@@ -43,7 +43,7 @@ def parse_seconds(text: str) -> float:
 
 def advice(board: _core.Board, cause: str) -> str:
     """What to add to the cause of a bad move, which may be good under other rules."""
-    if board.game == "othello" and cause.startswith("move 1:") and is_usual_start(board):
+    if cause.startswith("move 1:") and board.rewound() == othello.Board():
         return ' (if this is Gomoku, give the format "pos")'
     if isinstance(board, _core.GomokuBoard):
         if "game is over" in cause:
@@ -60,7 +60,7 @@ class Replay:
         self.game = Game.from_board(board)
         self.board: _core.Board = self.game.board
         self._count = 0
-        self._is_othello = board.game == "othello"
+        self._pass = board.pass_move if isinstance(board, othello.Board) else None
 
     def error(self, cause: object) -> ParseError:
         """An error about the move that is to be played next."""
@@ -70,12 +70,12 @@ class Replay:
         """Plays a move, after a forced pass if the record leaves one out."""
         board = self.board
         try:
-            if self._is_othello:
+            if self._pass is not None:
                 move = board.parse_move(move) if isinstance(move, str) else move
-                if move == othello.PASS and board.is_over():
+                if move == self._pass and board.is_over():
                     return  # Referees end a game with passes.
-                if move != othello.PASS and side != board.turn and board.is_legal(othello.PASS):
-                    board.push(othello.PASS)
+                if move != self._pass and side != board.turn and board.is_legal(self._pass):
+                    board.push(self._pass)
             if side is not None and side != board.turn and not board.is_over():
                 raise IllegalMoveError(f"{side.name.title()} moves out of turn")
             board.push(move)
@@ -91,7 +91,7 @@ class Replay:
         It was if the mover lost, and it is on a forbidden point, or with `taken_too` on a stone.
         """
         board = self.board
-        if self._is_othello or board.is_over() or result != -board.turn or board.is_legal(move):
+        if self._pass or board.is_over() or result != -board.turn or board.is_legal(move):
             return False
         try:
             point = board.parse_move(board.move_name(move))
@@ -144,8 +144,7 @@ def one_line(text: object) -> str:
 
 def is_usual_start(board: _core.Board) -> bool:
     """Whether a game began where its moves alone would suggest."""
-    usual = othello.Board() if board.game == "othello" else type(board)(**board.rules)
-    return board.rewound() == usual and board.rules.get("connect", 5) == 5
+    return board.rewound() == type(board)(**board.rules) and board.rules.get("connect", 5) == 5
 
 
 def require_usual_start(game: Game[Any]) -> None:

@@ -5,9 +5,10 @@ import re
 from typing import Any, NamedTuple
 
 from plyground._base.game import Game
-from plyground._core import OthelloBoard, ParseError
+from plyground._core import Board, OthelloBoard, ParseError
 from plyground._support.text import quoted
 
+#: Those of the standard Othello board.
 SQUARES = 64
 RESIGNATION, TIME, FORFEIT, AGREEMENT = "resignation", "time", "forfeit", "agreement"
 
@@ -32,12 +33,17 @@ def sign(number: float) -> int:
     return (number > 0) - (number < 0)
 
 
+def squares(board: Board) -> int:
+    """The most discs that a result can count."""
+    return board.size**2 if isinstance(board, OthelloBoard) else SQUARES
+
+
 def decimal(number: float) -> str:
     """The shortest digits that read back as the same number."""
     return repr(float(number) + 0.0).removesuffix(".0")
 
 
-def parse_outcome(text: str) -> Outcome:
+def parse_outcome(text: str, squares: int = SQUARES) -> Outcome:
     """Reads points (1-0), discs (34-30), Black's margin (+4.00) or a winner (B+R)."""
     word = "".join(text.lower().split()).replace("\u2013", "-").replace("\u2212", "-")
     if word in _UNKNOWN:
@@ -46,9 +52,9 @@ def parse_outcome(text: str) -> Outcome:
         return Outcome(_POINTS[points])
     if _DRAW.fullmatch(word):
         return Outcome(0)
-    if discs := re.fullmatch(r"(\d\d?)[-:](\d\d?)", word):
+    if discs := re.fullmatch(r"(\d\d?|100)[-:](\d\d?|100)", word):
         black, white = map(int, discs.groups())
-        if black + white <= SQUARES:
+        if black + white <= squares:
             return Outcome(sign(black - white), score=f"{black}-{white}")
     if re.fullmatch(f"[+-]?{_NUMBER}", word):
         margin = float(word.replace(",", "."))
@@ -78,7 +84,7 @@ def record(game: Game[Any], outcome: Outcome) -> None:
 def _noted(game: Game[Any], header: str) -> Outcome:
     """A header's figure, unless the game's result has changed since."""
     with contextlib.suppress(ParseError):
-        outcome = parse_outcome(str(game.headers.get(header, "")))
+        outcome = parse_outcome(str(game.headers.get(header, "")), squares(game.board))
         if outcome.result == game.result:
             return outcome
     return Outcome()
@@ -104,9 +110,10 @@ def score(game: Game[Any]) -> tuple[int, int] | None:
         black, white = map(int, noted.split("-"))
         return black, white
     lead = game.board.margin() if _board_decides(game) else margin(game)
-    if lead is None or lead % 2 or abs(lead) > SQUARES or sign(lead) != game.result:
+    total = squares(game.board)
+    if lead is None or lead % 2 or abs(lead) > total or sign(lead) != game.result:
         return None
-    return (SQUARES + int(lead)) // 2, (SQUARES - int(lead)) // 2
+    return (total + int(lead)) // 2, (total - int(lead)) // 2
 
 
 def termination(game: Game[Any]) -> str:

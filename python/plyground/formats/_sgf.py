@@ -13,7 +13,7 @@ from plyground._base.game import Game
 from plyground._core import Color, IllegalMoveError, ParseError
 from plyground._support.text import quoted
 from plyground.formats import _replay, _results, _trees
-from plyground.formats._source import Entry, Source, unplayable
+from plyground.formats._source import Entry, Source, othello_board, unplayable
 
 _HEADERS = {
     "GN": "Name",
@@ -46,7 +46,6 @@ _CODES = {_results.RESIGNATION: "R", _results.TIME: "T", _results.FORFEIT: "F"}
 _GO, _OTHELLO, _GOMOKU = "1", "2", "4"
 #: Gomoku programs also write the numbers of Go and of the next game in SGF's list.
 _GOMOKU_NUMBERS = (_GOMOKU, _GO, "5", "")
-_CENTRE = (27, 28, 35, 36)
 _LARGEST_BOARD_WITHOUT_TT = 19
 
 
@@ -60,9 +59,10 @@ def _unescaped(value: str) -> str:
 
 def _game(source: Source, properties: list[_trees.Property]) -> Game[Any]:
     tags = {key: _unescaped(value) for key, value in _trees.first_values(properties).items()}
-    outcome = _results.parse_outcome(tags.get("RE", ""))
+    usual = _empty_board(source, tags)
+    outcome = _results.parse_outcome(tags.get("RE", ""), _results.squares(usual))
     moves = [at for at, (key, _) in enumerate(properties) if key in _trees.SIDES]
-    replay = _replay.Replay(_start(_empty_board(source, tags), properties, moves))
+    replay = _replay.Replay(_start(usual, properties, moves))
     headers = replay.game.headers
     headers.update({name: tags[key] for key, name in _HEADERS.items() if tags.get(key, "").strip()})
     if headers.get("Rules", "").lower() == replay.board.rules.get("rule"):
@@ -86,9 +86,7 @@ def _whole_number(tags: dict[str, str], key: str) -> int | None:
 def _empty_board(source: Source, tags: dict[str, str]) -> _core.Board:
     kind, size = tags.get("GM", "").strip().lower(), _whole_number(tags, "SZ")
     if kind in (_OTHELLO, "othello", "reversi") or (not kind and size == 8 and not source.rule):
-        if size not in (None, 8):
-            raise unplayable(f"Othello on {size}x{size}")
-        return othello.Board()
+        return othello.Board() if size is None else othello_board(size)
     if kind not in (*_GOMOKU_NUMBERS, "gomoku", "renju"):
         raise unplayable(f"the game {quoted(tags['GM'])}")
     rule = _replay.rule_named(tags.get("RU", ""))
@@ -147,7 +145,7 @@ def _start(usual: _core.Board, properties: list[_trees.Property], moves: list[in
         if isinstance(usual, gomoku.Board):
             return gomoku.Board.from_array(cells, turn, usual.rule, connect=usual.connect)
         # Some programs take the four starting discs for granted.
-        if not is_named.flat[list(_CENTRE)].any():
+        if not is_named[usual.cells != 0].any():
             cells += usual.cells
         return othello.Board.from_array(cells, turn)
     except ValueError as error:
@@ -204,7 +202,7 @@ def _play(
                 elif has_passed:
                     raise replay.error(unplayable("Gomoku with a pass"))
                 elif to_come or not replay.lose_by(point, outcome.result, taken_too=by_forfeit):
-                    replay.play(othello.PASS if point is None else point, _trees.SIDES[key])
+                    replay.play(board.size**2 if point is None else point, _trees.SIDES[key])
                 is_timed = board.ply > ply
 
 
@@ -233,10 +231,11 @@ def _result(game: Game[Any]) -> str:
 
 def _set_up(start: _core.Board) -> str:
     cells = start.cells.ravel().tolist()
-    emptied = _CENTRE if start.game == "othello" else ()
+    # Readers take the starting discs for granted unless their squares are named.
+    usual = type(start)(**start.rules).cells.ravel()
     parts = []
     for key, value in _SET_UP.items():
-        points = [at for at, cell in enumerate(cells) if cell == value and (cell or at in emptied)]
+        points = [at for at, cell in enumerate(cells) if cell == value and (cell or usual[at])]
         if points:
             parts.append(key + "".join(f"[{_letters(start, point)}]" for point in points))
     return "".join(parts) + f"PL[{_trees.LETTERS[start.turn]}]"

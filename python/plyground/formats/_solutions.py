@@ -6,6 +6,7 @@ from typing import Any
 from plyground import othello
 from plyground._support.progress import Progress
 from plyground.formats._reading import load
+from plyground.othello._game import STANDARD_SIZE
 
 
 def print_solutions(
@@ -17,6 +18,8 @@ def print_solutions(
     for number, board in enumerate(boards, 1):
         if board.game != "othello":
             raise ValueError(f"{path}: game {number} is {board.game}, not Othello")
+        if board.size > STANDARD_SIZE:
+            raise ValueError(f"{path}: game {number} is 10x10, and the solver takes 4x4 to 8x8")
     options: dict[str, Any] = {"outcome_only": outcome_only}
     if table_mb is not None:
         options["table_mb"] = table_mb
@@ -50,5 +53,5 @@ def _obf_line(solution: othello.Solution) -> str:
     board, move = solution.board, solution.move
     if move is None:
         return f"{board.to_string()};"
-    name = "PA" if move == othello.PASS else board.move_name(move).upper()
+    name = "PA" if move == board.pass_move else board.move_name(move).upper()
     return f"{board.to_string()}; {name}:{solution.score:+d};"

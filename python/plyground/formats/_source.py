@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeAlias
 
 from plyground._base.game import Game
-from plyground._core import GomokuBoard, ParseError
+from plyground._core import GomokuBoard, OthelloBoard, ParseError
 from plyground.formats import _decoding
 
 BLOCK_BYTES = 2**16
@@ -154,6 +154,14 @@ class Source:
             return GomokuBoard(size, rule or self.rule or "freestyle", connect)
         except ValueError as error:
             raise unplayable(f"Gomoku on {size}x{size} ({error})") from None
+
+
+def othello_board(size: int) -> OthelloBoard:
+    """The standard start, on a board of the size that a file states."""
+    try:
+        return OthelloBoard(size=size)
+    except ValueError:
+        raise unplayable(f"Othello on {size}x{size}") from None
 
 
 def unplayable(what: str) -> ParseError:

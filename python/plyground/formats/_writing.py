@@ -12,6 +12,7 @@ from plyground._core import Board
 from plyground._support import files
 from plyground.formats import _catalogue, _wthor
 from plyground.formats._catalogue import Format
+from plyground.othello._game import require_standard_size
 
 Games: TypeAlias = Iterable[Game[Any] | Board] | Game[Any] | Board
 
@@ -100,6 +101,8 @@ def _holding(format: Format, number: int, game: Game[Any]) -> Iterator[None]:
     try:
         if game.board.game not in format.games:
             raise ValueError(f"it holds {' and '.join(format.games)}, not {game.board.game}")
+        if game.board.game == "othello" and not format.states_size:
+            require_standard_size(game.board, "it", ", which ggf and sgf can state")
         yield
     except ValueError as error:
         advice = "" if format.name == "json" else "; json holds any game"

@@ -15,7 +15,7 @@ from plyground._core import IllegalMoveError, ParseError
 from plyground._support import files
 from plyground.formats import _decoding, _replay, _results
 from plyground.formats._results import SQUARES
-from plyground.formats._source import Entry, Source, unplayable
+from plyground.formats._source import Entry, Source
 
 #: The date made, games, names, year played, board size, whether puzzles, and theoretical depth.
 _HEADER = struct.Struct("<4sIHHBBBx")
@@ -120,7 +120,7 @@ def read(source: Source) -> Iterator[Entry]:
         raise ParseError(f"a WTHOR file starts with a header of {_HEADER.size} bytes")
     _, count, names, year, size, is_puzzle, depth = _HEADER.unpack_from(source.start)
     if size == 10:
-        raise unplayable("Othello on 10x10")
+        raise ParseError("WTHOR is read for 8x8 only, and this file is of 10x10")
     if size not in (0, 8) or is_puzzle > 1:
         raise ParseError("not a WTHOR file: its header is wrong")
     if is_puzzle or (names and not count):

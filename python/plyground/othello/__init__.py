@@ -15,7 +15,7 @@ from plyground.othello._evaluators import (
     SquareEvaluator,
     StabilityEvaluator,
 )
-from plyground.othello._game import OPENINGS, PASS, Game
+from plyground.othello._game import OPENINGS, PASS, SIZES, Game
 from plyground.othello._labels import Labels, label
 from plyground.othello._patterns import PatternEvaluator
 from plyground.othello._solver import Solution, solve
@@ -23,6 +23,7 @@ from plyground.othello._solver import Solution, solve
 __all__ = [
     "OPENINGS",
     "PASS",
+    "SIZES",
     "TEXTBOOK_SQUARES",
     "Analysis",
     "Board",

@@ -98,7 +98,7 @@ def analyze(
     """Finds the discs lost at each move of a game, or of the moves that led to a board.
 
     Args:
-        game: An Othello game or board, finished or not.
+        game: An Othello game or board of 8 by 8, finished or not.
         engine: Searches the best move and the one played, each within its limits. By default it is
             `Engine(depth=12)`, which is exact from 20 empty squares and takes a second or so.
         threads: By default, one for each core.

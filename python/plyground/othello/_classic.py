@@ -38,4 +38,4 @@ class HistoryPlayer(Agent):
         )
 
     def _player(self, board: _core.Board) -> _core.Player:
-        return _core.history_player(self.depth, self.endgame)
+        return _core.history_player(board, self.depth, self.endgame)

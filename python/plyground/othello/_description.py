@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import importlib
 from types import MappingProxyType, ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from plyground._base.agent import Agent
 from plyground._base.description import Description
@@ -16,7 +16,7 @@ from plyground.othello._analysis import review_game
 from plyground.othello._classic import HistoryPlayer, StabilityPlayer
 from plyground.othello._engine import Engine
 from plyground.othello._evaluators import FeatureEvaluator, SquareEvaluator, StabilityEvaluator
-from plyground.othello._game import OPENINGS, PASS, Game
+from plyground.othello._game import OPENINGS, STANDARD_SIZE, Game, title_of
 from plyground.othello._patterns import PatternEvaluator
 
 if TYPE_CHECKING:
@@ -34,14 +34,19 @@ class Othello(Description):
     options = (
         Option("opening", "Othello's first position", choices=OPENINGS, metavar="NAME"),
         FIRST,
+        Option("size", "Othello's board size: 4, 6, 8 or 10 (default 8)", int),
     )
     has_margin = True
 
     def pass_move(self, board: Board) -> int:
-        return PASS
+        return board.pass_move
 
     def review(self, board: Board, agent: Agent | None) -> Review | None:
-        return review_game(board, agent) if isinstance(agent, Engine | None) else None
+        suits_engine = board.size == STANDARD_SIZE if agent is None else isinstance(agent, Engine)
+        return review_game(board, cast(Engine | None, agent)) if suits_engine else None
+
+    def label(self, board: Board) -> str:
+        return title_of(board)
 
     @functools.cached_property
     def grid(self) -> Grid:

@@ -8,7 +8,7 @@ from plyground import _core
 from plyground._base.agent import check_limits, limits, settings
 from plyground._support import checks
 from plyground.agents._engines import TableEngine, table_megabytes
-from plyground.othello._game import othello_board
+from plyground.othello._game import othello_board, require_standard_size
 from plyground.othello._patterns import PatternEvaluator
 
 _DEFAULT_SECONDS = 0.1
@@ -20,7 +20,7 @@ class Engine(TableEngine):
     """A tournament Othello player. Its score is the mover's expected final margin, in discs.
 
     The first limit to be reached stops a search; with none, it takes 0.1 s. Between direct calls
-    it keeps its table, and its clock, until `reset`.
+    it keeps its table, and its clock, until `reset`. Its weights are for 8 by 8 only.
 
     Attributes:
         depth: Plies to search; a pass is not one.
@@ -59,7 +59,8 @@ class Engine(TableEngine):
         PatternEvaluator._check_for_engine(self.evaluator)
 
     def _native(self, board: _core.Board) -> _core.OthelloEngine:
-        othello_board(board)
+        advice = ": AlphaBeta and MCTS play any size, and solve takes 4x4 and 6x6"
+        require_standard_size(othello_board(board), "the engine", advice)
         patterns = (self.evaluator or PatternEvaluator())._model
         given = limits(self, (None, None if self.game_time else _DEFAULT_SECONDS, None))
         return _core.OthelloEngine(

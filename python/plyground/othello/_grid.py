@@ -1,8 +1,9 @@
 """Othello's pictures."""
 
 from plyground._base import svg
-from plyground._base.grid import Grid, cell_count, centre
+from plyground._base.grid import Grid, centre
 from plyground._core import OthelloBoard as Board
+from plyground.othello._game import SIZES
 
 
 class OthelloGrid(Grid):
@@ -10,11 +11,14 @@ class OthelloGrid(Grid):
     piece_name = "disc"
 
     def board_for(self, shape: tuple[int, ...]) -> Board | None:
-        return Board() if shape in ((8, 8), (64,), (65,)) else None
+        """Other squares are left to Gomoku, unless a value for the pass shows them to be ours."""
+        if shape in ((8, 8), (64,)):
+            return Board()
+        return next((Board(size=size) for size in SIZES if shape == (size * size + 1,)), None)
 
     def status(self, board: Board) -> str:
         said = super().status(board)
-        if board.legal_moves() == [cell_count(board)]:
+        if board.legal_moves() == [board.pass_move]:
             said = said.replace("to move", "must pass")
         return "{} ({}\u2013{})".format(said.partition(" (")[0], *board.counts())
 

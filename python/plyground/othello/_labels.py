@@ -16,7 +16,8 @@ from plyground._support.cancellation import watcher
 from plyground._support.progress import Progress
 from plyground.evaluators import Evaluator
 from plyground.othello._engine import Engine
-from plyground.othello._game import othello_board
+from plyground.othello._evaluators import SquareEvaluator
+from plyground.othello._game import SIZES, STANDARD_SIZE, othello_board
 from plyground.othello._solver import native_solver
 
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ if TYPE_CHECKING:
 
     from plyground.data import Dataset
 
-#: A position as the extension unpacks it.
-_PACKED = np.dtype([("black", "<u8"), ("white", "<u8"), ("turn", "i1")])
 _MAX_POSITIONS = 50_000_000
 #: An array is packed in chunks, between which Ctrl-C is heard.
 _CHUNK_ROWS = 1 << 14
@@ -67,6 +66,7 @@ def label(
         positions: Boards or board strings, a `Dataset`, or an array seen from the mover's side:
             observations of shape (n, 2, 8, 8), cells of shape (n, 8, 8) in which the mover is 1 and
             the opponent -1, or the mover's and then the other bitboard as `uint64` of shape (n, 2).
+            All have one size. It may be other than 8, but for bitboards and the engine.
         judge: An `Engine` to search each position within its limits, or a native evaluator to
             score it as it stands. By default each is solved, which suits endgames only.
         outcome_only: Has the solver find only win, draw or loss: 1, 0 or -1.
@@ -77,34 +77,45 @@ def label(
     """
     native: _core.OthelloSolver | _core.OthelloEngine | _core.Heuristic
     native = native_solver(outcome_only, table_mb)
-    if isinstance(judge, Engine):
-        native = judge._native(_core.OthelloBoard())
-    elif isinstance(judge, Evaluator) and is_native(judge):
+    if isinstance(judge, Evaluator) and is_native(judge):
         native = judge._heuristic
-    elif judge is not None:
+    elif not isinstance(judge, Engine | None):
         raise TypeError(
             f"judge must be an Engine or a native evaluator, not {type(judge).__name__}"
         )
     if outcome_only and judge is not None:
         raise ValueError("outcome_only is for the solver: leave out the judge")
-    threads, packed = checks.threads(threads), _packed(positions)
-    with Progress(len(packed) // _PACKED.itemsize, "positions", enabled=progress) as bar:
-        return Labels(*_core.othello_label(native, packed, threads, watcher(stop, bar)))
+    if table_mb != _core.OTHELLO_TABLE_MB and judge is not None:
+        checks.warn("table_mb is for the solver, and is not used: an Engine has its own")
+    threads, (size, packed) = checks.threads(threads), _packed(positions)
+    # With no positions to tell the size, any that suits the judge will do.
+    usual = len(judge.matrix) if isinstance(judge, SquareEvaluator) else STANDARD_SIZE
+    like = _core.OthelloBoard(size=size or usual)
+    if isinstance(judge, Engine):
+        native = judge._native(like)
+    with Progress(len(packed) // len(like._packed()), "positions", enabled=progress) as bar:
+        return Labels(*_core.othello_label(native, like, packed, threads, watcher(stop, bar)))
 
 
-def _packed(positions: Any) -> bytes:
+def _packed(positions: Any) -> tuple[int | None, bytes]:
+    """The positions' size, unless there are none to tell it, and their bytes."""
     if isinstance(positions, np.ndarray) and positions.dtype.kind in "iubf":
-        _require_shape(positions)
-        firsts = range(0, len(positions), _CHUNK_ROWS)
-        return b"".join(_packed_array(positions[at : at + _CHUNK_ROWS], at) for at in firsts)
+        size, firsts = _size_of(positions), range(0, len(positions), _CHUNK_ROWS)
+        return size, b"".join(_packed_array(positions[at : at + _CHUNK_ROWS], at) for at in firsts)
     if hasattr(positions, "arrays"):
-        othello_board(positions.start, "the dataset's board")
-        return bytes(positions.arrays(["position"])["position"].tobytes())
+        size = othello_board(positions.start, "the dataset's board").size
+        return size, bytes(positions.arrays(["position"])["position"].tobytes())
     if isinstance(positions, str | bytes) or not isinstance(positions, Iterable):
         raise TypeError(
             f"positions must be boards, an array or a dataset, not {type(positions).__name__}"
         )
-    return b"".join(_board(position, row)._packed() for row, position in enumerate(positions))
+    first, rows = None, []
+    for row, position in enumerate(positions):
+        board = _board(position, row)
+        if board.size != (first := first or board.size):
+            raise ValueError(f"position {row} has size {board.size}, but the first has {first}")
+        rows.append(board._packed())
+    return first, b"".join(rows)
 
 
 def _board(position: Any, row: int) -> _core.Board:
@@ -116,27 +127,31 @@ def _board(position: Any, row: int) -> _core.Board:
         raise _core.ParseError(f"position {row}: {error}") from None
 
 
-def _require_shape(array: NDArray[Any]) -> None:
-    shape, is_bitboards = array.shape[1:], (array.dtype.kind, array.itemsize) == ("u", 8)
-    if shape not in ((2, 8, 8), (8, 8)) and not (shape == (2,) and is_bitboards):
+def _size_of(array: NDArray[Any]) -> int:
+    sizes: dict[tuple[int, ...], int]
+    sizes = {shape: size for size in SIZES for shape in ((2, size, size), (size, size))}
+    if (array.dtype.kind, array.itemsize) == ("u", 8):
+        sizes[2,] = STANDARD_SIZE
+    if array.shape[1:] not in sizes:
         raise ValueError(
-            "expected an array of shape (n, 2, 8, 8) or (n, 8, 8), or uint64 of shape (n, 2), "
-            f"not {array.dtype} of shape {array.shape}"
+            "expected an array of shape (n, 2, size, size) or (n, size, size), or uint64 of shape "
+            f"(n, 2), not {array.dtype} of shape {array.shape}"
         )
     checks.integer("the number of positions", len(array), 0, _MAX_POSITIONS)
+    return sizes[array.shape[1:]]
 
 
 def _packed_array(array: NDArray[Any], first_row: int) -> bytes:
-    sides = array
+    """Each position as the extension unpacks it, with the mover as Black."""
     if array.ndim == 4:
         _require_values(array, (0, 1), first_row)
-        sides = _bitboards(array == 1)
+        sides = _bitboard_bytes(array == 1)
     elif array.ndim == 3:
         _require_values(array, (-1, 0, 1), first_row)
-        sides = _bitboards(np.stack([array > 0, array < 0], axis=1))
-    rows = np.empty(len(array), _PACKED)
-    rows["black"], rows["white"], rows["turn"] = sides[:, 0], sides[:, 1], 1
-    return rows.tobytes()
+        sides = _bitboard_bytes(np.stack([array > 0, array < 0], axis=1))
+    else:
+        sides = np.ascontiguousarray(array, "<u8").view(np.uint8)
+    return np.hstack([sides, np.full((len(array), 1), _core.Color.BLACK, np.uint8)]).tobytes()
 
 
 def _require_values(array: NDArray[Any], allowed: tuple[int, ...], first_row: int) -> None:
@@ -145,6 +160,6 @@ def _require_values(array: NDArray[Any], allowed: tuple[int, ...], first_row: in
         raise ValueError(f"position {row}: a cell is one of {allowed}, not {array[*place]}")
 
 
-def _bitboards(planes: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    octets = np.packbits(planes.reshape(-1, 2, 64), axis=-1, bitorder="little")
-    return np.ascontiguousarray(octets).view("<u8").reshape(-1, 2)
+def _bitboard_bytes(planes: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    octets = np.packbits(planes.reshape(len(planes), 2, -1), axis=-1, bitorder="little")
+    return octets.reshape(len(planes), -1)

@@ -9,6 +9,7 @@ import numpy as np
 from plyground import _core
 from plyground._support.progress import Progress
 from plyground.evaluators._binary import BinaryEvaluator
+from plyground.othello._game import require_standard_size
 
 if TYPE_CHECKING:
     from plyground.data import Dataset
@@ -25,7 +26,7 @@ class PatternEvaluator(BinaryEvaluator, kind="othello.patterns"):
     each side's number of moves, from the table for the phase of the game. Without `weights` it has
     the trained ones. Weights are rounded to an eighth of a disc, and held within 16 discs.
     They hold one phase after another. The margins for ProbCut are saved with them, and are kept by
-    `with_weights`.
+    `with_weights`. It is for 8 by 8 only.
     """
 
     _MAGIC = b"PLYGPATT"
@@ -47,6 +48,7 @@ class PatternEvaluator(BinaryEvaluator, kind="othello.patterns"):
         progress: bool = True,
     ) -> tuple[Self, list[tuple[float, float]]]:
         """Serves `tune.fit`. The losses are mean squared errors, in discs."""
+        require_standard_size(train.start, "this evaluator")
         examples = _examples(train, target), _examples(validation, target)
         with Progress(100, "%", enabled=progress) as bar:
             patterns, losses = self._model.fit(*examples, regularization or 0.0, seed, bar)

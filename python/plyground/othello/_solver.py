@@ -66,9 +66,10 @@ def solve(
     """Searches to the end of the game, for the exact margin and a line of perfect play.
 
     Twenty empty squares take about a tenth of a second, and each one more takes 2.5 times as long.
+    The whole game takes no time on 4 by 4, and minutes on 6 by 6.
 
     Args:
-        board: An Othello board. It is left as it was.
+        board: An Othello board of 4, 6 or 8 squares a side. It is left as it was.
         threads: How many share the search; None means one for each core. The score is the same
             with any number, but the choice among equal moves may differ.
         outcome_only: Finds only win, draw or loss, which is quicker.

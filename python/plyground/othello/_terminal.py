@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,10 +10,25 @@ import numpy as np
 from plyground._base.terminal import FIRST_ROW, RANDOM_LEVEL, Level, MenuRow, Terminal, titled
 from plyground._core import Color
 from plyground._core import OthelloBoard as Board
-from plyground.othello._game import OPENINGS
+from plyground.othello._game import OPENINGS, SIZES, STANDARD_SIZE, title_of
 
 if TYPE_CHECKING:
     from plyground._base.terminal_art import Artist
+
+#: The levels' agents on the sizes that the engine does not play.
+_FOR_OTHER_SIZES = {
+    "expert": "alphabeta:depth=20,nodes=100000",
+    "master": "alphabeta:depth=30,nodes=1000000",
+    "champion": "alphabeta:depth=40,nodes=5000000",
+}
+
+
+def _opening_name(board: Board) -> str:
+    for name in OPENINGS:
+        with contextlib.suppress(ValueError):  # Not every opening fits every size.
+            if np.array_equal(Board(name, size=board.size).cells, board.rewound().cells):
+                return name
+    return "custom"
 
 
 class OthelloTerminal(Terminal):
@@ -34,13 +50,19 @@ class OthelloTerminal(Terminal):
             "champion", "engine:depth=14,table_mb=64", "the engine, perfect from 22 empty squares"
         ),
     )
-    menu_rows = (FIRST_ROW, MenuRow("opening", "Opening", titled(OPENINGS)))
+    menu_rows = (
+        FIRST_ROW,
+        MenuRow("opening", "Opening", titled(OPENINGS)),
+        MenuRow("size", "Size", {size: f"{size} x {size}" for size in SIZES}, STANDARD_SIZE),
+    )
     shows_legal_moves = True
 
+    def agent(self, level: Level, board: Board) -> str:
+        is_standard = board.size == STANDARD_SIZE
+        return level.agent if is_standard else _FOR_OTHER_SIZES.get(level.name, level.agent)
+
     def variant(self, board: Board) -> str:
-        start = board.rewound().cells
-        named = (name for name in OPENINGS if np.array_equal(Board(name).cells, start))
-        return f"Othello, {next(named, 'custom')} opening"
+        return f"{title_of(board)}, {_opening_name(board)} opening"
 
     def count(self, board: Board, side: Color) -> int:
         return board.counts()[side == Color.WHITE]

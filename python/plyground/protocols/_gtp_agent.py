@@ -10,6 +10,7 @@ from plyground import othello
 from plyground._core import Color
 from plyground._support.processes import ProcessError
 from plyground._support.text import shortened
+from plyground.othello._game import STANDARD_SIZE
 from plyground.protocols import _othello
 from plyground.protocols._outside import Command, Conversation, OutsideAgent, checked_time
 
@@ -46,14 +47,23 @@ class _Gtp(Conversation):
         except _Refused:
             return None
 
+    def _set_size(self, size: int) -> None:
+        try:
+            self._order(f"boardsize {size}")
+        except _Refused as refusal:
+            if size == STANDARD_SIZE:
+                raise
+            # Not a forfeit, which would hand every game of a match to the opponent.
+            raise ValueError(f"the engine does not play on {size}x{size}: it {refusal}") from None
+
     def _set_up(self, start: othello.Board) -> None:
         """GTP has no command for a position, but GRhino and Edax each have a way."""
-        if self._known is None:
-            self._order("boardsize 8")
+        if self._known is None or self._known.size != start.size:
+            self._set_size(start.size)
         if self._time is not None:
             self._order(f"time_settings 0 {self._time} 1")
         self._order("clear_board")
-        if start == othello.Board() and not self._has_loaded:
+        if start == othello.Board(size=start.size) and not self._has_loaded:
             return
         cells = start.to_string().split()[0]
         if self._try(f"{_othello.SET_UP} {cells} {start.turn.name.lower()}") is not None:
@@ -81,7 +91,7 @@ class _Gtp(Conversation):
         for ply in plies:
             color = Color(shown.turn * (-1) ** (shown.ply - ply)).name.lower()
             # Some engines wait to be told of a pass. Others have made it, and refuse it.
-            tell = self._try if moves[ply] == othello.PASS else self._order
+            tell = self._try if moves[ply] == board.pass_move else self._order
             tell(f"play {color} {shown.move_name(moves[ply])}")
         color = shown.turn.name.lower()
         if self._time is not None:
@@ -94,10 +104,11 @@ class _Gtp(Conversation):
 
 def _from_standard_start(board: othello.Board) -> tuple[othello.Board, int]:
     """The same game from the standard start, if a mirror or a change of colours makes it so."""
-    start = board.rewound()
+    start, standard = board.rewound(), othello.Board(size=board.size)
     for symmetry in (0, _MIRROR):
-        if (start.transformed(symmetry).cells * start.turn == othello.Board().cells).all():
-            return othello.Board.from_moves(board.transformed(symmetry).moves), symmetry
+        if (start.transformed(symmetry).cells * start.turn == standard.cells).all():
+            standard.push_moves(board.transformed(symmetry).moves)
+            return standard, symmetry
     return board, 0
 
 
@@ -105,7 +116,8 @@ class GtpAgent(OutsideAgent):
     """An outside Othello engine that speaks GTP, such as `gtp-rhino`, as an agent.
 
     It starts a process for each thread that calls it, and ends them on `close` or after `with`.
-    An engine that crashes, hangs, resigns or plays illegally raises `Forfeit`.
+    An engine that crashes, hangs, resigns or plays illegally raises `Forfeit`. One that refuses
+    the size of the board raises `ValueError`.
 
     Args:
         command: The program and its arguments, as a list or as text. No shell reads it.

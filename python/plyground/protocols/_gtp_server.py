@@ -8,9 +8,11 @@ from collections.abc import Callable
 from typing import IO
 
 from plyground import othello
+from plyground._base.agent import is_built_in
 from plyground._core import Color, __version__
 from plyground._support.text import shortened
-from plyground.agents import AgentLike
+from plyground.agents import AgentLike, AlphaBeta
+from plyground.othello._game import STANDARD_SIZE
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server
 from plyground.protocols._thinking import Limits, time_limits
@@ -18,6 +20,7 @@ from plyground.protocols._thinking import Limits, time_limits
 _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}
 _SYNTAX_ERROR, _ILLEGAL_MOVE = "syntax error", "illegal move"
+_UNACCEPTABLE_SIZE = "unacceptable size"
 #: The clock is shared as if there were this many more moves to make.
 _SPARE_MOVES = 2
 
@@ -61,13 +64,24 @@ def _number(word: str, minimum: float = 0) -> float:
     return float(word)
 
 
-class GtpServer(Server):
-    _EXAMPLE = othello.Board()
+def _plays(agent: AgentLike | None, size: int) -> bool:
+    """False for a built-in agent that refuses the size. Others are taken to play any."""
+    try:
+        if is_built_in(agent):
+            agent._player(othello.Board(size=size))
+    except ValueError:
+        return False
+    return True
 
+
+class GtpServer(Server):
     def __init__(self, agent: AgentLike | None, commands: IO[bytes], replies: IO[bytes]) -> None:
+        sizes = (size for size in (STANDARD_SIZE, *othello.SIZES) if _plays(agent, size))
+        self._EXAMPLE = othello.Board(size=next(sizes, STANDARD_SIZE))
         super().__init__(agent, commands, replies)
+        self._board: othello.Board = self._EXAMPLE
         self._timing = _Clock()
-        self._new_game(othello.Board())
+        self._clear_board()
         #: Each command, with the least and the most arguments that it takes.
         self._handlers: dict[str, tuple[Callable[..., object], int, int]] = {
             "protocol_version": (lambda: 2, 0, 0),
@@ -77,7 +91,7 @@ class GtpServer(Server):
             "list_commands": (lambda: "\n".join(self._handlers), 0, 0),
             "quit": (lambda: None, 0, 0),
             "boardsize": (self._boardsize, 1, 1),
-            "clear_board": (lambda: self._new_game(othello.Board()), 0, 0),
+            "clear_board": (self._clear_board, 0, 0),
             "komi": (self._komi, 1, 1),
             "play": (self._play, 2, 2),
             "genmove": (self._genmove, 1, 1),
@@ -116,18 +130,29 @@ class GtpServer(Server):
         return command.lower() != "quit"
 
     def _new_game(self, board: othello.Board) -> None:
+        if board.size != self._board.size:
+            self._change_size(board.size)
         self._board = board
         #: The ply before each move that `undo` can take back.
         self._undo_plies = list(range(board.ply))
         self._reset_clocks()
 
+    def _change_size(self, size: int) -> None:
+        if self._is_default:
+            self._use(self._default_agent() if size == STANDARD_SIZE else AlphaBeta())
+        elif not _plays(self._agent, size):
+            raise ValueError(_UNACCEPTABLE_SIZE)
+
+    def _clear_board(self) -> None:
+        self._new_game(othello.Board(size=self._board.size))
+
     def _reset_clocks(self) -> None:
         self._clocks = {color: dataclasses.replace(self._timing) for color in Color}
 
     def _boardsize(self, size: str) -> None:
-        if _number(size) != 8:
-            raise ValueError("unacceptable size")
-        self._new_game(othello.Board())
+        if _number(size) not in othello.SIZES:
+            raise ValueError(_UNACCEPTABLE_SIZE)
+        self._new_game(othello.Board(size=int(_number(size))))
 
     def _komi(self, komi: str) -> None:
         _number(komi, -math.inf)
@@ -153,9 +178,9 @@ class GtpServer(Server):
         """A copy of the board with that colour to move. Managers may leave out forced passes."""
         board = self._board.copy()
         if board.turn != color and not board.is_over():
-            if not board.is_legal(othello.PASS):
+            if not board.is_legal(board.pass_move):
                 raise ValueError(f"{_ILLEGAL_MOVE}: {board.turn.name.lower()} is to move")
-            board.push(othello.PASS)
+            board.push(board.pass_move)
         return board
 
     def _play(self, color: str, vertex: str) -> None:
@@ -166,7 +191,7 @@ class GtpServer(Server):
         board = self._board_for(_color(color))
         if board.is_legal(move):
             board.push(move)
-        elif not (board.is_over() and move == othello.PASS):
+        elif not (board.is_over() and move == board.pass_move):
             raise ValueError(_ILLEGAL_MOVE)
         self._undo_plies.append(self._board.ply)
         self._board = board
@@ -175,7 +200,7 @@ class GtpServer(Server):
         board = self._board_for(_color(color))
         if board.is_over():
             return "pass"
-        moves_left = (64 - sum(board.counts())) // 2 + _SPARE_MOVES
+        moves_left = (board.size**2 - sum(board.counts())) // 2 + _SPARE_MOVES
         limits = self._clocks[board.turn].limits(moves_left)
         return board.move_name(self._move_in_time(board, limits))
 
@@ -212,6 +237,7 @@ class GtpServer(Server):
 def serve_gtp(agent: AgentLike | None = None) -> None:
     """Plays Othello over GTP on standard input and output, until `quit` or the end of input.
 
-    `agent` is any agent; by default `othello.Engine`. What it prints goes to standard error.
+    `agent` is any agent; by default `othello.Engine`, or `AlphaBeta` on other sizes than 8 by 8.
+    What it prints goes to standard error.
     """
     GtpServer.serve_stdio(agent)

@@ -3,8 +3,9 @@
 import os
 import re
 
-from plyground import othello
+from plyground import _core, othello
 from plyground._support import checks
+from plyground.othello._game import require_standard_size
 from plyground.protocols import _othello
 from plyground.protocols._outside import Command, Conversation, OutsideAgent
 
@@ -28,7 +29,7 @@ class NBoardAgent(OutsideAgent):
     """An outside Othello engine that speaks NBoard's protocol, such as Edax, as an agent.
 
     It starts a process for each thread that calls it, and ends them on `close` or after `with`.
-    An engine that crashes, hangs or plays illegally raises `Forfeit`.
+    An engine that crashes, hangs or plays illegally raises `Forfeit`. It plays on 8 by 8 only.
 
     Args:
         command: The program and its arguments, as a list or as text. No shell reads it.
@@ -52,3 +53,6 @@ class NBoardAgent(OutsideAgent):
     ) -> None:
         self.depth = checks.integer("depth", depth, 1, _othello.MAX_DEPTH)
         super().__init__(command, None, timeout, cwd, name)
+
+    def _check_rules(self, board: _core.Board) -> None:
+        require_standard_size(board, "NBoard's protocol", ": GTP can state a size")

@@ -11,6 +11,7 @@ from plyground import othello
 from plyground._base.game import choose_move
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
+from plyground.othello._game import require_standard_size
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server, first_word
 from plyground.protocols._thinking import Limits, limited
@@ -71,7 +72,9 @@ class NBoardServer(Server):
         self._limits = Limits(depth=_count(text))
 
     def _set_game(self, text: str) -> None:
-        self._board = _othello.from_ggf(text)
+        board = _othello.from_ggf(text)
+        require_standard_size(board, "NBoard's protocol")
+        self._board = board
 
     def _move(self, text: str) -> None:
         self._board.push(first_word(text.replace("/", " "))[0])

@@ -127,12 +127,16 @@ class OutsideAgent:
         """The engine's move. Raises `Forfeit` if it crashes, hangs, resigns or plays illegally."""
         return self._choose(board, None)
 
+    def _check_rules(self, board: _core.Board) -> None:
+        """Refuses a board that the protocol cannot describe."""
+
     def _choose(self, board: _core.Board, stop: threading.Event | None) -> int:
         board = board_checks.unfinished_board(board)
         if board.game != self._GAME:
             raise TypeError(f"{type(self).__name__} plays {self._GAME}, not {board.game}")
-        if board.game == "othello" and board.is_legal(othello.PASS):
-            return othello.PASS
+        self._check_rules(board)
+        if isinstance(board, othello.Board) and board.is_legal(board.pass_move):
+            return board.pass_move
         try:
             with self._pool.borrowed(lambda: self._CONVERSATION(self)) as conversation:
                 return conversation.move(board, stop)

@@ -11,7 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import IO, ClassVar, TypeVar
+from typing import IO, TypeVar
 
 from plyground import _core
 from plyground._base.agent import calls_python, is_built_in
@@ -46,23 +46,26 @@ class Server:
     """One conversation with a manager."""
 
     #: A position of the server's game.
-    _EXAMPLE: ClassVar[_core.Board]
+    _EXAMPLE: _core.Board
 
     def __init__(self, agent: AgentLike | None, commands: IO[bytes], replies: IO[bytes]) -> None:
         if agent is not None:
             checks.function("an agent", agent)
-        self._agent = self._default_agent() if agent is None else agent
+        self._use(self._default_agent() if agent is None else agent)
         if is_built_in(self._agent):
             # An agent for another game is refused now, and its weights load before the clock runs.
             self._agent._player(self._EXAMPLE)
         self._is_default = agent is None
         self._name = "plyground" if agent is None else shortened(agent_name(agent))
-        self._last_limited: tuple[Limits, AgentLike] = (Limits(), self._agent)
         self._commands, self._replies = commands, replies
         #: Commands read ahead; None ends them.
         self._waiting: collections.deque[str | None] = collections.deque()
         self._changed = threading.Condition()
         self._thinker = Thinker()
+
+    def _use(self, agent: AgentLike) -> None:
+        self._agent = agent
+        self._last_limited: tuple[Limits, AgentLike] = (Limits(), agent)
 
     def _default_agent(self) -> AgentLike:
         raise NotImplementedError

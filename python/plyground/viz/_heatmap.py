@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core
 from plyground._base import board_checks, registry, svg
+from plyground._base.evaluator import Evaluator
 from plyground._base.grid import CELL, MARGIN, cell_count, centre, contents, grid_of, square
 from plyground._base.registry import describe
 from plyground._support import checks
@@ -167,7 +168,10 @@ def heatmap(
         array = _by_action(values, board)
     else:
         array = _numeric(values.matrix if isinstance(values, _HasMatrix) else values)
-    shown = _empty_board(array) if board is None else board
+    if board is None and isinstance(values, Evaluator):
+        shown = registry.named(values.game).new_board(size=len(array))
+    else:
+        shown = _empty_board(array) if board is None else board
     if board is not None and not isinstance(values, Mapping | _HasMatrix):
         if array.shape == (board.num_actions,):
             array[(array == 0) & ~board.legal_mask()] = np.nan

@@ -46,6 +46,11 @@ pub trait Exposed: Game + Listed {
         Self::NAME
     }
 
+    /// The number of columns, if the game has a grid.
+    fn board_size(&self) -> Option<usize> {
+        None
+    }
+
     fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>>;
 
     /// The number of a move as a user gave it. It may be illegal, or out of range.
@@ -68,6 +73,10 @@ pub trait Exposed: Game + Listed {
 }
 
 impl<P: BuiltIn> Exposed for P {
+    fn board_size(&self) -> Option<usize> {
+        Some(self.size())
+    }
+
     fn to_python(py: Python<'_>, board: Board<Self>) -> PyResult<Bound<'_, PyAny>> {
         Self::instance(py, board)
     }
@@ -139,6 +148,7 @@ macro_rules! list_games {
 
 list_games! { $
     Othello: games::othello::Position,
+    OthelloVariant: games::othello::VariantPosition,
     Gomoku: games::gomoku::Position,
     Lines: games::lines::Position,
 }

@@ -1,10 +1,14 @@
 //! Othello: rules, kernels, evaluators and players.
 
+pub mod bitboard;
 mod classic;
+mod encoding;
 pub mod engine;
 mod evaluators;
-pub mod features;
+mod features;
+pub mod geometry;
 pub mod kernels;
+pub mod layout;
 mod perft;
 mod position;
 mod setup;
@@ -14,5 +18,5 @@ pub mod train;
 pub use classic::{HistoryPlayer, textbook_squares};
 pub use evaluators::{Squares, Stability, Strategy};
 pub use perft::perft;
-pub use position::{CORNERS, PASS, Position, X_SQUARES, final_margin};
-pub use setup::OPENINGS;
+pub use position::{GenericPosition, PASS, Position, VariantPosition};
+pub use setup::{AnyPosition, OPENINGS};

@@ -1,8 +1,11 @@
 //! Counting the leaves of the game tree, to check and time the kernels.
 
-use super::Position;
-use super::kernels::{self, portable};
-use crate::support::bits::Bits;
+use num_traits::PrimInt;
+
+use super::GenericPosition;
+use super::bitboard::Bitboard;
+use super::geometry::Geometry;
+use super::kernels::portable;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::simd::{AnyCpu, Cpu};
@@ -13,12 +16,18 @@ const UNWATCHED_DEPTH: u32 = 4;
 const BATCH: usize = 256;
 
 /// The leaves `depth` plies below. A pass uses a ply, and a finished game is one leaf.
-pub fn perft(cpu: AnyCpu, position: &Position, depth: u32, poll: Poll) -> Result<u64> {
+pub fn perft<G: Geometry>(
+    cpu: AnyCpu,
+    position: &GenericPosition<G>,
+    depth: u32,
+    poll: Poll,
+) -> Result<u64> {
     if depth == 0 {
         return Ok(1);
     }
     let (own, other) = position.sides();
-    let mut count = Count { leaves: 0, own: [0; BATCH], other: [0; BATCH], waiting: 0, poll };
+    let (geometry, batch) = (position.geometry(), [G::Bits::EMPTY; BATCH]);
+    let mut count = Count { geometry, leaves: 0, own: batch, other: batch, waiting: 0, poll };
     with_cpu!(cpu, |cpu| {
         count.descend(cpu, own, other, depth)?;
         count.flush();
@@ -27,45 +36,47 @@ pub fn perft(cpu: AnyCpu, position: &Position, depth: u32, poll: Poll) -> Result
 }
 
 /// Bulk counting: positions one ply from the leaves wait here, to be counted a vector at a time.
-struct Count<'a> {
+struct Count<'a, G: Geometry> {
+    geometry: G,
     leaves: u64,
-    own: [u64; BATCH],
-    other: [u64; BATCH],
+    own: [G::Bits; BATCH],
+    other: [G::Bits; BATCH],
     waiting: usize,
     poll: Poll<'a>,
 }
 
-impl Count<'_> {
-    fn descend<C: Cpu>(&mut self, cpu: C, own: u64, other: u64, depth: u32) -> Result<()> {
+impl<G: Geometry> Count<'_, G> {
+    fn descend<C: Cpu>(&mut self, cpu: C, own: G::Bits, other: G::Bits, depth: u32) -> Result<()> {
         inside!(cpu, self.expand(cpu, own, other, depth))
     }
 
     #[inline(always)]
-    fn expand<C: Cpu>(&mut self, cpu: C, own: u64, other: u64, depth: u32) -> Result<()> {
+    fn expand<C: Cpu>(&mut self, cpu: C, own: G::Bits, other: G::Bits, depth: u32) -> Result<()> {
         if depth > UNWATCHED_DEPTH {
             (self.poll)()?;
         }
-        let moves = kernels::moves(cpu, own, other);
+        let moves = self.geometry.moves(cpu, own, other);
         if depth == 1 {
             self.leaves += u64::from(moves.count_ones().max(1));
-        } else if moves == 0 && kernels::moves(cpu, other, own) == 0 {
+        } else if moves == G::Bits::EMPTY && self.geometry.moves(cpu, other, own) == G::Bits::EMPTY
+        {
             self.leaves += 1;
-        } else if moves == 0 {
+        } else if moves == G::Bits::EMPTY {
             self.descend(cpu, other, own, depth - 1)?;
         } else if depth == 2 {
-            if self.waiting + 64 > BATCH {
+            if self.waiting + self.geometry.num_squares() > BATCH {
                 self.flush();
             }
             let mut waiting = self.waiting;
-            for square in Bits(moves) {
+            for square in moves.squares() {
                 (self.own[waiting % BATCH], self.other[waiting % BATCH]) =
-                    kernels::play(cpu, own, other, square);
+                    self.geometry.play(cpu, own, other, square);
                 waiting += 1;
             }
             self.waiting = waiting;
         } else {
-            for square in Bits(moves) {
-                let (own, other) = kernels::play(cpu, own, other, square);
+            for square in moves.squares() {
+                let (own, other) = self.geometry.play(cpu, own, other, square);
                 self.descend(cpu, own, other, depth - 1)?;
             }
         }
@@ -76,9 +87,9 @@ impl Count<'_> {
     fn flush(&mut self) {
         let mut leaves = 0;
         for index in 0..self.waiting.min(BATCH) {
+            let moves = portable::moves(self.geometry.masks(), self.own[index], self.other[index]);
             // With no move there is still one leaf: the pass, or the finished game.
-            leaves +=
-                u64::from(portable::moves(self.own[index], self.other[index]).count_ones()).max(1);
+            leaves += u64::from(moves.count_ones()).max(1);
         }
         self.leaves += leaves;
         self.waiting = 0;

@@ -1,4 +1,4 @@
-//! The eight symmetries of a bitboard.
+//! The eight symmetries of an 8×8 bitboard.
 
 use crate::game::symmetry::Symmetry;
 
@@ -33,12 +33,12 @@ pub fn transformed(bits: u64, symmetry: Symmetry) -> u64 {
     }
 }
 
-/// A value for every square, from those of the upper left quarter.
-pub const fn unfolded<T: Copy>(quarter: [[T; 4]; 4]) -> [T; 64] {
+/// A value for every square, from those of the upper left quadrant.
+pub const fn from_quadrant<T: Copy>(quadrant: [[T; 4]; 4]) -> [T; 64] {
     const FOLDED: [usize; 8] = [0, 1, 2, 3, 3, 2, 1, 0];
-    let (mut squares, mut at) = ([quarter[0][0]; 64], 0);
+    let (mut squares, mut at) = ([quadrant[0][0]; 64], 0);
     while at < 64 {
-        squares[at] = quarter[FOLDED[at / 8]][FOLDED[at % 8]];
+        squares[at] = quadrant[FOLDED[at / 8]][FOLDED[at % 8]];
         at += 1;
     }
     squares

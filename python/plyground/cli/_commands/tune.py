@@ -7,6 +7,7 @@ from typing import Any
 
 from plyground._base import registry
 from plyground._base.description import Description
+from plyground._core import Board
 from plyground._support import files
 from plyground.cli import _options
 from plyground.protocols._specs import parse_evaluator
@@ -60,7 +61,7 @@ def _given(arguments: argparse.Namespace, names: tuple[str, ...]) -> dict[str, A
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
-def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
+def _start(arguments: argparse.Namespace, board: Board) -> tuple[Any, list[float] | None]:
     """The evaluator, and the first weights if it is a function."""
     from plyground.evaluators import Evaluator
     from plyground.tune._target import untuned
@@ -69,7 +70,10 @@ def _start(arguments: argparse.Namespace) -> tuple[Any, list[float] | None]:
     text = next(iter(names)) if arguments.start is None else arguments.start
     if text not in names and ":" not in text and not os.path.exists(text):
         raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")
-    start = untuned(f"{arguments.game}.{text}") if text in names else parse_evaluator(text)
+    if text in names:
+        start: Any = untuned(f"{arguments.game}.{text}")._carried_to(board)
+    else:
+        start = parse_evaluator(text)
     if not isinstance(start, Evaluator):
         if weights is None or arguments.out is not None:
             raise ValueError("a function needs --weights, and has no file for --out: use --json")
@@ -115,14 +119,16 @@ def run(arguments: argparse.Namespace) -> None:
         needs = "does not apply with" if is_fit else "needs"
         raise ValueError(f"--{name.replace('_', '-')} {needs} --data")
     _check_outputs(arguments)
-    start, weights = _start(arguments)
+    data = Dataset.open(arguments.data) if is_fit else None
+    board = _options.board(arguments) if data is None else data.start
+    start, weights = _start(arguments, board)
     options = _given(
         arguments, ("depth", "seed", "test_games", "max_turns", "threads", *_BY_PLAY, *_BY_FIT)
     )
     result = (
-        tune.fit(start, Dataset.open(arguments.data), **options)
-        if is_fit
-        else tune.by_play(start, _options.board(arguments), weights=weights, **options)
+        tune.fit(start, data, **options)
+        if data is not None
+        else tune.by_play(start, board, weights=weights, **options)
     )
     try:
         if arguments.out is not None:

@@ -6,15 +6,17 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use super::each_size;
 use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
 use crate::bindings::board::PyBoard;
 use crate::bindings::evaluators::PyHeuristic;
+use crate::bindings::games::Exposed;
 use crate::bindings::games::Listed;
 use crate::bindings::report::PyScoredMove;
 use crate::bindings::watch::{self, Watch};
 use crate::game::{Encoding, Move};
 use crate::games::othello::Position;
-use crate::games::othello::engine::labels::{self, Labeler};
+use crate::games::othello::engine::labels::{self, Label};
 use crate::games::othello::engine::{
     DEFAULT_TABLE_BYTES, Engine, PatternEvaluator, ScoredMove, Settings, Solver,
 };
@@ -23,8 +25,6 @@ use crate::require;
 use crate::support::error::{Error, Result};
 use crate::support::poll::{Poll, UNINTERRUPTED};
 use crate::support::random::Rng;
-
-const PACKED_BYTES: usize = 17;
 
 /// Scores, moves (-1 for none), whether each is exact, and nodes.
 type PyLabels<'py> = (
@@ -38,13 +38,13 @@ fn to_tuple(ScoredMove { score, line, depth, exact }: ScoredMove) -> PyScoredMov
     (score, line, depth, exact)
 }
 
-fn unpacked(packed: &[u8], poll: Poll) -> Result<Vec<Position>> {
-    let start = Position::default();
+/// Positions of the same size as `start`.
+fn unpacked<P: Encoding>(start: &P, packed: &[u8], poll: Poll) -> Result<Vec<P>> {
     let unpack = |(row, bytes)| {
         poll()?;
         start.unpacked(bytes).map_err(|cause| Error::Value(format!("position {row}: {cause}")))
     };
-    packed.chunks(PACKED_BYTES).enumerate().map(unpack).collect()
+    packed.chunks(start.packed()?.len()).enumerate().map(unpack).collect()
 }
 
 #[pyclass(frozen, name = "OthelloPatterns", module = "plyground._core")]
@@ -80,7 +80,7 @@ impl Patterns {
     }
 
     fn heuristic(&self) -> PyHeuristic {
-        PyHeuristic::shared(self.0.clone(), Vec::new())
+        PyHeuristic::shared(self.0.clone(), Vec::new()).only_for_size(8)
     }
 
     fn fit(
@@ -126,8 +126,11 @@ impl Examples {
         scores: PyReadonlyArray1<f32>,
         games: PyReadonlyArray1<i64>,
     ) -> PyResult<()> {
-        let (positions, scores, games) =
-            (unpacked(packed, UNINTERRUPTED)?, scores.as_slice()?, games.as_slice()?);
+        let (positions, scores, games) = (
+            unpacked(&Position::default(), packed, UNINTERRUPTED)?,
+            scores.as_slice()?,
+            games.as_slice()?,
+        );
         require!(
             [scores.len(), games.len()] == [positions.len(); 2],
             "the columns differ in length"
@@ -212,32 +215,59 @@ impl SolverSettings {
         threads: usize,
         watch: Watch,
     ) -> PyResult<(i32, Vec<Move>, u64)> {
-        let position = *Position::copied(board)?.position();
-        let found = watch::detached(board.py(), watch.as_ref(), |poll| {
-            Solver { threads, ..self.0 }.solve(&PatternEvaluator::trained(), &position, poll)
+        let (solver, evaluator) = (Solver { threads, ..self.0 }, PatternEvaluator::trained());
+        let found = each_size!(super::position(board)?, |position| {
+            watch::detached(board.py(), watch.as_ref(), |poll| {
+                solver.solve(&evaluator, &position, poll)
+            })
         })?;
         Ok((found.score, found.line, found.nodes))
     }
 }
 
+/// Labels packed positions of the same size as `like`, on many threads.
+fn labelled<P: Exposed>(
+    py: Python,
+    (like, packed): (&P, &[u8]),
+    threads: usize,
+    watch: Watch,
+    label: impl Fn(&P, Poll) -> Result<Label> + Sync,
+) -> PyResult<Vec<Label>> {
+    watch::in_parallel(py, threads, watch.as_ref(), |workers| {
+        let positions = unpacked(like, packed, &|| (workers.watch)(0))?;
+        workers.map(positions.len(), |index, poll| label(&positions[index], poll))
+    })
+}
+
 #[pyfunction]
 fn othello_label<'py>(
     labeler: &Bound<'py, PyAny>,
+    like: &Bound<'py, PyBoard>,
     packed: &[u8],
     threads: usize,
     watch: Watch,
 ) -> PyResult<PyLabels<'py>> {
     let py = labeler.py();
-    let labeler = if let Ok(solver) = labeler.cast::<SolverSettings>() {
-        Labeler::Solver(Solver { whole_line: false, ..solver.get().0 }, PatternEvaluator::trained())
-    } else if let Ok(engine) = labeler.cast::<EngineSettings>() {
-        Labeler::Engine(engine.get().0.clone())
+    let found = if let Ok(engine) = labeler.cast::<EngineSettings>() {
+        let (settings, like) = (&engine.get().0, *Position::copied(like)?.position());
+        labelled(py, (&like, packed), threads, watch, |at, poll| {
+            Label::searched(settings, at, poll)
+        })
+    } else if let Ok(solver) = labeler.cast::<SolverSettings>() {
+        let solver = solver.get().0;
+        each_size!(super::position(like)?, |like| {
+            labelled(py, (&like, packed), threads, watch, |at, poll| {
+                Label::solved(solver, at, poll)
+            })
+        })
     } else {
-        Labeler::Evaluator(labeler.cast::<PyHeuristic>()?.get().get()?.clone())
-    };
-    let found = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-        labels::label(&labeler, &unpacked(packed, &|| (workers.watch)(0))?, workers)
-    })?;
+        each_size!(super::position(like)?, |like| {
+            let evaluator = &**labeler.cast::<PyHeuristic>()?.get().get(&like)?;
+            labelled(py, (&like, packed), threads, watch, |at, _| {
+                Ok(Label::evaluated(evaluator, at))
+            })
+        })
+    }?;
     Ok((
         PyArray1::from_iter(py, found.iter().map(|label| label.score)),
         PyArray1::from_iter(py, found.iter().map(|label| label.action.map_or(-1, i64::from))),

@@ -12,6 +12,7 @@ use super::endgame::Selectivity;
 use super::node::Node;
 use super::searcher::{Abort, Abortable, Searcher};
 use super::table::{Key, NO_SQUARE};
+use crate::games::othello::layout::Layout;
 use crate::support::poll::{Poll, UNINTERRUPTED};
 use crate::support::simd::Cpu;
 
@@ -49,12 +50,12 @@ impl Abdada {
     }
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// As `solve_moves`, on this thread and `threads - 1` others. Only this one polls.
     pub fn solve_moves_in_parallel(
         &mut self,
         threads: usize,
-        node: &Node,
+        node: &Node<L>,
         alpha: i32,
         selectivity: Selectivity,
         hash_move: u8,

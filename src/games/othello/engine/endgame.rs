@@ -10,6 +10,7 @@ use super::searcher::{Abort, Abortable, Searcher, SharedNode};
 use super::shallow::{MAX_SHALLOW_EMPTIES, stability_cutoff, weighted_mobility};
 use super::table::{Draft, Entry, Key, NO_SQUARE};
 use crate::games::othello::kernels;
+use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
@@ -63,11 +64,11 @@ fn probcut_depth(empties: u32) -> u32 {
     2 * (empties.saturating_sub(8) / 4) + empties % 2
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
-    fn solve(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
         match node.empties() {
-            ..=MAX_SHALLOW_EMPTIES => {
+            0..=MAX_SHALLOW_EMPTIES => {
                 Ok(self.solve_shallow(node.own, node.other, node.moves, alpha))
             }
             MIN_SHARED_EMPTIES.. if self.abdada.is_some() => {
@@ -78,7 +79,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// Gives up on the node as soon as another thread has solved it.
-    fn solve_shared(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve_shared(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
         let (key, draft) = (Key::new(node.own, node.other), selectivity.draft());
         loop {
             self.path.push(SharedNode { key, draft, alpha: alpha * DISC });
@@ -92,7 +93,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    fn solve_deep(&mut self, node: &Node, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve_deep(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
@@ -102,7 +103,7 @@ impl<C: Cpu> Searcher<'_, C> {
                 };
             }
             let empties = node.empties();
-            if let Some(bound) = stability_cutoff(node.own, node.other, alpha, empties) {
+            if let Some(bound) = stability_cutoff::<L>(node.own, node.other, alpha, empties) {
                 return Ok(bound);
             }
             let selectivity =
@@ -138,7 +139,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn enhanced_transposition_cutoff(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         alpha: i32,
         draft: Draft,
     ) -> Option<(i32, u8)> {
@@ -148,7 +149,7 @@ impl<C: Cpu> Searcher<'_, C> {
         // All the buckets are asked for first, so that the waits for memory overlap.
         let mut keys = [Key { index: 0, check: 0 }; 16];
         for (key, square) in keys.iter_mut().zip(Bits(node.moves)) {
-            let (next, waiting) = kernels::play(self.cpu, node.own, node.other, square);
+            let (next, waiting) = kernels::play::<L>(self.cpu, node.own, node.other, square);
             *key = Key::new(next, waiting);
             self.table.prefetch(*key);
         }
@@ -165,7 +166,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// A bound on the best move's margin, and its square if that is above `alpha`.
     pub fn solve_moves(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         alpha: i32,
         selectivity: Selectivity,
         hash_move: u8,
@@ -210,7 +211,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn order_by_cost(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         squares: u64,
         alpha: i32,
         list: &mut MoveList,
@@ -237,7 +238,7 @@ impl<C: Cpu> Searcher<'_, C> {
             let estimate = -self.search(&child, ordering_depth, -ceiling, -floor)?;
             let surplus = (estimate - threshold - SAFE_LEAD).max(0);
             let cost =
-                empties as i32 * PROOF_COST[weighted_mobility(child.moves) as usize % 64] / 64;
+                empties as i32 * PROOF_COST[weighted_mobility::<L>(child.moves) as usize % 64] / 64;
             list.push(square, estimate - 3 * surplus / 4 - cost);
         }
         Ok(())

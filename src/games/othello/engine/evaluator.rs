@@ -5,13 +5,14 @@ use std::sync::{Arc, LazyLock};
 use super::node::{DISC, MAX_MARGIN, Node};
 use super::patterns::{CLASSES, Lanes, PATTERNS, STARTS};
 use super::probcut::{ERROR_TERMS, ErrorModel};
+use crate::games::othello::layout::Layout;
 use crate::games::othello::{Position, kernels};
-use crate::search::Heuristic;
+use crate::search::{Heuristic, check_weights};
 use crate::support::error::{Error, Result};
 use crate::support::header::Header;
 use crate::support::memory::Pages;
 use crate::support::simd::Cpu;
-use crate::{require, with_cpu};
+use crate::with_cpu;
 
 /// A stage is this many empty squares long. Each has a phase for even counts and one for odd.
 const STAGE_EMPTIES: u32 = 6;
@@ -28,9 +29,6 @@ const TABLE_LEN: usize = STARTS[PATTERNS] + 3 * COUNTS;
 pub const TERMS: usize = PATTERNS + COUNT_STARTS.len();
 /// A table seen with this length holds any 16-bit index, so looking one up needs no check.
 const TABLE_VIEW: usize = STARTS[PATTERNS] + (1 << 16);
-
-/// Estimates stay short of a wipe-out, so that a real one is preferred.
-const MAX_ESTIMATE: i32 = (MAX_MARGIN - 1) * DISC;
 
 const HEADER: Header =
     Header { magic: b"PLYGPATT", version: 1, contents: "Othello pattern weights" };
@@ -126,9 +124,7 @@ impl PatternEvaluator {
 
     /// A copy with other weights, each rounded to an eighth of a disc and held within 16 discs.
     pub fn with_weights(&self, weights: &[f64]) -> Result<Self> {
-        let count = PHASES * weights_per_phase();
-        require!(weights.len() == count, "expected {count} weights, not {}", weights.len());
-        require!(weights.iter().all(|weight| weight.is_finite()), "weights must be finite");
+        check_weights(weights, PHASES * weights_per_phase())?;
         let rounded = |weight: &f64| (weight * f64::from(DISC)).round() as i8 as u8;
         Ok(Self::from_parts(&weights.iter().map(rounded).collect::<Vec<_>>(), self.errors))
     }
@@ -159,24 +155,24 @@ impl PatternEvaluator {
 
     /// The mover's score in parts of a disc; exact if the game is over.
     #[inline(always)]
-    pub(in crate::games::othello) fn score(&self, cpu: impl Cpu, node: &Node) -> i32 {
-        let replies = kernels::moves(cpu, node.other, node.own);
+    pub(in crate::games::othello) fn score<L: Layout>(&self, cpu: impl Cpu, node: &Node<L>) -> i32 {
+        let replies = kernels::moves::<L>(cpu, node.other, node.own);
         if node.moves == 0 {
             return self.score_without_move(node, replies);
         }
-        self.sum(&node.indices.mover, [node.moves, replies], node.empties())
+        self.sum::<L>(&node.indices.mover, [node.moves, replies], node.empties())
     }
 
     #[cold]
-    fn score_without_move(&self, node: &Node, replies: u64) -> i32 {
+    fn score_without_move<L: Layout>(&self, node: &Node<L>, replies: u64) -> i32 {
         match replies {
             0 => node.margin() * DISC,
-            _ => -self.sum(&node.indices.passed().mover, [replies, 0], node.empties()),
+            _ => -self.sum::<L>(&node.indices.passed().mover, [replies, 0], node.empties()),
         }
     }
 
     #[inline(always)]
-    fn sum(&self, indices: &Lanes, moves: [u64; 2], empties: u32) -> i32 {
+    fn sum<L: Layout>(&self, indices: &Lanes, moves: [u64; 2], empties: u32) -> i32 {
         let table = &self.tables[phase(empties) * TABLE_LEN..][..TABLE_VIEW];
         let mut sum = 0;
         for_each_entry(
@@ -186,7 +182,12 @@ impl PatternEvaluator {
             #[inline(always)]
             |entry| sum += i32::from(table[entry]),
         );
-        sum.clamp(-MAX_ESTIMATE, MAX_ESTIMATE)
+        if L::SIZE < 8 {
+            sum = sum * Node::<L>::MAX_MARGIN / MAX_MARGIN;
+        }
+        // Estimates stay short of a wipe-out, so that a real one is preferred.
+        let max = (Node::<L>::MAX_MARGIN - 1) * DISC;
+        sum.clamp(-max, max)
     }
 }
 

@@ -1,22 +1,14 @@
-//! Scoring many Othello positions, and every move of a game, on many threads.
-
-use std::sync::Arc;
+//! Labels for positions, and reviews of every move of a game.
 
 use crate::game::board::Board;
 use crate::game::{Move, Rules};
 use crate::games::othello::engine::{Engine, PatternEvaluator, Review, Settings, Solver, review};
-use crate::games::othello::{Position, final_margin};
+use crate::games::othello::geometry::Geometry;
+use crate::games::othello::{GenericPosition, Position};
 use crate::search::Heuristic;
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
-
-/// What gives positions their labels.
-pub enum Labeler {
-    Solver(Solver, Arc<PatternEvaluator>),
-    Engine(Settings),
-    Evaluator(Arc<dyn Heuristic<Position>>),
-}
 
 pub struct Label {
     /// For the mover.
@@ -27,39 +19,32 @@ pub struct Label {
     pub nodes: u64,
 }
 
-impl Labeler {
-    fn label(&self, position: &Position, poll: Poll) -> Result<Label> {
-        Ok(match self {
-            Self::Solver(solver, evaluator) => {
-                let found = solver.solve(evaluator, position, poll)?;
-                let action = found.line.first().copied();
-                Label { score: found.score.into(), action, exact: true, nodes: found.nodes }
-            }
-            Self::Engine(_) if position.is_over() => {
-                let (own, other) = position.sides();
-                Label {
-                    score: final_margin(own, other).into(),
-                    action: None,
-                    exact: true,
-                    nodes: 0,
-                }
-            }
-            Self::Engine(settings) => {
-                let (scored_moves, nodes) =
-                    Engine::new(settings.clone()).rank(position, 1, poll)?;
-                let best = &scored_moves[0];
-                Label { score: best.score, action: Some(best.line[0]), exact: best.exact, nodes }
-            }
-            Self::Evaluator(evaluator) => {
-                Label { score: evaluator.value(position), action: None, exact: false, nodes: 1 }
-            }
-        })
+/// Each search starts with empty tables, so that no label depends on another.
+impl Label {
+    pub fn solved<G: Geometry>(
+        solver: Solver,
+        position: &GenericPosition<G>,
+        poll: Poll,
+    ) -> Result<Self> {
+        let solver = Solver { whole_line: false, ..solver };
+        let found = solver.solve(&PatternEvaluator::trained(), position, poll)?;
+        let action = found.line.first().copied();
+        Ok(Self { score: found.score.into(), action, exact: true, nodes: found.nodes })
     }
-}
 
-/// Each position is searched with empty tables, so its label depends on no other.
-pub fn label(labeler: &Labeler, positions: &[Position], workers: Workers) -> Result<Vec<Label>> {
-    workers.map(positions.len(), |index, poll| labeler.label(&positions[index], poll))
+    pub fn searched(settings: &Settings, position: &Position, poll: Poll) -> Result<Self> {
+        if position.is_over() {
+            let score = position.mover_margin().into();
+            return Ok(Self { score, action: None, exact: true, nodes: 0 });
+        }
+        let (ranking, nodes) = Engine::new(settings.clone()).rank(position, 1, poll)?;
+        let best = &ranking[0];
+        Ok(Self { score: best.score, action: Some(best.line[0]), exact: best.exact, nodes })
+    }
+
+    pub fn evaluated<P>(evaluator: &dyn Heuristic<P>, position: &P) -> Self {
+        Self { score: evaluator.value(position), action: None, exact: false, nodes: 1 }
+    }
 }
 
 /// A review of each move that led to the board.

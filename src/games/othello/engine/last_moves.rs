@@ -2,8 +2,10 @@
 //!
 //! Each function says whether the mover's margin is above `alpha`, by returning a bound on it.
 
+use super::node::Node;
 use super::searcher::Searcher;
-use crate::games::othello::{final_margin, kernels};
+use crate::games::othello::kernels;
+use crate::games::othello::layout::{Layout, Standard};
 use crate::inside;
 use crate::support::simd::Cpu;
 
@@ -24,10 +26,11 @@ pub fn odd_quadrants(empty: u64) -> u64 {
 
 /// The squares around each square: a move needs an opposing disc on one of them.
 static NEIGHBOURS: [u64; 64] = {
-    let mut around = [0; 64];
-    let mut square = 0;
+    let (masks, mut around, mut square) = (Standard::MASKS, [0; 64], 0);
     while square < 64 {
-        around[square] = crate::games::othello::features::neighbours(1 << square);
+        let bit = 1u64 << square;
+        let beside = (bit << 1 & masks.has_lower[0]) | (bit >> 1 & masks.has_higher[0]);
+        around[square] = beside | (beside | bit) << 8 | (beside | bit) >> 8;
         square += 1;
     }
     around
@@ -35,39 +38,39 @@ static NEIGHBOURS: [u64; 64] = {
 
 /// The exact margin of `own`, to move with only `square` empty.
 #[inline(always)]
-fn last_one(own: u64, square: usize) -> i32 {
-    let lead = 2 * own.count_ones() as i32 - 63;
+fn last_one<L: Layout>(own: u64, square: usize) -> i32 {
+    let lead = 2 * own.count_ones() as i32 - (Node::<L>::MAX_MARGIN - 1);
     let gained = kernels::last_flips(own, square);
-    let lost = kernels::last_flips(!own, square);
+    let lost = kernels::last_flips(L::MASKS.squares & !own, square);
     let if_passing = if lost > 0 { lead - 2 * lost - 1 } else { lead + (lead >> 31 | 1) };
     std::hint::select_unpredictable(gained > 0, lead + 2 * gained + 1, if_passing)
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     fn flips_if_any(&self, own: u64, other: u64, square: usize) -> u64 {
         if NEIGHBOURS[square % 64] & other == 0 {
             0
         } else {
-            kernels::flips(self.cpu, own, other, square)
+            kernels::flips::<L>(self.cpu, own, other, square)
         }
     }
 
     #[inline(always)]
     fn best_of_two(&mut self, own: u64, other: u64, alpha: i32, [a, b]: [usize; 2]) -> i32 {
         let mut best = NO_SCORE;
-        let flipped = kernels::flips(self.cpu, own, other, a);
-        let second = kernels::flips(self.cpu, own, other, b);
+        let flipped = kernels::flips::<L>(self.cpu, own, other, a);
+        let second = kernels::flips::<L>(self.cpu, own, other, b);
         if flipped != 0 {
             self.nodes += 1;
-            best = -last_one(other ^ flipped, b);
+            best = -last_one::<L>(other ^ flipped, b);
             if best > alpha {
                 return best;
             }
         }
         if second != 0 {
             self.nodes += 1;
-            best = best.max(-last_one(other ^ second, a));
+            best = best.max(-last_one::<L>(other ^ second, a));
         }
         best
     }
@@ -76,7 +79,7 @@ impl<C: Cpu> Searcher<'_, C> {
     fn last_two(&mut self, own: u64, other: u64, alpha: i32, squares: [usize; 2]) -> i32 {
         match self.best_of_two(own, other, alpha, squares) {
             NO_SCORE => match self.best_of_two(other, own, -alpha, squares) {
-                NO_SCORE => final_margin(own, other),
+                NO_SCORE => L::MASKS.final_margin(own, other),
                 reply => -reply,
             },
             best => best,
@@ -109,7 +112,7 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             (own, other, alpha) = (other, own, -alpha);
         }
-        final_margin(own, other)
+        L::MASKS.final_margin(own, other)
     }
 
     /// The three squares of `empty`, starting with one in an odd quadrant.
@@ -123,18 +126,18 @@ impl<C: Cpu> Searcher<'_, C> {
     /// For positions with exactly three empty squares.
     #[inline(always)]
     pub fn last_three_of(&mut self, own: u64, other: u64, alpha: i32) -> i32 {
-        self.last_three(own, other, alpha, Self::in_parity_order(!(own | other)))
+        self.last_three(own, other, alpha, Self::in_parity_order(L::MASKS.empty(own, other)))
     }
 
     /// For positions with three empty squares or fewer.
     pub fn last_few(&mut self, own: u64, other: u64, alpha: i32) -> i32 {
-        let empty = !(own | other);
+        let empty = L::MASKS.empty(own, other);
         let (first, last) = (empty.trailing_zeros() as usize, (empty | 1).ilog2() as usize);
         inside!(
             self.cpu,
             match empty.count_ones() {
-                0 => final_margin(own, other),
-                1 => last_one(own, first),
+                0 => L::MASKS.final_margin(own, other),
+                1 => last_one::<L>(own, first),
                 2 => self.last_two(own, other, alpha, [first, last]),
                 _ => self.last_three_of(own, other, alpha),
             }

@@ -1,10 +1,10 @@
 //! Principal variation search (PVS) to a fixed depth, short of the game's end. Passes cost no depth.
 
 use super::move_list::MoveList;
-use super::node::{DISC, INFINITE, MAX_MARGIN, Node, X_AND_C_SQUARES};
+use super::node::{DISC, INFINITE, Node};
 use super::searcher::{Abortable, Searcher};
 use super::table::{Entry, Key, NO_SQUARE};
-use crate::games::othello::CORNERS;
+use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
@@ -27,10 +27,10 @@ pub fn probcut_depth(depth: u32) -> u32 {
     2 * (depth / 4) + depth % 2
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// The node's score if it lies within the window, and otherwise a bound on it.
     #[inline(always)]
-    pub fn search(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Abortable {
+    pub fn search(&mut self, node: &Node<L>, depth: u32, alpha: i32, beta: i32) -> Abortable {
         match depth {
             0 => Ok(self.evaluator.score(self.cpu, node)),
             1 if node.moves != 0 => Ok(self.search_one_ply(node, beta)),
@@ -38,10 +38,14 @@ impl<C: Cpu> Searcher<'_, C> {
         }
     }
 
-    fn search_one_ply(&mut self, node: &Node, beta: i32) -> i32 {
+    fn search_one_ply(&mut self, node: &Node<L>, beta: i32) -> i32 {
         inside!(self.cpu, {
             let mut best = -INFINITE;
-            for group in [CORNERS, !(CORNERS | X_AND_C_SQUARES), X_AND_C_SQUARES] {
+            for group in [
+                L::MASKS.corners,
+                !(L::MASKS.corners | L::MASKS.beside_corners()),
+                L::MASKS.beside_corners(),
+            ] {
                 for square in Bits(node.moves & group) {
                     self.nodes += 1;
                     best = best.max(-self.evaluator.score(self.cpu, &node.after(self.cpu, square)));
@@ -54,7 +58,7 @@ impl<C: Cpu> Searcher<'_, C> {
         })
     }
 
-    fn search_deeper(&mut self, node: &Node, depth: u32, alpha: i32, beta: i32) -> Abortable {
+    fn search_deeper(&mut self, node: &Node<L>, depth: u32, alpha: i32, beta: i32) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
@@ -88,7 +92,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn search_moves(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         depth: u32,
         (alpha, beta): (i32, i32),
         hash_move: u8,
@@ -126,7 +130,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     fn order_by_estimate(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         squares: u64,
         depth: u32,
         alpha: i32,
@@ -157,7 +161,7 @@ impl<C: Cpu> Searcher<'_, C> {
     #[inline(always)]
     pub fn probcut(
         &mut self,
-        node: &Node,
+        node: &Node<L>,
         shallow: u32,
         deep: u32,
         alpha: i32,
@@ -169,10 +173,11 @@ impl<C: Cpu> Searcher<'_, C> {
         if shallow == 0 {
             return Ok((estimate >= high || estimate <= low).then_some(estimate >= high));
         }
-        if estimate > alpha + margin / PROBCUT_GATE_DIVISOR && high < MAX_MARGIN * DISC {
+        if estimate > alpha + margin / PROBCUT_GATE_DIVISOR && high < Node::<L>::MAX_MARGIN * DISC {
             return Ok((self.search(node, shallow, high - 1, high)? >= high).then_some(true));
         }
-        if estimate <= alpha - margin / PROBCUT_GATE_DIVISOR && low > -MAX_MARGIN * DISC {
+        if estimate <= alpha - margin / PROBCUT_GATE_DIVISOR && low > -Node::<L>::MAX_MARGIN * DISC
+        {
             return Ok((self.search(node, shallow, low, low + 1)? <= low).then_some(false));
         }
         Ok(None)

@@ -1,5 +1,7 @@
 //! The groups of squares that the evaluation looks up, and their base-3 indices.
 
+use crate::games::othello::layout::Layout;
+use std::marker::PhantomData;
 use std::sync::LazyLock;
 
 use crate::game::symmetry::Symmetry;
@@ -86,10 +88,37 @@ static PLACE_VALUES: [Lanes; 64] = {
     values
 };
 
+/// As `PLACE_VALUES`, for the centred boards of 4 and 6 squares a side. Each is stretched to 8×8 by
+/// repeating its middle rows and columns, which leaves its corners and edges as they are.
+static STRETCHED_PLACE_VALUES: [[Lanes; 64]; 2] = [stretched(4), stretched(6)];
+
+const fn stretched(size: usize) -> [Lanes; 64] {
+    const fn source(line: usize, border: usize) -> usize {
+        let moved = if line < 4 { line + border } else { line - border };
+        if moved / 4 == line / 4 { moved } else { 3 + line / 4 }
+    }
+    let (border, mut values, mut at) = ((8 - size) / 2, [Lanes([0; LANES]); 64], 0);
+    while at < 64 * LANES {
+        let (square, lane) = (at / LANES, at % LANES);
+        let from = 8 * source(square / 8, border) + source(square % 8, border);
+        values[from].0[lane] += PLACE_VALUES[square].0[lane];
+        at += 1;
+    }
+    values
+}
+
 #[inline(always)]
-fn add_places(mut sum: Lanes, squares: u64) -> Lanes {
+fn place_values<L: Layout>(square: usize) -> &'static Lanes {
+    match L::SIZE {
+        8 => &PLACE_VALUES[square % 64],
+        size => &STRETCHED_PLACE_VALUES[size / 2 - 2][square % 64],
+    }
+}
+
+#[inline(always)]
+fn add_places<L: Layout>(mut sum: Lanes, squares: u64) -> Lanes {
     for square in Bits(squares) {
-        let values = &PLACE_VALUES[square % 64];
+        let values = place_values::<L>(square);
         for lane in 0..LANES {
             sum.0[lane] += values.0[lane];
         }
@@ -99,17 +128,18 @@ fn add_places(mut sum: Lanes, squares: u64) -> Lanes {
 
 /// Each pattern's index, in which an empty square is 0, the viewer's disc 1 and the other's 2.
 #[derive(Clone, Copy)]
-pub struct PatternIndices {
+pub struct PatternIndices<L> {
     pub mover: Lanes,
     opponent: Lanes,
+    layout: PhantomData<L>,
 }
 
-impl PatternIndices {
+impl<L: Layout> PatternIndices<L> {
     #[inline(always)]
     pub fn new(own: u64, other: u64) -> Self {
         let zero = Lanes([0; LANES]);
-        let (own, other) = (add_places(zero, own), add_places(zero, other));
-        let mut indices = Self { mover: zero, opponent: zero };
+        let (own, other) = (add_places::<L>(zero, own), add_places::<L>(zero, other));
+        let mut indices = Self { mover: zero, opponent: zero, layout: PhantomData };
         for lane in 0..LANES {
             indices.mover.0[lane] = own.0[lane] + 2 * other.0[lane];
             indices.opponent.0[lane] = other.0[lane] + 2 * own.0[lane];
@@ -120,9 +150,9 @@ impl PatternIndices {
     /// The incremental update, for a move on `square` that turns the `flipped` discs.
     #[inline(always)]
     pub fn after(&self, square: usize, flipped: u64) -> Self {
-        let placed = &PLACE_VALUES[square % 64];
-        let first = PLACE_VALUES[flipped.trailing_zeros() as usize % 64];
-        let turned = add_places(first, flipped & flipped.wrapping_sub(1));
+        let placed = place_values::<L>(square);
+        let first = *place_values::<L>(flipped.trailing_zeros() as usize);
+        let turned = add_places::<L>(first, flipped & flipped.wrapping_sub(1));
         let mut next = *self;
         for lane in 0..LANES {
             next.mover.0[lane] = self.opponent.0[lane] + turned.0[lane] + 2 * placed.0[lane];
@@ -133,7 +163,7 @@ impl PatternIndices {
 
     #[inline(always)]
     pub fn passed(&self) -> Self {
-        Self { mover: self.opponent, opponent: self.mover }
+        Self { mover: self.opponent, opponent: self.mover, layout: PhantomData }
     }
 }
 

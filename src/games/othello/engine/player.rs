@@ -222,7 +222,7 @@ fn rank(
     iterations: &[Iteration],
     soft_deadline: Option<Instant>,
 ) -> Vec<ScoredMove> {
-    let (mut root, passed) = root_with_moves(searcher.cpu, position);
+    let (mut root, passed) = root_with_moves(searcher.cpu, position.sides());
     if !passed {
         root.moves &= squares;
     }

@@ -5,7 +5,8 @@ use super::node::{DISC, INFINITE, MAX_MARGIN, Node};
 use super::searcher::{Abortable, Searcher};
 use super::table::{Key, NO_SQUARE};
 use crate::game::Move;
-use crate::games::othello::{PASS, Position};
+use crate::games::othello::PASS;
+use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
@@ -61,9 +62,9 @@ impl SolveOptions {
     pub const MARGIN: Self = Self { decisive_margin: MAX_MARGIN, threads: 1 };
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// The best of the root's moves, of which there must be one, by static evaluation.
-    pub fn best_by_evaluation(&mut self, root: &Node) -> RootMove {
+    pub fn best_by_evaluation(&mut self, root: &Node<L>) -> RootMove {
         inside!(self.cpu, {
             let mut best =
                 RootMove { square: NO_SQUARE, score: -INFINITE, iteration: Iteration::Depth(1) };
@@ -81,7 +82,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Improves `best` by one iteration. If that is stopped, `best` holds the best move known.
     pub fn run_iteration(
         &mut self,
-        root: &Node,
+        root: &Node<L>,
         iteration: Iteration,
         options: SolveOptions,
         best: &mut RootMove,
@@ -93,7 +94,12 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// Aspiration windows: searches near the last score, and widens until the new one is inside.
-    fn aspiration_search(&mut self, root: &Node, depth: u32, best: &mut RootMove) -> Abortable<()> {
+    fn aspiration_search(
+        &mut self,
+        root: &Node<L>,
+        depth: u32,
+        best: &mut RootMove,
+    ) -> Abortable<()> {
         let mut width = if depth < MIN_ASPIRATION_DEPTH { 2 * INFINITE } else { ASPIRATION_WINDOW };
         let (mut alpha, mut beta) = (best.score - width, best.score + width);
         loop {
@@ -120,7 +126,7 @@ impl<C: Cpu> Searcher<'_, C> {
     /// MTD(f): closes in on the margin with null windows, starting from the last score.
     fn mtdf(
         &mut self,
-        root: &Node,
+        root: &Node<L>,
         selectivity: Selectivity,
         options: SolveOptions,
         best: &mut RootMove,
@@ -156,7 +162,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// The moves that the table expects, starting with `best`.
-    pub fn principal_variation(&self, root: &Node, best: &RootMove) -> Vec<Move> {
+    pub fn principal_variation(&self, root: &Node<L>, best: &RootMove) -> Vec<Move> {
         let max_plies = match best.iteration {
             Iteration::Depth(depth) => depth,
             Iteration::End(_) => root.empties(),
@@ -180,7 +186,7 @@ impl<C: Cpu> Searcher<'_, C> {
     }
 
     /// Perfect play to the end of the game, starting with a move whose score is exact.
-    pub fn perfect_line(&mut self, root: &Node, best: &RootMove) -> Abortable<Vec<Move>> {
+    pub fn perfect_line(&mut self, root: &Node<L>, best: &RootMove) -> Abortable<Vec<Move>> {
         let (mut line, mut node) =
             (vec![best.square.into()], root.after(self.cpu, best.square.into()));
         let mut margin = -best.score / DISC;
@@ -205,9 +211,9 @@ impl<C: Cpu> Searcher<'_, C> {
 
 /// The root to search, which is the opponent's after a forced pass, and whether that was made.
 /// It has no moves only if the game is over.
-pub fn root_with_moves(cpu: impl Cpu, position: &Position) -> (Node, bool) {
+pub fn root_with_moves<L: Layout>(cpu: impl Cpu, (own, other): (u64, u64)) -> (Node<L>, bool) {
     inside!(cpu, {
-        let node = Node::new(position);
+        let node = Node::from_sides(cpu, own, other);
         if node.moves == 0 { (node.passed(cpu), true) } else { (node, false) }
     })
 }

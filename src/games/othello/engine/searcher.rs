@@ -1,5 +1,6 @@
 //! One thread's search: what it reads, what it counts, and when it stops.
 
+use std::marker::PhantomData;
 use std::time::Instant;
 
 use super::abdada::Abdada;
@@ -7,6 +8,7 @@ use super::evaluator::PatternEvaluator;
 use super::midgame::MIDGAME_DEVIATIONS;
 use super::shallow::Cache;
 use super::table::{Draft, Key, Table};
+use crate::games::othello::layout::{Layout, Standard};
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::simd::Cpu;
@@ -36,8 +38,9 @@ pub struct SharedNode {
     pub alpha: i32,
 }
 
-pub struct Searcher<'a, C> {
+pub struct Searcher<'a, C, L = Standard> {
     pub cpu: C,
+    layout: PhantomData<L>,
     pub evaluator: &'a PatternEvaluator,
     pub table: &'a Table,
     pub cache: Cache,
@@ -55,10 +58,11 @@ pub struct Searcher<'a, C> {
     pub failure: Option<Error>,
 }
 
-impl<'a, C: Cpu> Searcher<'a, C> {
+impl<'a, C: Cpu, L: Layout> Searcher<'a, C, L> {
     pub fn new(cpu: C, evaluator: &'a PatternEvaluator, table: &'a Table, poll: Poll<'a>) -> Self {
         Self {
             cpu,
+            layout: PhantomData,
             evaluator,
             table,
             cache: Cache::default(),

@@ -2,11 +2,11 @@
 
 use super::last_moves::{NO_SCORE, odd_quadrants};
 use super::move_list::MoveList;
-use super::node::{MAX_MARGIN, X_AND_C_SQUARES};
+use super::node::Node;
 use super::searcher::Searcher;
 use super::table::NO_SQUARE;
-use crate::games::othello::features::{neighbours, stable_discs};
-use crate::games::othello::{CORNERS, final_margin, kernels};
+use crate::games::othello::kernels;
+use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
@@ -15,7 +15,7 @@ use crate::support::simd::Cpu;
 pub const MAX_SHALLOW_EMPTIES: u32 = 9;
 /// With this many or fewer, moves are not worth making just to order them.
 const MAX_PARITY_EMPTIES: u32 = 5;
-const MAX_MOVES: usize = MAX_SHALLOW_EMPTIES.next_power_of_two() as usize;
+const MAX_MOVES: usize = 16;
 const MAX_CACHE_BITS: u32 = 14;
 
 /// The terms of a move's ordering score. An isolated square has no empty neighbour.
@@ -62,27 +62,27 @@ impl Cache {
 
 /// Stability cutoff: a bound of `alpha` or less, if the opponent's stable discs prove one.
 #[inline(always)]
-pub fn stability_cutoff(own: u64, other: u64, alpha: i32, empties: u32) -> Option<i32> {
-    let bound = |discs: u64| MAX_MARGIN - 2 * discs.count_ones() as i32;
+pub fn stability_cutoff<L: Layout>(own: u64, other: u64, alpha: i32, empties: u32) -> Option<i32> {
+    let bound = |discs: u64| Node::<L>::MAX_MARGIN - 2 * discs.count_ones() as i32;
     // Near a wipe-out a single stable disc is enough, so little is needed to spare.
-    let spare = (STABILITY_MARGIN + empties as i32).min((MAX_MARGIN - alpha) / 2);
+    let spare = (STABILITY_MARGIN + empties as i32).min((Node::<L>::MAX_MARGIN - alpha) / 2);
     if bound(other) + spare > alpha {
         return None;
     }
-    Some(bound(stable_discs(other, own))).filter(|&bound| bound <= alpha)
+    Some(bound(L::MASKS.stable_discs(other, own))).filter(|&bound| bound <= alpha)
 }
 
 /// The number of legal squares, with corners counted twice.
 #[inline(always)]
-pub fn weighted_mobility(moves: u64) -> i32 {
-    (moves.count_ones() + (moves & CORNERS).count_ones()) as i32
+pub fn weighted_mobility<L: Layout>(moves: u64) -> i32 {
+    (moves.count_ones() + (moves & L::MASKS.corners).count_ones()) as i32
 }
 
-impl<C: Cpu> Searcher<'_, C> {
+impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// A bound on the mover's margin that tells whether it is above `alpha`.
     #[inline(always)]
     pub fn solve_shallow(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
-        match (own | other).count_zeros() {
+        match L::MASKS.empty(own, other).count_ones() {
             0..4 => self.last_few(own, other, alpha),
             empties if empties <= MAX_PARITY_EMPTIES => {
                 self.solve_by_parity(own, other, moves, alpha)
@@ -94,8 +94,8 @@ impl<C: Cpu> Searcher<'_, C> {
     fn solve_after_pass(&mut self, own: u64, other: u64, alpha: i32) -> i32 {
         inside!(
             self.cpu,
-            match kernels::moves(self.cpu, other, own) {
-                0 => final_margin(own, other),
+            match kernels::moves::<L>(self.cpu, other, own) {
+                0 => L::MASKS.final_margin(own, other),
                 replies => -self.solve_shallow(other, own, replies, -alpha),
             }
         )
@@ -104,12 +104,12 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Parity ordering: squares in quadrants with an odd number of empty ones come first.
     fn solve_by_parity(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
         inside!(self.cpu, {
-            let empty = !(own | other);
+            let empty = L::MASKS.empty(own, other);
             let empties = empty.count_ones();
             if moves == 0 {
                 return self.solve_after_pass(own, other, alpha);
             }
-            if let Some(bound) = stability_cutoff(own, other, alpha, empties) {
+            if let Some(bound) = stability_cutoff::<L>(own, other, alpha, empties) {
                 return bound;
             }
             let odd = odd_quadrants(empty);
@@ -118,16 +118,16 @@ impl<C: Cpu> Searcher<'_, C> {
                 if squares & liked != 0 { squares & liked } else { squares }
             };
             while moves != 0 && best <= alpha {
-                let choice = prefer(prefer(moves, odd), !neighbours(empty));
-                let choice = prefer(prefer(choice, CORNERS), !X_AND_C_SQUARES);
+                let choice = prefer(prefer(moves, odd), !L::MASKS.neighbours(empty));
+                let choice = prefer(prefer(choice, L::MASKS.corners), !L::MASKS.beside_corners());
                 let square = choice.trailing_zeros() as usize;
                 moves ^= 1 << square;
                 self.nodes += 1;
-                let (next, waiting) = kernels::play(self.cpu, own, other, square);
+                let (next, waiting) = kernels::play::<L>(self.cpu, own, other, square);
                 let reply = if empties == 4 {
                     self.last_three_of(next, waiting, -alpha)
                 } else {
-                    let replies = kernels::moves(self.cpu, next, waiting);
+                    let replies = kernels::moves::<L>(self.cpu, next, waiting);
                     self.solve_by_parity(next, waiting, replies, -alpha)
                 };
                 best = best.max(-reply);
@@ -139,17 +139,17 @@ impl<C: Cpu> Searcher<'_, C> {
     /// Fastest-first ordering: the moves that leave the fewest replies come first.
     fn solve_fastest_first(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
         inside!(self.cpu, {
-            let empty = !(own | other);
+            let empty = L::MASKS.empty(own, other);
             if moves == 0 {
                 return self.solve_after_pass(own, other, alpha);
             }
-            if let Some(bound) = stability_cutoff(own, other, alpha, empty.count_ones()) {
+            if let Some(bound) = stability_cutoff::<L>(own, other, alpha, empty.count_ones()) {
                 return bound;
             }
             let index = self.cache.index(own, other);
             let mut slot = self.cache.slots[index];
             if (slot.own, slot.other) != (own, other) {
-                let max = MAX_MARGIN as i8;
+                let max = Node::<L>::MAX_MARGIN as i8;
                 slot = Slot { own, other, lower: -max, upper: max, square: NO_SQUARE };
             } else if i32::from(slot.lower) > alpha {
                 return slot.lower.into();
@@ -158,19 +158,19 @@ impl<C: Cpu> Searcher<'_, C> {
             }
 
             let odd = odd_quadrants(empty);
-            let isolated = !neighbours(empty);
+            let isolated = !L::MASKS.neighbours(empty);
             let mut list = MoveList::<MAX_MOVES>::new();
             let mut children = [(0, 0); MAX_MOVES];
             for (index, square) in Bits(moves).enumerate() {
                 self.nodes += 1;
-                let (next, waiting) = kernels::play(self.cpu, own, other, square);
-                let replies = kernels::moves(self.cpu, next, waiting);
+                let (next, waiting) = kernels::play::<L>(self.cpu, own, other, square);
+                let replies = kernels::moves::<L>(self.cpu, next, waiting);
                 children[index % MAX_MOVES] = (next, replies);
                 let is_in = |squares: u64| (squares >> square & 1) as i32;
                 let ordering_score = PARITY_BONUS * is_in(odd)
-                    + CORNER_BONUS * is_in(CORNERS)
+                    + CORNER_BONUS * is_in(L::MASKS.corners)
                     + ISOLATED_BONUS * is_in(isolated)
-                    - REPLY_COST * weighted_mobility(replies)
+                    - REPLY_COST * weighted_mobility::<L>(replies)
                     + HASH_MOVE_BONUS * i32::from(square == usize::from(slot.square));
                 list.push(square, ordering_score);
             }
@@ -178,7 +178,7 @@ impl<C: Cpu> Searcher<'_, C> {
             for square in list {
                 let (next, replies) =
                     children[(moves & ((1 << square) - 1)).count_ones() as usize % MAX_MOVES];
-                let waiting = (!empty | 1 << square) ^ next;
+                let waiting = (own | other | 1 << square) ^ next;
                 best = best.max(-self.solve_shallow(next, waiting, replies, -alpha));
                 if best > alpha {
                     (slot.lower, slot.square) = (best as i8, square as u8);

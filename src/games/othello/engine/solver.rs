@@ -1,16 +1,21 @@
 //! The exact solver.
 
 use super::evaluator::PatternEvaluator;
-use super::node::{DISC, MAX_MARGIN};
+use super::node::{DISC, Node};
 use super::root::{SolveOptions, root_with_moves, solving_iterations};
 use super::searcher::{Abortable, Searcher};
 use super::table::Table;
-use crate::game::Move;
-use crate::games::othello::{PASS, Position};
+use crate::game::symmetry::Symmetry;
+use crate::game::{Grid, Move};
+use crate::games::othello::geometry::Geometry;
+use crate::games::othello::layout::{Centered, Layout};
+use crate::games::othello::symmetry::transformed;
+use crate::games::othello::{GenericPosition, PASS};
+use crate::support::bits::Bits;
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::simd;
-use crate::support::simd::{AnyCpu, Cpu};
+use crate::support::simd::{AnyCpu, Cpu, Scalar};
 use crate::with_cpu;
 
 pub const DEFAULT_TABLE_BYTES: usize = 256 << 20;
@@ -57,33 +62,80 @@ pub fn useful_table_bytes(empties: u32) -> usize {
 }
 
 impl Solver {
-    pub fn solve(
+    /// The evaluator only orders moves, on a small board too.
+    pub fn solve<G: Geometry>(
         &self,
         evaluator: &PatternEvaluator,
-        position: &Position,
+        position: &GenericPosition<G>,
         poll: Poll,
     ) -> Result<Solution> {
-        let table = Table::new(self.table_bytes.min(useful_table_bytes(position.empties())))?;
-        with_cpu!(self.cpu, |cpu| {
-            let mut searcher = Searcher::new(cpu, evaluator, &table, poll);
-            let found = self.solve_with(&mut searcher, position);
-            searcher.finish()?;
-            let (margin, line) = found.map_err(|_| Error::Cancelled)?;
-            let score = if self.outcome_only { margin.signum() } else { margin };
-            Ok(Solution { score, line, nodes: searcher.nodes })
-        })
+        let (own, other) = position.sides();
+        self.solve_sides(evaluator, position.size(), (own.into() as u64, other.into() as u64), poll)
     }
 
-    fn solve_with(
+    fn solve_sides(
         &self,
-        searcher: &mut Searcher<impl Cpu>,
-        position: &Position,
+        evaluator: &PatternEvaluator,
+        size: usize,
+        sides: (u64, u64),
+        poll: Poll,
+    ) -> Result<Solution> {
+        match size {
+            // The whole game takes under a thousand nodes, so it is compiled only once.
+            4 => self.solve_centered::<4>(Scalar, evaluator, sides, poll),
+            6 => with_cpu!(self.cpu, |cpu| self.solve_centered::<6>(cpu, evaluator, sides, poll)),
+            8 => with_cpu!(self.cpu, |cpu| self.solve_centered::<8>(cpu, evaluator, sides, poll)),
+            _ => Err(Error::Value(format!(
+                "the solver is for 4x4, 6x6 and 8x8 only, not {size}x{size}"
+            ))),
+        }
+    }
+
+    /// From the mover's and the opponent's discs, in which each bit is the number of its square.
+    #[inline(always)]
+    fn solve_centered<const SIZE: usize>(
+        &self,
+        cpu: impl Cpu,
+        evaluator: &PatternEvaluator,
+        (own, other): (u64, u64),
+        poll: Poll,
+    ) -> Result<Solution> {
+        let centered = |discs| match SIZE {
+            8 => discs,
+            _ => Bits(discs).map(|at| 1 << Centered::<SIZE>::bit_of(at)).sum(),
+        };
+        let sides = (centered(own), centered(other));
+        let empties = Centered::<SIZE>::MASKS.empty(sides.0, sides.1).count_ones();
+        let table = Table::new(self.table_bytes.min(useful_table_bytes(empties)))?;
+        let mut searcher = Searcher::<_, Centered<SIZE>>::new(cpu, evaluator, &table, poll);
+        let found = self.solve_with(&mut searcher, sides);
+        searcher.finish()?;
+        let (margin, mut line) = found.map_err(|_| Error::Cancelled)?;
+        for action in &mut line {
+            *action = match *action {
+                PASS => SIZE * SIZE,
+                bit => Centered::<SIZE>::square_of(bit.into()),
+            } as Move;
+        }
+        let score = if self.outcome_only { margin.signum() } else { margin };
+        Ok(Solution { score, line, nodes: searcher.nodes })
+    }
+
+    fn solve_with<L: Layout>(
+        &self,
+        searcher: &mut Searcher<impl Cpu, L>,
+        sides: (u64, u64),
     ) -> Abortable<(i32, Vec<Move>)> {
-        let (root, passed) = root_with_moves(searcher.cpu, position);
+        let (mut root, passed) = root_with_moves::<L>(searcher.cpu, sides);
         if root.moves == 0 {
             return Ok((-root.margin(), Vec::new()));
         }
-        let decisive_margin = if self.outcome_only { WINNING_MARGIN } else { MAX_MARGIN };
+        // Only a small board can be solved from its start, where symmetric moves are found.
+        if L::SIZE < 8 {
+            root.moves = distinct_moves(&root);
+        }
+        let decisive_margin =
+            if self.outcome_only { WINNING_MARGIN } else { Node::<L>::MAX_MARGIN };
         let options = SolveOptions { decisive_margin, threads: self.threads };
         let mut best = searcher.best_by_evaluation(&root);
         for iteration in solving_iterations(root.empties()) {
@@ -99,4 +151,14 @@ impl Solver {
         }
         Ok((if passed { -best.score } else { best.score } / DISC, line))
     }
+}
+
+/// One move from each set that the position's own symmetries make equal.
+fn distinct_moves<L: Layout>(node: &Node<L>) -> u64 {
+    let is_kept = |symmetry: &Symmetry| {
+        [node.own, node.other].iter().all(|&discs| transformed(discs, *symmetry) == discs)
+    };
+    let symmetries: Vec<_> = Symmetry::all().filter(is_kept).collect();
+    let is_first = |&square: &usize| symmetries.iter().all(|each| each.apply(square, 8) >= square);
+    Bits(node.moves).filter(is_first).map(|square| 1 << square).sum()
 }

@@ -1,6 +1,6 @@
 //! Counting the flips of a game's last move, where every other square is taken.
 
-use super::RAYS;
+use crate::games::othello::layout::{Layout, Standard};
 
 const COLUMN_A: u64 = 0x0101_0101_0101_0101;
 /// Multiplying column A by this gathers its squares in the top byte.
@@ -22,10 +22,11 @@ static LINE_FLIPS: [[u8; 256]; 8] = {
 };
 
 /// How many discs `own` flips on `square`, when all squares but these are the opponent's.
+/// It serves any centred board, since no run can end outside one.
 #[inline(always)]
 pub fn last_flips(own: u64, square: usize) -> i32 {
     let (row, column) = (square / 8 % 8, square % 8);
-    let rays = &RAYS[square % 64];
+    let rays = &Standard::MASKS.rays[square % 64];
     let by_column = |line: u64| ((own & line).wrapping_mul(COLUMN_A) >> 56) as usize;
     let in_column = ((own >> column & COLUMN_A).wrapping_mul(COLUMN_TO_BYTE) >> 56) as usize;
     let count = LINE_FLIPS[column][usize::from((own >> (8 * row)) as u8)]

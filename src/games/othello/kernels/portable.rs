@@ -1,44 +1,53 @@
-//! The kernels in ordinary integer arithmetic, one direction at a time.
+//! The kernels in ordinary integer arithmetic, one direction at a time, for a board of any size.
 
-use super::{INNER, RAYS, STEPS};
+use super::double_steps;
+use crate::games::othello::bitboard::Bitboard;
+use crate::games::othello::layout::Masks;
 
 /// Free of branches and tables, so a loop over many positions compiles to vector code.
 #[inline(always)]
-pub fn moves(own: u64, other: u64) -> u64 {
-    let mut reached = 0;
+pub fn moves<B: Bitboard>(masks: &Masks<B>, own: B, other: B) -> B {
+    let mut reached = B::EMPTY;
     for axis in 0..4 {
-        let step = STEPS[axis];
-        let enclosable = other & INNER[axis];
-        // A parallel prefix (Kogge-Stone) fill from own discs: one square twice, then two twice.
+        let step = masks.steps[axis];
+        let enclosable = other & masks.inner[axis];
+        // A parallel prefix (Kogge-Stone) fill from own discs: one square twice, then two at a time.
         let mut up = enclosable & (own << step);
         let mut down = enclosable & (own >> step);
-        up |= enclosable & (up << step);
-        down |= enclosable & (down >> step);
+        up = up | enclosable & (up << step);
+        down = down | enclosable & (down >> step);
         let pairs_up = enclosable & (enclosable << step);
         let pairs_down = pairs_up >> step;
-        for _ in 0..2 {
-            up |= pairs_up & (up << (2 * step));
-            down |= pairs_down & (down >> (2 * step));
+        for _ in 0..double_steps(masks.size) {
+            up = up | pairs_up & (up << (2 * step));
+            down = down | pairs_down & (down >> (2 * step));
         }
-        reached |= (up << step) | (down >> step);
+        reached = reached | (up << step) | (down >> step);
     }
-    reached & !(own | other)
+    reached & masks.empty(own, other)
 }
 
 /// Along each ray, a run ends at the first square that is not `other`'s, and flips if that is `own`'s.
 #[inline(always)]
-pub fn flips(own: u64, other: u64, square: usize) -> u64 {
-    let rays = &RAYS[square];
-    let mut flipped = 0;
+pub fn flips<B: Bitboard>(masks: &Masks<B>, own: B, other: B, square: usize) -> B {
+    let rays = &masks.rays[square];
+    let mut flipped = B::EMPTY;
     for ray in rays.up {
         let stops = ray & !other;
         let anchor = stops & stops.wrapping_neg() & own;
-        flipped |= ray & anchor.saturating_sub(1);
+        flipped = flipped | ray & anchor.saturating_sub(B::one());
     }
     for ray in rays.down {
         let stops = ray & !other;
-        let anchor = (1 << (stops | 1).ilog2()) & stops & own;
-        flipped |= ray & (anchor.wrapping_neg() << 1);
+        let highest = B::BITS - 1 - (stops | B::one()).leading_zeros() as usize;
+        let anchor = B::bit(highest) & stops & own;
+        flipped = flipped | ray & (anchor.wrapping_neg() << 1);
     }
     flipped
+}
+
+/// The index of the set bit that has `rank` set bits below it, or the width if no bit is set.
+#[inline(always)]
+pub fn nth_bit<B: Bitboard>(bits: B, rank: usize) -> usize {
+    (0..rank).fold(bits, |bits, _| bits & (bits - B::one())).trailing_zeros() as usize
 }

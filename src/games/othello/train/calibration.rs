@@ -87,7 +87,7 @@ fn measure(
     position: &Position,
     [to_depth, to_end]: &mut [Regression; 2],
 ) -> Abortable<()> {
-    let (root, _) = root_with_moves(searcher.cpu, position);
+    let (root, _) = root_with_moves(searcher.cpu, position.sides());
     let empties = root.empties();
     if root.moves == 0 || empties < *SOLVED_EMPTIES.start() {
         return Ok(());

@@ -10,6 +10,7 @@ use crate::games::othello::engine::evaluator::{
     weights_per_phase,
 };
 use crate::games::othello::engine::node::{DISC, Node};
+use crate::games::othello::layout::Standard;
 use crate::games::othello::{Position, kernels};
 use crate::support::error::Result;
 use crate::support::poll::Poll;
@@ -177,8 +178,8 @@ impl Sgd<'_> {
 
     #[inline(always)]
     fn residual(&self, cpu: impl Cpu, &Example { own, other, margin }: &Example) -> Residual {
-        let node = Node::from_sides(cpu, own, other);
-        let moves = [node.moves, kernels::moves(cpu, other, own)];
+        let node = Node::<Standard>::from_sides(cpu, own, other);
+        let moves = [node.moves, kernels::moves::<Standard>(cpu, other, own)];
         let (weight_of_entry, mut weights, mut term) = (WEIGHT_OF_ENTRY.as_slice(), [0; TERMS], 0);
         for_each_entry(
             &node.indices.mover,
