@@ -11,6 +11,7 @@ use super::board::PyBoard;
 use super::games::{Exposed, each_game};
 use super::shutdown::Running;
 use super::{convert, rules};
+use crate::game::Encoding;
 use crate::play::env::VecEnv;
 use crate::support::error::Result;
 
@@ -53,8 +54,13 @@ impl<P: Exposed> AnyEnv for VecEnv<P> {
     }
 
     fn stepped<'py>(&mut self, py: Python<'py>, actions: &[i64]) -> PyResult<Stepped<'py>> {
-        let ((rewards, done), seen) =
-            without_gil::<P, _>(py, || Ok((self.step(actions)?, self.observe()?)))?;
+        // A user's rules can fail on any board, after the earlier ones have moved.
+        let before = P::CALLS_PYTHON.then(|| self.clone());
+        let stepped = without_gil::<P, _>(py, || Ok((self.step(actions)?, self.observe()?)));
+        if let (Err(_), Some(before)) = (&stepped, before) {
+            *self = before;
+        }
+        let ((rewards, done), seen) = stepped?;
         Ok((shaped(py, self, seen)?, PyArray1::from_vec(py, rewards), PyArray1::from_vec(py, done)))
     }
 

@@ -11,7 +11,8 @@ use super::board::PyBoard;
 use super::callbacks::Function;
 use super::convert::{read_floats, type_error};
 use super::evaluators::evaluator;
-use super::games::{Exposed, each_game};
+use super::games::each_game;
+use crate::game::Encoding;
 use crate::search::mcts::{Estimator, Mcts, Network, NetworkMcts, Settings};
 use crate::support::error::Result;
 

@@ -22,6 +22,12 @@ pub trait Encoding: Sized {
     /// The position that `pack` wrote, under this one's rules.
     fn unpacked(&self, bytes: &[u8]) -> Result<Self>;
 
+    /// Checks that the rest can be asked of it. A game that users write need not have an encoding.
+    #[inline(always)]
+    fn require_encoding(&self) -> Result<()> {
+        Ok(())
+    }
+
     #[inline(always)]
     fn observation_len(&self) -> usize {
         self.observation_shape().as_ref().iter().product()

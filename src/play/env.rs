@@ -9,8 +9,10 @@ use crate::{require, with_cpu};
 const USUAL_MOVES: usize = 64;
 /// Rows are zeroed in groups that fit the nearest cache, and are written while they are there.
 const GROUP_FLOATS: usize = 4096;
+const MAX_DEALS: u64 = 1000;
 
 /// A game under way. A `Board` would also keep what undoes each move, which is many times larger.
+#[derive(Clone)]
 struct Slot<P> {
     position: P,
     number: u64,
@@ -19,14 +21,27 @@ struct Slot<P> {
 }
 
 impl<P: Game> Slot<P> {
-    fn new(start: &Board<P>, run_seed: u64, number: u64, mut moves: Vec<Move>) -> Result<Self> {
-        let board = start.dealt(run_seed, number)?;
-        require_unfinished(board.position())?;
+    /// The next game in which there is a move to make. `games` counts the deals.
+    fn new(start: &Board<P>, run_seed: u64, games: &mut u64, mut moves: Vec<Move>) -> Result<Self> {
+        let (number, board) = playable_deal(start, run_seed, *games)?;
+        *games = number + 1;
         moves.clear();
         Ok(Self { position: board.position().clone(), number, seed: board.seed(), moves })
     }
 }
 
+/// The first game from `first` on that chance does not end before any move, with its number.
+fn playable_deal<P: Game>(start: &Board<P>, run_seed: u64, first: u64) -> Result<(u64, Board<P>)> {
+    for number in first..first + MAX_DEALS {
+        let board = start.dealt(run_seed, number)?;
+        if !board.position().is_over() {
+            return Ok((number, board));
+        }
+    }
+    Err(Error::Value(format!("chance ended {MAX_DEALS} games in a row before any move")))
+}
+
+#[derive(Clone)]
 pub struct VecEnv<P: Game> {
     start: Board<P>,
     seed: u64,
@@ -40,10 +55,11 @@ pub struct VecEnv<P: Game> {
 impl<P: Game> VecEnv<P> {
     pub fn new(start: Board<P>, count: usize, seed: u64) -> Result<Self> {
         require_unfinished(start.position())?;
-        let deal = |number| Slot::new(&start, seed, number, Vec::with_capacity(USUAL_MOVES));
-        let slots = (0..count as u64).map(deal).collect::<Result<_>>()?;
+        let mut games = 0;
+        let deal = |_| Slot::new(&start, seed, &mut games, Vec::with_capacity(USUAL_MOVES));
+        let slots = (0..count).map(deal).collect::<Result<_>>()?;
         let first_ply = start.dealt(seed, 0)?.ply();
-        Ok(Self { start, seed, first_ply, slots, games: count as u64 })
+        Ok(Self { start, seed, first_ply, slots, games })
     }
 
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &P> {
@@ -86,8 +102,7 @@ impl<P: Game> VecEnv<P> {
                 done[index] = position.is_over();
                 if done[index] {
                     let room = std::mem::take(&mut slot.moves);
-                    *slot = Slot::new(&self.start, self.seed, self.games, room)?;
-                    self.games += 1;
+                    *slot = Slot::new(&self.start, self.seed, &mut self.games, room)?;
                 }
             }
             Ok((rewards, done))

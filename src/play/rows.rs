@@ -1,7 +1,7 @@
 //! The rows of a dataset, in compact columns.
 
 use crate::game::board::Board;
-use crate::game::{Game, Move};
+use crate::game::{Chance, Game, Move};
 use crate::search::Report;
 use crate::support::error::Result;
 
@@ -112,7 +112,20 @@ impl<P: Game> Recorder<P> {
 
 /// The rows of a game that has already been played.
 pub fn rows_of_game<P: Game>(board: &Board<P>, number: u64, result: Option<f64>) -> Result<Rows> {
-    let mut recorder = Recorder::new(board.rewound(0));
-    board.moves().try_for_each(|action| recorder.push(&Report::of(action), false))?;
+    // Listed outcomes need not have come from the board's present seed, so its own positions stand.
+    let (mut start, mut later) = (board.clone(), Vec::new());
+    while start.ply() > 0 {
+        if P::CHANCE == Chance::Listed {
+            later.push(start.position().clone());
+        }
+        start.pop();
+    }
+    let mut recorder = Recorder::new(start);
+    for action in board.moves() {
+        recorder.push(&Report::of(action), false)?;
+        if let Some(position) = later.pop() {
+            *recorder.board.position_mut() = position;
+        }
+    }
     Ok(recorder.finish(number, result))
 }

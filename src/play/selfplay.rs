@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use super::SeededAgent;
 use super::rows::{Recorder, Rows};
@@ -120,6 +121,7 @@ impl<P: Game> SelfPlay<P> {
         let mut batch = Batch::new(self.starts[0].0.position(), capacity);
         let (mut unstarted, mut delivered) = (0..count, 0);
         let (mut asking, mut finished) = (Vec::<Slot<P>>::new(), BTreeMap::new());
+        let mut share = Duration::ZERO;
         while delivered < count {
             let mut at = 0;
             while at < capacity {
@@ -129,9 +131,12 @@ impl<P: Game> SelfPlay<P> {
                         index,
                         episode: self.begin(numbers(index))?,
                         thinking: None,
+                        paused: None,
                     });
                 }
+                asking[at].start_clock(share);
                 if self.advance(mcts, &mut asking[at], &mut batch, &poll)? {
+                    asking[at].stop_clock();
                     at += 1;
                 } else {
                     let Slot { index, episode, .. } = asking.swap_remove(at);
@@ -145,6 +150,7 @@ impl<P: Game> SelfPlay<P> {
                 delivered += 1;
             }
             poll()?;
+            let asked = Instant::now();
             if !asking.is_empty() {
                 batch.evaluate(mcts.network())?;
             }
@@ -154,6 +160,7 @@ impl<P: Game> SelfPlay<P> {
                     search.resume(logits, value, &mut episode.agent_rng)?;
                 }
             }
+            share = asked.elapsed() / asking.len().max(1) as u32;
         }
         Ok(())
     }
@@ -190,4 +197,20 @@ struct Slot<'a, P: Game> {
     index: usize,
     episode: Episode<P>,
     thinking: Option<(Search<P>, Budget<'a>)>,
+    /// When a search with a time limit began to wait for the network.
+    paused: Option<Instant>,
+}
+
+impl<P: Game> Slot<'_, P> {
+    fn stop_clock(&mut self) {
+        let is_timed = |(_, budget): &(_, Budget)| budget.limits().seconds.is_some();
+        self.paused = self.thinking.as_ref().is_some_and(is_timed).then(Instant::now);
+    }
+
+    /// Of its wait, a search is charged only its `share` of the network's time.
+    fn start_clock(&mut self, share: Duration) {
+        if let (Some(paused), Some((_, budget))) = (self.paused.take(), &mut self.thinking) {
+            budget.extend(paused.elapsed().saturating_sub(share));
+        }
+    }
 }

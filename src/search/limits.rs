@@ -1,6 +1,6 @@
 //! When a search has to stop.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
@@ -76,6 +76,11 @@ impl<'a> Budget<'a> {
         }
         self.next_check = max_nodes.min(self.nodes + self.nodes_between_checks);
         Ok(())
+    }
+
+    /// Gives back time that went to other work.
+    pub fn extend(&mut self, by: Duration) {
+        self.started += by;
     }
 
     pub fn limits(&self) -> Limits {

@@ -65,11 +65,6 @@ pub trait Exposed: Game + Listed {
     fn shown_turn(&self, _py: Python) -> PyResult<Option<Color>> {
         Ok(Some(self.turn()))
     }
-
-    /// Checks that networks, datasets and environments can take the game.
-    fn require_encoding(&self) -> PyResult<()> {
-        Ok(())
-    }
 }
 
 impl<P: BuiltIn> Exposed for P {

@@ -17,7 +17,6 @@ use crate::bindings::games::{Exposed, Listed};
 use crate::bindings::shutdown::Running;
 use crate::game::board::Board;
 use crate::game::{Color, Encoding, Game, Move, Notation, Rules};
-use crate::require;
 use crate::support::simd::Scalar;
 
 type Value<'py> = Bound<'py, PyAny>;
@@ -62,24 +61,6 @@ impl Exposed for Position {
     fn shown_turn(&self, py: Python) -> PyResult<Option<Color>> {
         self.to_move(py)
     }
-
-    fn require_encoding(&self) -> PyResult<()> {
-        require_all_actions(self)?;
-        self.checked_observation_shape().map(drop)
-    }
-}
-
-fn require_all_actions(position: &Position) -> PyResult<()> {
-    require!(
-        !position.is_chance(),
-        "a chance node has outcomes, which all_actions does not number"
-    );
-    position
-        .methods()
-        .all_actions
-        .as_ref()
-        .map(drop)
-        .ok_or_else(|| position.methods().lacks("all_actions"))
 }
 
 fn copied(this: &Bound<RulesBoard>) -> PyResult<Board<Position>> {
@@ -150,7 +131,7 @@ impl RulesBoard {
     #[getter]
     fn num_actions(this: &Bound<Self>) -> PyResult<usize> {
         let position = position(this)?;
-        require_all_actions(&position)?;
+        position.all_actions()?;
         Ok(position.num_actions())
     }
 
@@ -170,7 +151,7 @@ impl RulesBoard {
     fn legal_mask<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyArrayDyn<bool>>> {
         let _running = Running::start()?;
         let position = position(this)?;
-        require_all_actions(&position)?;
+        position.all_actions()?;
         convert::written(this.py(), &[position.num_actions()], |mask| {
             position.write_legal_mask(mask)
         })
@@ -244,6 +225,12 @@ impl RulesBoard {
     /// A copy after moves and outcomes, with nothing left to the seed.
     fn _followed<'py>(this: &Bound<'py, Self>, steps: Vec<Value>) -> PyResult<Value<'py>> {
         Position::to_python(this.py(), followed(copied(this)?, steps)?)
+    }
+
+    /// `all_actions`, as it was read.
+    #[getter]
+    fn _all_actions(this: &Bound<Self>) -> PyResult<Py<PyTuple>> {
+        Ok(position(this)?.all_actions()?.clone_ref(this.py()))
     }
 
     /// The state that the board was made from.

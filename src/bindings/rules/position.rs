@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::hashing::stable_hash;
@@ -16,6 +17,7 @@ use crate::bindings::convert::shown;
 use crate::game::symmetry::Symmetry;
 use crate::game::{Chance, Color, Encoding, Game, Move, Notation, Rules, Symmetric};
 use crate::play::observed::Observed;
+use crate::require;
 use crate::support::error::{Error, Result, quoted};
 use crate::support::random::{Rng, mix};
 use crate::support::simd::Cpu;
@@ -203,6 +205,16 @@ impl Position {
         Ok(format!("the legal moves are {}{more}", names.join(", ")))
     }
 
+    /// What numbers its moves for networks, datasets and environments.
+    pub fn all_actions(&self) -> PyResult<&Py<PyTuple>> {
+        require!(
+            !self.is_chance(),
+            "a chance node has outcomes, which all_actions does not number"
+        );
+        let all = self.methods().all_actions.as_ref().map(|(all, _)| all);
+        all.ok_or_else(|| self.methods().lacks("all_actions"))
+    }
+
     /// What datasets store of it.
     pub fn observed(&self) -> Result<Observed<'_>> {
         Observed::new(self, self.checked_observation_shape()?)
@@ -372,8 +384,12 @@ impl Notation for Position {
     }
 }
 
-/// The bindings call `require_encoding` before they hand the position to anything that observes it.
 impl Encoding for Position {
+    fn require_encoding(&self) -> Result<()> {
+        self.all_actions()?;
+        Ok(self.checked_observation_shape().map(drop)?)
+    }
+
     fn num_actions(&self) -> usize {
         match self.methods().all_actions.as_ref().filter(|_| !self.is_chance()) {
             Some((all, _)) => Python::attach(|py| all.bind(py).len()),

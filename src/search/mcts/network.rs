@@ -79,6 +79,7 @@ impl<P: Rules> Search<P> {
 
 impl<P: Rules + Encoding> Agent<P> for NetworkMcts<P> {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        board.position().require_encoding()?;
         let previous = self.previous.take();
         let (mut search, mut budget) = self.start(board, previous, request.rng, request.poll);
         let mut batch = Batch::new(board.position(), 1);
