@@ -2,7 +2,8 @@
 
 import collections
 import concurrent.futures
-from collections.abc import Callable, Generator, Iterable
+import contextlib
+from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
 _T = TypeVar("_T")
@@ -12,6 +13,12 @@ _WAIT_SECONDS = 0.05
 #: Enough to keep a large cluster busy, and few enough to bound the results held in memory.
 _TASKS_PER_WORKER = 2
 _ASSUMED_WORKERS = 32
+#: Dask's `adapt` asks for workers by the work that is queued, so it is shown this many more tasks.
+_BACKLOG = 64
+
+
+class ClusterLost(ConnectionError, concurrent.futures.CancelledError):
+    """The executor dropped its tasks. Dask's own word for that is an empty `CancelledError`."""
 
 
 class Executor(Protocol):
@@ -27,33 +34,64 @@ def check(executor: object) -> None:
         raise TypeError(f"executor must be a Dask Client or have submit(), not be a {kind}")
 
 
-def _workers(executor: Any) -> int:
+def _max_pending(executor: Any) -> int:
     """Asked anew for each task, because a cluster grows and shrinks."""
     if hasattr(executor, "nthreads"):
-        return max(1, sum(executor.nthreads().values()))
-    return int(getattr(executor, "_max_workers", _ASSUMED_WORKERS))
+        return _BACKLOG + _TASKS_PER_WORKER * int(sum(executor.nthreads().values()))
+    return _TASKS_PER_WORKER * int(getattr(executor, "_max_workers", _ASSUMED_WORKERS))
+
+
+def _is_disconnected(executor: Any) -> bool:
+    """Whether it is a Dask client that has lost its scheduler."""
+    return getattr(executor, "status", None) in ("connecting", "closing", "closed")
+
+
+@contextlib.contextmanager
+def _explaining(executor: Any, advice: str) -> Iterator[None]:
+    """Says what happened to an executor that fails, and lets the tasks' own errors through."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, concurrent.futures.BrokenExecutor):
+            raise type(error)(f"a worker of the executor died; {advice}") from error
+        if type(error).__name__ == "KilledWorker":
+            error.add_note(f"Each worker that took the task died; {advice}")
+        if _is_disconnected(executor) or isinstance(error, concurrent.futures.CancelledError):
+            raise ClusterLost(
+                f"the cluster was lost or shut down, or its tasks were cancelled; {advice}"
+            ) from error
+        raise
 
 
 def results_in_order(
-    executor: Any, function: Callable[..., _T], tasks: Iterable[tuple[Any, ...]]
+    executor: Any,
+    function: Callable[..., _T],
+    tasks: Iterable[tuple[Any, ...]],
+    advice: str = "repeat the call to play its games again",
 ) -> Generator[_T, None, None]:
-    """`function(*task)` for each task. Closing the generator cancels what has not started."""
+    """`function(*task)` for each task. Closing the generator cancels what has not started.
+
+    `advice` tells the user how to go on if the executor is lost.
+    """
     # Dask would otherwise merge calls that look alike, and its own futures are not standard ones.
     pool = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
     pending: collections.deque[concurrent.futures.Future[_T]] = collections.deque()
 
     def oldest_result() -> _T:
         while not pending[0].done():
+            if _is_disconnected(executor):
+                raise concurrent.futures.CancelledError
             concurrent.futures.wait([pending[0]], _WAIT_SECONDS)
         return pending.popleft().result()
 
     try:
-        for task in tasks:
-            pending.append(pool.submit(function, *task))
-            while len(pending) > _TASKS_PER_WORKER * _workers(executor):
+        with _explaining(executor, advice):
+            for task in tasks:
+                pending.append(pool.submit(function, *task))
+                while pending and (pending[0].done() or len(pending) > _max_pending(executor)):
+                    yield oldest_result()
+            while pending:
                 yield oldest_result()
-        while pending:
-            yield oldest_result()
     finally:
         for future in pending:
             future.cancel()
