@@ -169,3 +169,27 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     with pytest.raises(ImportError, match=r'pip install "plyground\[rl\]"'):
         envs.gymnasium(othello.Board())
+
+
+def test_unseeded_environments_deal_different_games():
+    def deal(env, **options):
+        env.reset(**options)
+        return env.board.key()
+
+    for make in envs.pettingzoo, envs.gymnasium:
+        first = make(lines.Board())
+        fresh = [first, copy.deepcopy(first), make(lines.Board())]
+        assert len({deal(env) for env in fresh}) == 3
+        assert len({(deal(env, seed=1), deal(env)) for env in fresh}) == 1
+
+
+@pytest.mark.parametrize("make", [envs.gymnasium, envs.pettingzoo])
+def test_what_has_no_effect_is_reported(make):
+    env = make(othello.Board())
+    with pytest.warns(UserWarning, match="options of reset"):
+        env.reset(options={"size": 6})
+    with pytest.warns(UserWarning, match="render_mode"):
+        env.render()
+    for start in make, lambda board: pg.VecEnv(board, 1):
+        with pytest.warns(UserWarning, match="seed of board"):
+            start(lines.Board(seed=1))

@@ -1,12 +1,16 @@
 """Checks of users' boards and colours, with errors that name the argument."""
 
+from itertools import chain
 from typing import Any, TypeVar
 
 from plyground._base.registry import describe
 from plyground._core import Board, Color
-from plyground._support.checks import integer
+from plyground._support.checks import integer, warn
 
 _BoardT = TypeVar("_BoardT", bound=Board)
+
+#: A game can end before a player has moved in it. After this many in a row, it always will.
+MAX_DEALS = 1000
 
 
 def color(name: str, value: Any) -> Color:
@@ -32,7 +36,21 @@ def unfinished_board(value: Any, name: str = "board") -> Board:
 def start(value: Any) -> Board:
     """A private starting position for many games. If it is dealt, only its rules matter."""
     game = describe(board(value))
-    return game.new_board(**value.rules) if game.has_random_start else unfinished_board(value)
+    if not game.has_random_start:
+        if not game.has_chance or value.ply:
+            return unfinished_board(value)
+        if value.seed:
+            warn("the seed of board is not used: each game's chance is drawn from seed=")
+        # Chance may have ended this one game before any move, and the others are dealt again.
+        deals = chain([value], (value._dealt(0, number) for number in range(MAX_DEALS)))
+        return unfinished_board(next((deal for deal in deals if not deal.is_over()), value))
+    options = game.new_board(**value.rules)
+    if value != options:
+        warn(
+            "the position and the seed of board are not used: only its options are, and each game "
+            "is dealt from seed="
+        )
+    return options
 
 
 def own_board(kind: type[_BoardT], called: str, value: Any, name: str = "board") -> _BoardT:

@@ -123,6 +123,10 @@ class Description:
         """The score so far, in a game for one."""
         return int(board._payoff)
 
+    def win(self, board: Any) -> float:
+        """What a game for two is worth to a side whose opponent resigns or forfeits."""
+        return 1.0
+
     def max_legal_moves(self, board: Any) -> int:
         """No position under the board's rules has more."""
         return int(board.num_actions)

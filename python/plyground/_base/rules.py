@@ -124,6 +124,9 @@ class RulesDescription(Description):
         outcomes: list[Any] = board._steps[len(board.rewound(board.ply - 1)._steps) + 1 :]
         return outcomes
 
+    def win(self, board: Any) -> float:
+        return float(getattr(self.rules, "max_utility", None) or 1)
+
     def observation_for(self, side: Color, board: Any) -> NDArray[np.float32]:
         """Only the class knows what its numbers mean, so they are the same for both sides."""
         observation: NDArray[np.float32] = board.observation()

@@ -109,11 +109,6 @@ def evaluate(
         raise TypeError(f"evaluate is for games with one player: use match for {board.game}{why}")
     seed, options = checks.seed(seed), board_checks.start(board)
     count = checks.integer("games", games, 1, _playing.MAX_GAMES)
-    if board != options:
-        checks.warn(
-            "the position and the seed of board are not used: evaluate takes only its options, "
-            "and deals every game from seed="
-        )
     pairings = [Pairing(options, [], 0, 0, number) for number in range(count)]
     records = _playing.play(
         [agent],

@@ -28,7 +28,7 @@ def gymnasium(
     """A Gymnasium environment in which the learner plays one side, and `opponent` answers.
 
     The legal moves are in `info["action_mask"]` and `action_masks()`, and `action_space.sample()`
-    draws one of them.
+    draws one of them. In a game written in Python, an action is a place in `all_actions`.
 
     Args:
         board: The starting position. If it is random, each game is dealt afresh under its rules.
@@ -48,7 +48,8 @@ def pettingzoo(board: Board, *, render_mode: Literal["ansi", "human"] | None = N
     """A PettingZoo AEC environment. "player_0" is Black, or the lone player, and "player_1" White.
 
     An observation is a dict of `observation`, from that player's side, and `action_mask`. An
-    illegal move raises `IllegalMoveError`.
+    illegal move raises `IllegalMoveError`. In a game written in Python, an action is a place in
+    `all_actions`, and both players see the class's own `observation`.
     """
     with needs("rl"):
         from plyground.envs._aec import AecEnv

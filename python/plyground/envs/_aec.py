@@ -1,5 +1,6 @@
 """The PettingZoo adapter."""
 
+import secrets
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
     def __init__(self, board: _core.Board, render_mode: str | None, /) -> None:
         super().__init__()
         self._start = board_checks.start(board)
-        self._seed = self._games = 0
+        self._seed: int | None = None
+        self._games = 0
         self.board = self._start.copy()
         self.render_mode = _adapting.checked_render_mode(render_mode)
         self.metadata = {
@@ -59,11 +61,21 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         return self.action_spaces[self._known(agent)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Starts a game. Any chance in it is drawn from `seed`."""
+        """Starts a game. Its chance follows from the last `seed` given, if there was one."""
+        _adapting.report_options(options)
         if seed is not None:
             self._seed, self._games = checks.seed(seed), 0
-        self.board = self._start._dealt(self._seed, self._games)
-        self._games += 1
+        elif self._seed is None:
+            self._seed = secrets.randbits(64)
+        for _ in range(board_checks.MAX_DEALS):
+            self.board = self._start._dealt(self._seed, self._games)
+            self._games += 1
+            if not self.board.is_over():
+                break
+        else:
+            raise ValueError(
+                f"chance ended {board_checks.MAX_DEALS} games in a row before any move"
+            )
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -87,7 +99,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
             return
         if action is None:
             raise TypeError("None is a step only once the game is over")
-        self.board.push(action)
+        self.board.push(_adapting.move(self.board, action))
         earned = self.board._payoff - before
         self.rewards = {player: _SIDES[player] * earned + 0.0 for player in self.agents}
         self.terminations = dict.fromkeys(self.agents, self.board.is_over())

@@ -1,6 +1,5 @@
 """The Gymnasium adapter."""
 
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -78,35 +77,42 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observation, dict[str, Any]]:
-        """Starts a game, in which the opponent may already have moved."""
+        """Starts a game, in which the opponent may already have moved.
+
+        Games that end before the learner can move are counted in `info["skipped_games"]`.
+        """
         super().reset(seed=None if seed is None else checks.seed(seed))
-        self._game_seed = int(self.np_random.integers(2**63))
-        if self._draws_color:
-            self.color = Color.WHITE if self._game_seed % 2 else Color.BLACK
-        self.board, self._player = self._start._dealt(self._game_seed, 0), None
-        self._answer()
-        if self.board.is_over():
-            raise ValueError("the opponent ended the game before the learner could move")
-        self._ended = False
-        return self._observed()
+        _adapting.report_options(options)
+        self._ended = True
+        for skipped in range(board_checks.MAX_DEALS):
+            self._game_seed = int(self.np_random.integers(2**63))
+            if self._draws_color:
+                self.color = Color.WHITE if self._game_seed % 2 else Color.BLACK
+            self.board, self._player = self._start._dealt(self._game_seed, 0), None
+            self._answer()
+            if not self.board.is_over():
+                self._ended = False
+                observation, info = self._observed()
+                return observation, info | ({"skipped_games": skipped} if skipped else {})
+        raise ValueError("the opponent ended the game before the learner could move, every time")
 
     def step(self, action: np.int64) -> tuple[_Observation, float, bool, bool, dict[str, Any]]:
         """Plays the learner's move, and the opponent's answer."""
         if self._ended:
             raise gymnasium.error.ResetNeeded("there is no game in progress: call reset()")
-        before = self.board._payoff
+        before, game = self.board._payoff, describe(self.board)
         try:
-            self.board.push(action)
+            self.board.push(_adapting.move(self.board, action))
         except _core.IllegalMoveError as error:
             if self._raises:
                 raise
-            warnings.warn("an illegal move lost a game: see info['action_mask']", stacklevel=2)
-            loss = -1.0 if describe(self.board).players == 2 else 0.0
+            checks.warn("an illegal move lost a game: see info['action_mask']")
+            loss = -game.win(self.board) if game.players == 2 else 0.0
             return self._cut_short(loss, illegal_move=str(error))
         try:
             self._answer()
         except _core.Forfeit as forfeit:
-            return self._cut_short(1.0, forfeit=str(forfeit))
+            return self._cut_short(game.win(self.board), forfeit=str(forfeit))
         self._ended = self.board.is_over()
         observation, info = self._observed()
         return (

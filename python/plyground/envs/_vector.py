@@ -17,7 +17,8 @@ class VecEnv:
     """`num_envs` games from one starting position, in which the caller moves for every side.
 
     Each array returned is new and is the caller's to keep: later steps never change it. A random
-    start is dealt afresh for each game from `seed`, under the rules of `board`.
+    start is dealt afresh for each game from `seed`, under the rules of `board`. In a game written
+    in Python, an action is a place in `all_actions`.
     """
 
     def __init__(self, board: _core.Board, num_envs: int, *, seed: int = 0) -> None:
@@ -65,7 +66,8 @@ class VecEnv:
         Returns:
             The observations, the legal masks, the rewards and `done`. A reward is for the player
             who has just moved: 1, 0 or -1 on the step that ends a game and 0 before it, or the
-            points scored by one player. Where `done` is set, the observation is the next game's.
+            points scored by one player, or the mover's utility in a game written in Python. Where
+            `done` is set, the observation is the next game's.
         """
         array = checks.array("actions", actions, _MAX_BOARDS, whole=True)
         if array.shape != (self._count,):
