@@ -148,7 +148,8 @@ def test_a_list_of_games_becomes_a_dataset(start, tmp_path):
 def test_a_recorded_result_counts_and_a_game_without_moves_has_no_rows(tmp_path):
     resigned = gomoku.Game(board=gomoku.Board.from_moves("h8i9j10"))
     resigned.resign()
-    data = pg.Dataset.from_games([gomoku.Game(), resigned], out=tmp_path / "data", shard_games=1)
+    with pytest.warns(UserWarning, match=r"games\[0\] has no moves"):
+        data = pg.Dataset.from_games([gomoku.Game(), resigned], out=tmp_path, shard_games=1)
     rows = data.arrays()
     assert (rows["value"].tolist(), rows["game"].tolist()) == ([1, -1, 1], [1, 1, 1])
     assert (data.game(1).result, rows["truncated"].any()) == (1, False)

@@ -12,6 +12,7 @@ import plyground as pg
 from plyground import lines, othello
 from plyground.cli import main
 from support.datasets import same_rows, shard_files
+from support.positions import first_move
 
 
 def selfplay(**options):
@@ -90,3 +91,60 @@ def test_a_worker_killed_mid_run_changes_no_row(client, tmp_path):
 def test_what_is_no_executor_is_refused():
     with pytest.raises(TypeError, match="executor"):
         selfplay(executor="tcp://127.0.0.1:8786")
+
+
+def local_cluster(scratch, workers):
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    return distributed.LocalCluster(
+        n_workers=workers, processes=False, protocol="tcp", local_directory=scratch, **options
+    )
+
+
+def slow_move(board):
+    time.sleep(0.1)
+    return board.legal_moves()[0]
+
+
+def test_an_adaptive_cluster_grows(tmp_path):
+    options = {"games": 40, "shard_games": 1, "max_turns": 11}
+    with (
+        local_cluster(tmp_path, 0) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        cluster.adapt(minimum=0, maximum=4, interval="100ms", target_duration="1s")
+        with distributed.get_task_stream(client) as tasks:
+            pg.selfplay(othello.Board(), slow_move, executor=client, **options)
+    assert len({task["worker"] for task in tasks.data}) >= 3
+
+
+@pytest.mark.parametrize("lost", ["cluster", "client"])
+def test_a_lost_cluster_says_how_to_resume(lost, tmp_path):
+    out, options = tmp_path / "data", {"games": 100, "shard_games": 1, "max_turns": 11, "tag": "1"}
+    with (
+        local_cluster(tmp_path, 1) as cluster,
+        distributed.Client(cluster.scheduler_address, set_as_default=False, timeout=1) as client,
+    ):
+
+        def close():
+            while not shard_files(out):
+                time.sleep(0.001)
+            (cluster if lost == "cluster" else client).close()
+
+        (closer := threading.Thread(target=close, daemon=True)).start()
+        with pytest.raises(
+            ConnectionError, match=r"cluster was lost.* same call resumes"
+        ) as caught:
+            pg.selfplay(othello.Board(), slow_move, out=out, executor=client, **options)
+        closer.join()
+    assert isinstance(caught.value, concurrent.futures.CancelledError)
+    assert 0 < len(shard_files(out)) < 100
+    assert pg.selfplay(othello.Board(), first_move, out=out, **options).complete
+
+
+def test_a_broken_pool_says_how_to_go_on():
+    class Broken(concurrent.futures.Executor):
+        def submit(self, *_):
+            raise concurrent.futures.BrokenExecutor
+
+    with pytest.raises(concurrent.futures.BrokenExecutor, match=r"worker .* died; with out="):
+        selfplay(executor=Broken())

@@ -6,7 +6,6 @@ import copy
 import functools
 import json
 import math
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,11 +16,14 @@ from plyground import _core
 from plyground._base import board_checks
 from plyground._base.game import Game
 from plyground._base.registry import describe
+from plyground._base.rules import Rules
 from plyground._core import ParseError
 from plyground._support import checks, files
 from plyground._support.progress import Progress
-from plyground.data import _rows, _shard, _writing
-from plyground.data._manifest import Manifest, describe_board, digest
+from plyground._support.text import shortened
+from plyground.data import _folder, _rows, _shard, _writing
+from plyground.data._manifest import VERSION, Manifest, describe_board, digest
+from plyground.data._python_games import Starts
 from plyground.data._rows import Array, Columns, Rows
 from plyground.data._source import GameIndex, Source
 
@@ -46,6 +48,38 @@ def _shuffled(count: int, stream: np.random.PCG64) -> Array:
     return np.argsort(stream.random_raw(count))
 
 
+def _recorded(
+    games: Iterable[object], *, is_bounded: bool
+) -> tuple[list[tuple[_core.Board, int, float | None]], str]:
+    """Each game's board, number and any recorded utility, and a digest of them all."""
+    if not isinstance(games, Iterable):
+        raise TypeError(f"games must be a list or another iterable, not {type(games).__name__}")
+    played: list[tuple[_core.Board, int, float | None]] = []
+    fingerprint = ""
+    for number, game in enumerate(games):
+        if is_bounded and number == _writing.MAX_GAMES_IN_MEMORY:
+            raise ValueError(f"without out=, games may have at most {number:,} items")
+        given, result = (game.board, game.result) if isinstance(game, Game) else (game, None)
+        # A generator may play its next game on the same board.
+        board = board_checks.board(given, f"games[{number}]").copy()
+        first = played[0][0] if played else board
+        if (board.game, board.rules) != (first.game, first.rules):
+            raise ValueError(
+                f"games[{number}] is {board.game} {board.rules}, but games[0] is "
+                f"{first.game} {first.rules}"
+            )
+        utility: float | None = result
+        if result is not None and describe(board).players == 2:
+            is_shown = board.is_over() and result == np.sign(board._payoff)
+            utility = None if is_shown else result * describe(board).win(board)
+        played.append((board, number, utility))
+        record = [fingerprint, describe_board(board), getattr(board, "seed", 0), result]
+        fingerprint = digest(json.dumps(record).encode())
+    if not played:
+        raise ValueError("there are no games")
+    return played, fingerprint
+
+
 class Dataset:
     """Positions from whole games, a row for each move, in memory or in a folder of Parquet files.
 
@@ -60,12 +94,22 @@ class Dataset:
         self._chosen = games
 
     @classmethod
-    def open(cls, path: files.StrPath) -> Dataset:
+    def open(
+        cls,
+        path: files.StrPath,
+        *,
+        rules: Rules | _core.Board | Iterable[_core.Board | Game[Any]] | None = None,
+    ) -> Dataset:
         """The dataset in a folder. That of an unfinished run opens too, with a warning.
 
         A damaged shard raises `ParseError`, here or when its rows are first read.
+
+        Args:
+            path: The folder.
+            rules: For a game written in Python, its `Rules`, or the boards that its games started
+                from. Only `start`, `board`, `game` and `games` need them.
         """
-        source = Source.on_disk(Path(path))
+        source = Source.on_disk(Path(files.local(path)))
         if source.missing:
             names = [f"{_shard.prefix(number)}*" for number in source.missing[:3]]
             lacks = f"{len(source.missing)} of its {source.manifest.shard_count} shards"
@@ -73,7 +117,9 @@ class Dataset:
             advice = "repeat the call that made it to write them"
             if source.manifest.complete:
                 raise ParseError(f"{path}: the dataset has lost {lacks}; {advice}")
-            warnings.warn(f"{path} is unfinished, and lacks {lacks}; {advice}", stacklevel=2)
+            checks.warn(f"{path} is unfinished, and lacks {lacks}; {advice}")
+        if rules is not None:
+            source.starts = Starts.given(rules, source.manifest.settings)
         return cls(source)
 
     @classmethod
@@ -87,36 +133,26 @@ class Dataset:
         """A dataset of games, or boards with their moves, which must all have the same rules.
 
         Each policy is the move played. A recorded result counts, and a game with none is marked
-        `truncated`. A game's number is its place in `games`.
+        `truncated`. A game's number is its place in `games`, and one with no moves has no rows.
         """
-        played, fingerprint = [], ""
-        if out is None:
-            games = checks.items("without out=, games", games, _writing.MAX_GAMES_IN_MEMORY)
-        for number, game in enumerate(games):
-            result = game.result if isinstance(game, Game) else None
-            board = board_checks.board(
-                game.board if isinstance(game, Game) else game, f"games[{number}]"
-            )
-            played.append((board, number, result))
-            first = played[0][0]
-            if (board.game, board.rules) != (first.game, first.rules):
-                raise ValueError(
-                    f"games[{number}] is {board.game} {board.rules}, but games[0] is "
-                    f"{first.game} {first.rules}"
-                )
-            record = [fingerprint, describe_board(board), getattr(board, "seed", 0), result]
-            fingerprint = digest(json.dumps(record).encode())
-        if not played:
-            raise ValueError("there are no games")
-        start = played[0][0].rewound()
         size = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
+        begun = _folder.begun(out)
+        played, fingerprint = _recorded(games, is_bounded=out is None)
+        start = played[0][0].rewound()
 
         def convert(shards: list[range], sink: Callable[[Columns], None]) -> None:
             for shard in shards:
                 sink(_core.rows_of_games(start, played[shard.start : shard.stop]))
 
-        manifest = Manifest.of(start, len(played), size, recorded_games=fingerprint)
-        return cls(_writing.produce(manifest, convert, out))
+        version = VERSION if begun is None else begun.version
+        manifest = Manifest.of(start, len(played), size, version, recorded_games=fingerprint)
+        if empty := [number for board, number, _ in played if not board.ply]:
+            others = f" and {len(empty) - 1:,} more have" if empty[1:] else " has"
+            checks.warn(f"games[{empty[0]}]{others} no moves, and so no rows")
+        source = _writing.produce(manifest, convert, out)
+        if not manifest.is_native:
+            source.starts = Starts(board.rewound() for board, _, _ in played)
+        return cls(source)
 
     @property
     def path(self) -> Path | None:
@@ -126,7 +162,22 @@ class Dataset:
     @property
     def start(self) -> _core.Board:
         """A board with the games' rules, at the starting position that was given."""
-        return self._source.start.copy()
+        if self._source.manifest.is_native:
+            return self._source.start.copy()
+        return self._starts.first(self._source.manifest.settings)
+
+    @property
+    def _starts(self) -> Starts:
+        if self._source.starts is None:
+            raise ValueError(
+                f"{self._name} is written in Python, and a dataset does not hold its code: for "
+                f"boards and games, use Dataset.open(path, rules={self._name}(...))"
+            )
+        return self._source.starts
+
+    @property
+    def _name(self) -> str:
+        return shortened(self._source.manifest.settings["game"])
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -158,7 +209,7 @@ class Dataset:
     def __repr__(self) -> str:
         place = "memory" if self.path is None else repr(str(self.path))
         state = "" if self.complete else ", unfinished"
-        return f"<Dataset of {len(self):,} {self._source.start.game} positions in {place}{state}>"
+        return f"<Dataset of {len(self):,} {self._name} positions in {place}{state}>"
 
     def _blocks(self, order: Iterable[int]) -> Iterator[Rows]:
         for block in order:
@@ -206,8 +257,9 @@ class Dataset:
         """One pass over the rows in shuffled order, as dicts like that of `arrays`.
 
         Each has `size` rows, except perhaps the last, and is the caller's to keep. With `augment`,
-        each row is shown under one of the eight symmetries, drawn at random. Use a new `seed` for
-        each pass. Memory stays bounded however large the dataset is.
+        each row is shown under one of the game's symmetries, drawn at random; a game written in
+        Python has none. Use a new `seed` for each pass. Memory stays bounded however large the
+        dataset is.
         """
         size, chosen = checks.integer("size", size, 1), _keys(keys)
         self._layout(chosen, min(size, len(self)))
@@ -250,6 +302,8 @@ class Dataset:
         held_out = round(share * count)
         if 0 < share < 1 and count > 1:
             held_out = min(max(held_out, 1), count - 1)
+        elif 0 < share < 1 and count:
+            checks.warn("one game cannot be split, so one of the two datasets is empty")
         is_held = _shuffled(count, np.random.PCG64(checks.seed(seed))) < held_out
         training, validating = (
             GameIndex(*(a[mask] for a in games)) for mask in (~is_held, is_held)
@@ -257,21 +311,25 @@ class Dataset:
         return Dataset(self._source, training), Dataset(self._source, validating)
 
     def _replayed(self, place: int) -> tuple[_core.Board, Columns]:
-        """The board before the first row of the game in this place, and the game's columns."""
+        """The board after the last row of the game in this place, and the game's columns."""
         first, start = int(self._games.firsts[place]), self._source.start
         columns = self._source.span(first, first + int(self._games.lengths[place])).columns
+        if not self._source.manifest.is_native:
+            return self._starts.replayed(columns), columns
         board = start._unpacked(columns["position"][0].tobytes())
         if describe(board).has_chance:
-            return describe(board).reseeded(board, int(columns["seed"][0])), columns
-        return start.copy() if board == start else board, columns
+            board = describe(board).reseeded(board, int(columns["seed"][0]))
+        elif board == start:
+            board = start.copy()
+        board.push_moves(columns["action"].tolist())
+        return board, columns
 
     def board(self, row: int) -> _core.Board:
         """The position of a row of `arrays`, with the moves that led to it."""
         row, starts = checks.index("row", row, len(self), "rows"), self._game_starts
         place = int(np.searchsorted(starts, row, side="right")) - 1
-        board, columns = self._replayed(place)
-        board.push_moves(columns["action"][: row - starts[place]].tolist())
-        return board
+        end, _ = self._replayed(place)
+        return end.rewound(end.ply - int(starts[place + 1] - row))
 
     def game(self, number: int) -> Game[Any]:
         """The game whose rows have this number under `game`."""
@@ -279,13 +337,13 @@ class Dataset:
         place = int(np.searchsorted(numbers, checks.integer("number", number, -(2**63))))
         if place == len(numbers) or numbers[place] != number:
             raise IndexError(f"game {number} is not in this dataset")
-        board, columns = self._replayed(place)
-        game = Game.from_board(board)
-        game.board.push_moves(columns["action"].tolist())
-        if not columns["truncated"][0] and describe(board).players == 1:
-            game.result = describe(board).points(game.board)
-        elif not columns["truncated"][0]:
-            game.result = int(columns["value"][0]) * board.turn
+        end, columns = self._replayed(place)
+        game = Game.from_board(end)
+        if not columns["truncated"][0] and describe(end).players == 1:
+            game.result = describe(end).points(end)
+        elif not columns["truncated"][0] and np.isnan(columns["margin"][0]):
+            # The result was recorded, and the board does not show it.
+            game.result = int(np.sign(columns["value"][-1])) * end.rewound(end.ply - 1).turn
         return game
 
     def games(self) -> Iterator[Game[Any]]:

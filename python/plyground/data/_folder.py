@@ -2,21 +2,34 @@
 
 import contextlib
 import dataclasses
+import fnmatch
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from plyground import _core
 from plyground._core import ParseError
-from plyground._support import files
+from plyground._support import checks, files
 from plyground._support.text import mismatch, shortened
 from plyground.data import _manifest, _shard
 from plyground.data._manifest import Manifest
 from plyground.data._shard import Shard
 
 _LOCK = ".plyground-lock"
-#: What file managers and notebooks leave in any folder that they show.
-_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints"}
+#: What operating systems, file servers and notebooks leave in a folder, in lower case.
+_LITTER = (
+    # macOS
+    *("._*", ".ds_store", ".appledouble", ".fseventsd", ".localized", ".spotlight-v100"),
+    *(".temporaryitems", "__macosx", "icon\r"),
+    # Windows
+    *("$recycle.bin", "*:zone.identifier", "*thumbs.db", "desktop.ini"),
+    "system volume information",
+    # Linux, and network file systems
+    *(".directory", ".fuse_hidden*", ".nfs*", ".smbdelete*", ".snapshot", ".trash*", "@eadir"),
+    *("lost+found", ".ipynb_checkpoints"),
+)
+#: Releases whose seeded games this one plays again, move for move.
+_SAME_PLAY = ("0.1.0", _core.__version__)
 
 _held_locks: list[_core.FileLock] = []
 
@@ -50,37 +63,65 @@ def _is_leftover(name: str) -> bool:
     return name.startswith(ours) and name.endswith(files.PARTIAL_SUFFIX)
 
 
+def _is_litter(name: str) -> bool:
+    return any(fnmatch.fnmatchcase(name.lower(), pattern) for pattern in _LITTER)
+
+
+def begun(out: files.StrPath | None) -> Manifest | None:
+    """The manifest of the run that has been begun in a folder, if one has."""
+    if out is None or not Path(files.local(out), _manifest.FILE_NAME).is_file():
+        return None
+    return Manifest.read(Path(out))
+
+
+def _difference(key: str, before: object, now: object) -> str:
+    if key == "sample_games":
+        return "the code of its rules gave other positions or utilities"
+    return f"its {shortened(key)} is {mismatch(before, now)}"
+
+
 def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:
     """The folder's manifest, or None if it is still empty. Anything else in it is refused."""
     names = sorted(os.listdir(folder)) if folder.exists() else []
     has_manifest = _manifest.FILE_NAME in names
     for name in names:
         is_data = has_manifest and (name == _manifest.FILE_NAME or _shard.NAME.fullmatch(name))
-        if not (is_data or name in _LITTER or name.startswith(_LOCK) or _is_leftover(name)):
+        if not (is_data or name.startswith(_LOCK) or _is_leftover(name) or _is_litter(name)):
             raise ValueError(f"{folder} holds {name!r}, which is no part of a dataset")
     if not has_manifest:
         return None
     stored = Manifest.read(folder)
-    for key in stored.settings | wanted.settings:
-        before, now = stored.settings.get(key), wanted.settings.get(key)
-        if before != now:
-            difference = f"its {shortened(key)} is {mismatch(before, now)}"
+    before, now = ({**each.settings, "version": each.version} for each in (stored, wanted))
+    for key in before | now:
+        if before.get(key) != now.get(key):
+            difference = _difference(key, before.get(key), now.get(key))
             raise ValueError(f"{folder} holds a dataset with other settings: {difference}")
     return stored
 
 
-@contextlib.contextmanager
-def _locked(path: Path, *, shared: bool) -> Iterator[None]:
-    lock = _core.FileLock.acquire(path, shared)
+def _release(lock: _core.FileLock) -> None:
+    lock.close()
+    with contextlib.suppress(ValueError):
+        _held_locks.remove(lock)
+
+
+def _lock(path: Path, until: contextlib.ExitStack, *, shared: bool) -> bool:
+    """Takes a lock, or returns False where the file system has none."""
+    # A folder that cannot be written fails here, so that any error below is the lock's own.
+    path.open("ab").close()
+    try:
+        lock = _core.FileLock.acquire(path, shared)
+    except OSError as error:
+        checks.warn(
+            f"{path.parent} cannot be locked ({error}), so see to it yourself that no other run "
+            "writes the same shards"
+        )
+        return False
     if lock is None:
         raise ValueError(f"{path.parent} is being written by another run")
     _held_locks.append(lock)
-    try:
-        yield
-    finally:
-        lock.close()
-        with contextlib.suppress(ValueError):
-            _held_locks.remove(lock)
+    until.callback(_release, lock)
+    return True
 
 
 @contextlib.contextmanager
@@ -90,9 +131,8 @@ def claimed(folder: Path, manifest: Manifest, part: tuple[int, int] | None) -> I
     folder.mkdir(parents=True, exist_ok=True)
     index, parts = part or (0, 1)
     with contextlib.ExitStack() as locks:
-        locks.enter_context(_locked(folder / _LOCK, shared=part is not None))
-        if part is not None:
-            locks.enter_context(_locked(folder / f"{_LOCK}-{index}-of-{parts}", shared=False))
+        if _lock(folder / _LOCK, locks, shared=part is not None) and part is not None:
+            _lock(folder / f"{_LOCK}-{index}-of-{parts}", locks, shared=False)
         # Another run may have come and gone since the first look.
         stored = _stored_manifest(folder, manifest)
         present = shards(folder, manifest)
@@ -102,7 +142,7 @@ def claimed(folder: Path, manifest: Manifest, part: tuple[int, int] | None) -> I
         missing = [number for number in own if number not in present]
         if stored is None:
             manifest.write(folder)
-        elif missing and stored.written_by != manifest.written_by:
+        elif missing and stored.written_by not in _SAME_PLAY:
             raise ValueError(
                 f"{folder} was begun by plyground {stored.written_by}, whose agents may play "
                 "differently: finish it with that version"

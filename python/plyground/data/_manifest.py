@@ -10,12 +10,15 @@ from plyground import _core
 from plyground._base import registry
 from plyground._core import ParseError
 from plyground._support import checks, files
+from plyground.data import _python_games
 
 #: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
 FILE_NAME = "_manifest.json"
 MAX_SHARDS = 1_000_000
+#: Version 2 stores a missing value as null, not as NaN, and admits games written in Python.
+VERSION = 2
 
-_FORMAT, _VERSION = "plyground-dataset", 1
+_FORMAT = "plyground-dataset"
 _MAX_BYTES = 16 << 20
 
 
@@ -25,6 +28,8 @@ def digest(content: bytes) -> str:
 
 def describe_board(board: _core.Board) -> dict[str, Any]:
     """A board as plain data: its first position and its moves."""
+    if not registry.describe(board).is_native:
+        return _python_games.record(board)
     return {"position": board.rewound()._packed().hex(), "moves": board.moves}
 
 
@@ -35,24 +40,33 @@ class Manifest:
     settings: dict[str, Any]
     complete: bool = False
     written_by: str = _core.__version__
+    #: The manifests in the pickles of 0.1.0 have none.
+    version: int = 1
 
     @staticmethod
-    def of(start: _core.Board, games: int, shard_games: int, **settings: Any) -> "Manifest":
+    def of(
+        start: _core.Board, games: int, shard_games: int, version: int, **settings: Any
+    ) -> "Manifest":
         checks.integer("the number of shards", -(-games // shard_games), 1, MAX_SHARDS)
-        board = {"game": start.game, "rules": start.rules, "start": describe_board(start)}
+        if registry.describe(start).is_native:
+            board = {"game": start.game, "rules": start.rules, "start": describe_board(start)}
+        else:
+            board = _python_games.settings(start)
         # Tuples become lists here, as they would on disk.
         plain = json.dumps({**board, "games": games, "shard_games": shard_games, **settings})
-        return Manifest(json.loads(plain))
+        return Manifest(json.loads(plain), version=version)
 
     @staticmethod
     def read(folder: Path) -> "Manifest":
         path = folder / FILE_NAME
-        settings = files.parse_document(files.read_bytes(path, _MAX_BYTES), path, _FORMAT, _VERSION)
+        settings = files.parse_document(files.read_bytes(path, _MAX_BYTES), path, _FORMAT, VERSION)
         try:
             own = {
                 key: settings.pop(key) for key in ("format", "version", "complete", "written_by")
             }
-            manifest = Manifest(settings, own["complete"] is True, str(own["written_by"]))
+            manifest = Manifest(
+                settings, own["complete"] is True, str(own["written_by"]), own["version"]
+            )
             manifest.start()
             checks.integer("shard_games", settings["shard_games"], 1)
             checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
@@ -64,13 +78,22 @@ class Manifest:
 
     def write(self, folder: Path) -> None:
         fields = {"complete": self.complete, "written_by": self.written_by, **self.settings}
-        files.write_document(folder / FILE_NAME, _FORMAT, _VERSION, fields)
+        files.write_document(folder / FILE_NAME, _FORMAT, self.version, fields)
+
+    @property
+    def is_native(self) -> bool:
+        """False for a game written in Python."""
+        return "encoding" not in self.settings
 
     def start(self) -> _core.Board:
+        """The starting position; for a game written in Python, a stand-in with its shapes."""
         described = self.settings["start"]
         for name in ("start", "rules"):
             if not isinstance(self.settings[name], dict):
                 raise TypeError(f'"{name}" must be an object')
+        if not self.is_native:
+            checks.text("game", self.settings["game"])
+            return _python_games.stand_in(self.settings["encoding"])
         game = checks.choice("game", self.settings["game"], registry.NAMES)
         like = registry.named(game).new_board(**self.settings["rules"])
         board = like._unpacked(bytes.fromhex(described["position"]))
@@ -80,7 +103,8 @@ class Manifest:
     @property
     def run(self) -> str:
         """Names these settings. Each shard carries it, so one from elsewhere is noticed."""
-        return digest(json.dumps(self.settings, sort_keys=True).encode())
+        named = self.settings if self.version == 1 else {"version": self.version, **self.settings}
+        return digest(json.dumps(named, sort_keys=True).encode())
 
     @property
     def shard_count(self) -> int:

@@ -4,28 +4,31 @@ import contextlib
 import dataclasses
 import json
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeGuard
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, calls_python, is_built_in, native_player, threads_for
-from plyground._base.evaluator import is_native
+from plyground._base.agent import AgentLike, is_built_in, native_player, threads_for
 from plyground._base.game import Game
+from plyground._base.identity import identity, required_tag
 from plyground._base.registry import describe
 from plyground._support import checks, distribute, files
 from plyground._support.progress import Progress
 from plyground.agents._mcts import DEFAULT_SIMULATIONS, MCTS
 from plyground.arena import _openings, _playing
-from plyground.data import _writing
+from plyground.data import _folder, _writing
+from plyground.data._census import Census
 from plyground.data._dataset import Dataset
-from plyground.data._manifest import Manifest, describe_board, digest
+from plyground.data._manifest import VERSION, Manifest, describe_board, digest
+from plyground.data._python_games import Starts
 from plyground.data._rows import Columns
-from plyground.evaluators import Evaluator
 
 _MAX_GAMES = 10**9
-_MAX_BATCH = 65_536
+_USUAL_BATCH, _MAX_BATCH = 256, 65_536
 #: A batch's trees hold about 4 GB.
 _BATCH_NODES = 85_000_000
+#: Simulations a second, which bound the tree of a search that is limited only by time.
+_MAX_SIMULATION_RATE = 500_000
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
 #: By default a run has about this many shards, unless that leaves them fewer games than this.
@@ -58,30 +61,62 @@ class _Run:
         return made[0]
 
 
-def _describe(agent: AgentLike) -> dict[str, Any]:
-    """An agent's settings as plain data. Python code is known only by the user's tag."""
-    if not is_built_in(agent):
-        return {"class": "python"}
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, Evaluator) and is_native(value):
-            return {"kind": value._KIND, "weights": digest(value.weights.astype("<f8").tobytes())}
-        return "python" if callable(value) else value
-
-    given = {
-        field.name: plain(getattr(agent, field.name))
-        for field in dataclasses.fields(agent)
-        if getattr(agent, field.name) != field.default
-    }
-    return {"class": type(agent).__name__, **given}
+def _plays_batches(agent: AgentLike) -> TypeGuard[MCTS]:
+    return isinstance(agent, MCTS) and agent.network is not None and is_built_in(agent)
 
 
 def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
     """How many games advance together: one without a network, and no more than memory allows."""
-    if not isinstance(agent, MCTS) or agent.network is None:
+    if not _plays_batches(agent):
+        if batch not in (1, _USUAL_BATCH):
+            checks.warn("batch has no effect: only MCTS's own search with a network plays batches")
         return 1
-    nodes = (agent.simulations or DEFAULT_SIMULATIONS) * describe(board).max_legal_moves(board)
-    return max(1, min(batch, _BATCH_NODES // nodes))
+    in_time = DEFAULT_SIMULATIONS if agent.time is None else agent.time * _MAX_SIMULATION_RATE
+    nodes = (agent.simulations or max(1, in_time)) * describe(board).max_legal_moves(board)
+    affordable = max(1, min(batch, int(_BATCH_NODES / nodes)))
+    if affordable < batch != _USUAL_BATCH:
+        checks.warn(f"batch is cut to {affordable:,}, as the trees could otherwise pass 4 GB")
+    return affordable
+
+
+def _checked_threads(agent: AgentLike, board: _core.Board, threads: int | None) -> int:
+    count = threads_for([agent], threads)
+    if threads is not None and count > 1:
+        if not describe(board).is_native:
+            checks.warn("threads has no effect on a game written in Python: use an executor")
+        elif _plays_batches(agent):
+            checks.warn("threads has no effect with a network, which plays its batch on one")
+    return count
+
+
+def _given_openings(start: _core.Board, openings: Iterable[Any], games: int) -> list[_core.Board]:
+    game = describe(start)
+    if game.has_random_start:
+        raise ValueError(f"{game.title} has deals, not openings")
+    if game.has_chance:
+        raise ValueError(
+            f"{game.title} has chance, so an opening's moves cannot be played again: give its "
+            "board as the start"
+        )
+    rest = iter(openings)
+    given = _openings.given_boards(start, rest, min(games, _playing.MAX_GAMES))
+    if any(True for _ in rest):
+        checks.warn(f"only the first {len(given):,} openings are played, one for each game")
+    if start.ply and not any(
+        opened.ply >= start.ply and opened.rewound(start.ply) == start for opened in given
+    ):
+        checks.warn("the moves on board have no effect: the games start from the openings")
+    return given
+
+
+def _stored_agent(agent: AgentLike, version: int) -> Any:
+    """What a manifest of this format version says of the agent."""
+    if identity(agent, version=version) != identity(agent):
+        checks.warn(
+            f"a dataset of format version {version} records only some of this agent's settings: "
+            "make sure that it is the agent which began the run"
+        )
+    return identity(agent, version=version)
 
 
 def _default_shard_games(board: _core.Board, games: int, batch: int) -> int:
@@ -116,14 +151,15 @@ def selfplay(
     opening_plies: int | None = None,
     explore: float = 0.0,
     max_turns: int | None = None,
-    batch: int = 256,
+    batch: int = _USUAL_BATCH,
     part: tuple[int, int] | None = None,
     progress: bool = True,
 ) -> Dataset:
     """Lets an agent play against itself, and returns a row for every move.
 
     Args:
-        board: The starting position. If it is random, each game is dealt afresh under its rules.
+        board: The starting position. If it is random, each game is dealt afresh under its rules. A
+            game written in Python needs `all_actions` and `observation`.
         agent: Any agent. `MCTS` with a network plays `batch` games at once, on one thread.
         games: How many to play.
         seed: With the other settings it fixes the rows, on any threads or executor.
@@ -138,6 +174,7 @@ def selfplay(
         explore: The chance that any later move is random too.
         max_turns: Cuts a game short after this many moves, and marks its rows `truncated`.
         batch: How many games share each call of a network; fewer if their trees could pass 4 GB.
+            Under a time limit, each is charged its share of the call.
         part: `(i, n)` writes every n-th shard only, for job arrays. Count i from 0 or from 1.
         progress: False hides the progress bar.
     """
@@ -146,17 +183,13 @@ def selfplay(
     native_player(agent, start)
     distribute.check(executor)
     games = checks.integer("games", games, 1, _MAX_GAMES)
-    checks.optional_text("tag", tag)
-    if out is not None and not tag and calls_python(agent):
-        raise ValueError(
-            "Python code cannot be compared from one run to the next: name this version with a tag"
-        )
+    tag = checks.optional_text("tag", tag) if out is None else required_tag(tag, agent)
+    part, begun = _checked_part(part, out), _folder.begun(out)
+    version = VERSION if begun is None else begun.version
     starts: list[_openings.Start] = [(start, [])]
     described = None
     if openings is not None:
-        if is_dealt:
-            raise ValueError(f"{describe(start).title} has deals, not openings")
-        given = _openings.given_boards(start, openings, min(games, _playing.MAX_GAMES))
+        given = _given_openings(start, openings, games)
         starts = [(opened.rewound(), opened.moves) for opened in given]
         described = digest(json.dumps([describe_board(opened) for opened in given]).encode())
     if opening_plies is None:
@@ -169,24 +202,40 @@ def selfplay(
         "max_turns": checks.optional_integer("max_turns", max_turns, 1, 10**9),
     }
     batch = _affordable_batch(agent, start, checks.integer("batch", batch, 1, _MAX_BATCH))
-    if shard_games is None:
+    if shard_games is None and begun is not None:
+        # The default follows `batch`, which may change when a run is resumed.
+        shard_games = begun.settings["shard_games"]
+    elif shard_games is None:
         shard_games = _default_shard_games(start, games, batch)
     shard_games = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
-    manifest = Manifest.of(
-        start, games, shard_games, agent=_describe(agent), tag=tag, openings=described, **options
+    settings = {"agent": _stored_agent(agent, version), "tag": tag, "openings": described}
+    manifest = Manifest.of(start, games, shard_games, version, **settings, **options)
+    if part is not None and part[0] >= manifest.shard_count:
+        checks.warn(
+            f"this part has no shard to write, as there are {manifest.shard_count:,} for "
+            f"{part[1]:,} parts: lower shard_games"
+        )
+    workers = 1 if executor is not None and threads is None else threads
+    run = _Run(agent, starts, {**options, "batch": batch}, _checked_threads(agent, start, workers))
+    advice = (
+        "with out=, a run keeps its finished shards and the same call resumes it"
+        if out is None
+        else f"the finished shards are in {out}, and the same call resumes the run"
     )
-    workers = threads_for([agent], 1 if executor is not None and threads is None else threads)
-    run = _Run(agent, starts, {**options, "batch": batch}, workers)
 
     def play(shards: list[range], sink: Callable[[Columns], None]) -> None:
         with Progress(sum(map(len, shards)), "games", enabled=progress) as bar:
             if executor is None:
                 run.play(shards, sink, bar)
                 return
-            made = distribute.results_in_order(executor, run.play_one, zip(shards))
+            made = distribute.results_in_order(executor, run.play_one, zip(shards), advice)
             with contextlib.closing(made):
                 for shard, columns in zip(shards, made, strict=True):
                     sink(columns)
                     bar.finish_batch(len(shard))
 
-    return Dataset(_writing.produce(manifest, play, out, _checked_part(part, out)))
+    census = Census(games, at_once=part is None and begun is None)
+    source = _writing.produce(manifest, play, out, part, census)
+    if not manifest.is_native:
+        source.starts = Starts([start, *(board for board, _ in starts)])
+    return Dataset(source)

@@ -18,6 +18,8 @@ NAME = re.compile(r"shard-(\d{6})-([0-9a-f]{8})\.parquet")
 
 #: The unit of reading and of shuffling.
 ROW_GROUP_ROWS = 8192
+#: A group has fewer rows where their positions would take more than this.
+_ROW_GROUP_BYTES = 8 << 20
 _LABEL_KEY = b"plyground.shard"
 _CHECKSUM_CHUNK = 1 << 20
 _SCALARS = {
@@ -31,6 +33,13 @@ _SCALARS = {
     "truncated": np.bool_,
     "seed": np.uint64,
 }
+#: These may be missing: NaN in memory and in format version 1, and null in later versions.
+_OPTIONAL = ("margin", "score")
+
+
+def group_rows(rows: Rows) -> int:
+    width: int = rows.columns["position"].shape[1]
+    return max(1, min(ROW_GROUP_ROWS, _ROW_GROUP_BYTES // width))
 
 
 def prefix(index: int) -> str:
@@ -42,12 +51,13 @@ def _label(run: str, index: int) -> bytes:
     return f"{run}/{index}".encode()
 
 
-def _encode(rows: Rows, label: bytes) -> bytes:
+def _encode(rows: Rows, label: bytes, version: int) -> bytes:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
     columns = rows.columns
-    fields = {name: pa.array(columns[name]) for name in _SCALARS}
+    missing = {name: np.isnan(columns[name]) for name in _OPTIONAL if version > 1}
+    fields = {name: pa.array(columns[name], mask=missing.get(name)) for name in _SCALARS}
     width = columns["position"].shape[1]
     fields["position"] = pa.array(columns["position"].view(f"S{width}")[:, 0], pa.binary(width))
     offsets = np.concatenate([[0], np.cumsum(columns["policy_lengths"])])
@@ -60,7 +70,7 @@ def _encode(rows: Rows, label: bytes) -> bytes:
     pq.write_table(
         table,
         sink,
-        row_group_size=ROW_GROUP_ROWS,
+        row_group_size=group_rows(rows),
         compression="zstd",
         use_dictionary=[*_SCALARS, *(f"{name}.list.element" for name in RAGGED)],
         write_statistics=["game"],
@@ -68,8 +78,8 @@ def _encode(rows: Rows, label: bytes) -> bytes:
     return bytes(sink.getvalue())
 
 
-def write(folder: Path, index: int, rows: Rows, run: str) -> None:
-    content = _encode(rows, _label(run, index))
+def write(folder: Path, index: int, rows: Rows, run: str, version: int) -> None:
+    content = _encode(rows, _label(run, index), version)
     files.write_bytes(folder / f"{prefix(index)}{zlib.crc32(content):08x}.parquet", content)
 
 
@@ -81,6 +91,14 @@ def _values(array: Any, dtype: Any) -> Array:
         raise ValueError(f"a column has the type {array.type}, or has gaps")
     # DLPack, unlike `to_numpy`, does not load pandas into every reader. It carries no bit arrays.
     return np.from_dlpack(array.cast(pa.uint8()) if dtype is np.bool_ else array).astype(dtype)
+
+
+def _nan_for_null(array: Any) -> Array:
+    """`fill_null` would load pandas too."""
+    values = np.full(len(array), np.nan, np.float32)
+    if array.null_count < len(array):
+        values[_values(array.is_valid(), np.bool_)] = _values(array.drop_null(), np.float32)
+    return values
 
 
 def _byte_rows(array: Any) -> Array:
@@ -148,7 +166,9 @@ class Shard:
         with self._opened() as file:
             table = file.read_row_group(group, use_threads=False)
             arrays = {name: table[name].combine_chunks() for name in table.column_names}
-            columns = {name: _values(arrays[name], dtype) for name, dtype in _SCALARS.items()}
+            columns = {name: _nan_for_null(arrays[name]) for name in _OPTIONAL}
+            for name in _SCALARS.keys() - _OPTIONAL:
+                columns[name] = _values(arrays[name], _SCALARS[name])
             columns["position"] = _byte_rows(arrays["position"])
             offsets = _values(arrays["policy_moves"].offsets, np.int32)
             columns["policy_lengths"] = np.diff(offsets)

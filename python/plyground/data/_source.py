@@ -10,6 +10,7 @@ import numpy as np
 from plyground._core import ParseError
 from plyground.data import _folder, _manifest, _shard
 from plyground.data._manifest import Manifest
+from plyground.data._python_games import Starts
 from plyground.data._rows import Array, Rows
 
 
@@ -32,13 +33,17 @@ def _part(rows: Rows, start: int, stop: int) -> Rows:
 
 
 def _memory_blocks(rows: Rows) -> Iterable[Block]:
-    for start in range(0, len(rows), _shard.ROW_GROUP_ROWS):
-        stop = min(start + _shard.ROW_GROUP_ROWS, len(rows))
+    size = _shard.group_rows(rows)
+    for start in range(0, len(rows), size):
+        stop = min(start + size, len(rows))
         games = rows.columns["game"][start:stop]
         yield Block(stop - start, functools.partial(_part, rows, start, stop), games.copy)
 
 
 class Source:
+    #: For a game written in Python, where its rules are at hand.
+    starts: Starts | None = None
+
     def __init__(
         self, manifest: Manifest, blocks: list[Block], path: Path | None, missing: list[int]
     ) -> None:
@@ -58,7 +63,10 @@ class Source:
         if folder.is_file():
             raise ParseError(f"{folder}: not a dataset, which is a folder")
         manifest = Manifest.read(folder)
-        shards = _folder.shards(folder.absolute(), manifest)
+        return Source.of_shards(manifest, folder, _folder.shards(folder.absolute(), manifest))
+
+    @staticmethod
+    def of_shards(manifest: Manifest, folder: Path, shards: dict[int, _shard.Shard]) -> "Source":
         blocks = [
             Block(size, functools.partial(shard.rows, group), functools.partial(shard.games, group))
             for shard in shards.values()
