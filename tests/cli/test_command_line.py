@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import plyground as pg
-from plyground import cli, gomoku, lines, othello
+from plyground import gomoku, lines, othello
 from support.fresh_python import environment, run_python
 from support.positions import first_move, names
 
@@ -34,22 +34,9 @@ def interrupted(board):
 """
 
 
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Runs a command in a folder with a user's module, and gives its status and output."""
-    (tmp_path / "own_agents.py").write_text(OWN_AGENTS)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path.copy())
-
-    def run(command):
-        try:
-            status = cli.main(command.split(" ") if command else [])
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    yield run
-    sys.modules.pop("own_agents", None)
+@pytest.fixture(autouse=True)
+def _a_users_module(write):
+    write({"own_agents.py": OWN_AGENTS})
 
 
 def printed_json(run, command):
@@ -132,7 +119,6 @@ def test_an_evaluator_is_a_function_or_a_weights_file(run, source):
         ("match othello random", "required"),
         ("match othello randon random", "unknown agent 'randon'"),
         ("match othello classic random", "no classic agent for othello"),
-        ("match othello expectimax random --games 2", "Color Lines"),
         ("match othello alphabeta:deep=3 random", "no option 'deep'"),
         ("match othello alphabeta:depth=2,depth=3 random", "depth is given twice"),
         ("match othello alphabeta:3 random", "key=value"),
@@ -144,7 +130,7 @@ def test_an_evaluator_is_a_function_or_a_weights_file(run, source):
         ("match othello absent.py:agent random", "absent.py"),
         ("match othello own_agents:absent random", "own_agents has no absent"),
         ("match othello own_agents:cheat random --games 2", "agent cheat"),
-        ("match othello own_agents:crash random --games 2", "line 16: ZeroDivisionError"),
+        ("match othello own_agents:crash random --games 2", "line 15: ZeroDivisionError"),
         ("match othello random random --games 0", "games must be at least 1"),
         ("match othello random random --games many", "--games"),
         ("match othello random random --seed -1", "seed"),

@@ -84,7 +84,6 @@ def test_a_students_agent_plays_and_a_saved_file_resumes(play, tmp_path):
         ("othello --rule caro", "--rule does not apply to othello"),
         ("othello --level 99", "unknown level '99': choose from random, novice"),
         ("othello --level classic", "there is no classic agent for othello"),
-        ("othello --level expectimax", "Color Lines"),
         ("gomoku --connect 4 --level classic", "needs connect=5"),
         ("gomoku --rule renju --first white", "Black moves first in Renju"),
         ("--size 99", "26"),

@@ -6,14 +6,12 @@ import importlib
 import os
 import pkgutil
 import sys
-import traceback
 import warnings
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import NoReturn
 
 from plyground._core import __version__
-from plyground._support import checks
+from plyground._support import checks, errors, user_code
 from plyground._support.text import printable
 from plyground.cli import _commands
 
@@ -46,20 +44,6 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _one_line(error: Exception) -> str:
-    """The error's first line, with its place if the user's own code raised it."""
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    message = str(error).partition("\n")[0]
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    is_ours = Path(__file__).parents[1] in Path(frame.filename).parents
-    if isinstance(error, ImportError | SyntaxError) or (
-        is_ours and isinstance(error, ValueError | TypeError | OSError)
-    ):
-        return message
-    return f"{frame.filename}, line {frame.lineno}: {type(error).__name__}: {message}"
-
-
 def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
     """The exit status of `run`, whose errors and warnings each become one line."""
 
@@ -78,9 +62,12 @@ def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
         with contextlib.suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
-    except Exception as error:
-        say("error", _one_line(error))
+    # SystemExit comes from a user's file, and would look like success or like our own failure.
+    except (Exception, SystemExit) as error:
+        say("error", errors.one_line(error))
         return _MISTAKE
+    finally:
+        user_code.forget()
     return status
 
 

@@ -11,11 +11,16 @@ from plyground._base.description import Description
 from plyground._base.game import Game
 from plyground._base.options import Option
 from plyground._core import Board
+from plyground._support import checks
 from plyground._support.extras import needs
 from plyground.agents import Agent, AgentLike
-from plyground.protocols._specs import AGENT_NAMES, parse_agent
+from plyground.protocols._specs import AGENT_NAMES, parse_agent, parse_game
 
-AGENT_HELP = f"name[:key=value,...] or module:callable; the names are {', '.join(AGENT_NAMES)}"
+AGENT_HELP = (
+    "name[:key=value,...], file.py:callable or module:callable; "
+    f"the names are {', '.join(AGENT_NAMES)}"
+)
+_OWN_GAME = "your own file.py:Class[:key=value,...] or module:Class"
 
 
 def flag(option: str) -> str:
@@ -48,19 +53,50 @@ def add_board_options(parser: argparse.ArgumentParser, games: Sequence[Descripti
         group.add_argument(flag(name), default=None, help=option.help, **details)
 
 
+def is_python_game(text: str) -> bool:
+    return ":" in text or text.lower().endswith(".py")
+
+
+def add_game_name(
+    parser: argparse.ArgumentParser, games: Sequence[Description], **details: Any
+) -> None:
+    """One of these games, or one written in Python, which is for two players."""
+    names = [game.name for game in games]
+    takes_own = any(game.players == 2 for game in games)
+    choices = ", ".join(names + [f"or {_OWN_GAME}"] * takes_own)
+
+    def game(text: str) -> str:
+        if is_python_game(text) and not takes_own:
+            cause = "a game written in Python has two players: use match"
+        elif is_python_game(text):
+            return text
+        elif text.lower() in names:
+            return text.lower()
+        else:
+            cause = f"invalid choice: {text!r} (choose from {choices})"
+        raise argparse.ArgumentTypeError(cause)
+
+    parser.add_argument("game", type=game, metavar="GAME", help=choices, **details)
+
+
 def add_game(parser: argparse.ArgumentParser, *, players: int | None = None) -> None:
     """The name of any game, or of one for that many players, and the options of its board."""
     games = registry.games(players=players)
-    parser.add_argument("game", choices=[game.name for game in games], type=str.lower)
+    add_game_name(parser, games)
     add_board_options(parser, games)
 
 
 def board(arguments: argparse.Namespace) -> Board:
     """The starting position that `add_game`'s arguments describe."""
+    given = [name for name in board_options() if getattr(arguments, name, None) is not None]
+    if is_python_game(arguments.game):
+        for name in given:
+            advice = f"its settings follow its name, as in Class:{name}=VALUE"
+            raise ValueError(f"{flag(name)} does not apply to a game written in Python: {advice}")
+        return parse_game(arguments.game, checks.seed(arguments.seed or 0))
     game = registry.named(arguments.game)
-    own = board_options([game])
-    for name in board_options():
-        if name not in own and getattr(arguments, name, None) is not None:
+    for name in given:
+        if name not in board_options([game]):
             raise ValueError(f"{flag(name)} does not apply to {game.name}")
     return game.board_from_flags(vars(arguments))
 
@@ -86,6 +122,8 @@ def openings(arguments: argparse.Namespace, board: Board) -> list[Game[Any]] | N
         return None
     from plyground.formats import load
 
+    if not registry.describe(board).is_native:
+        raise ValueError("--openings reads a game file, and none holds a game written in Python")
     return load(arguments.openings, size=board.rules.get("size"), rule=board.rules.get("rule"))
 
 

@@ -2,15 +2,14 @@
 
 import contextlib
 import sys
-import traceback
 from collections.abc import Iterator
-from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from plyground._support import errors
+
 #: Far more than a right answer runs on any position that a check tries.
 MAX_LINES = 3_000_000
-_PACKAGE = Path(__file__).parents[1]
 
 
 class Runaway(BaseException):
@@ -41,12 +40,5 @@ def line_limit() -> Iterator[None]:
 
 def describe(error: BaseException) -> str:
     """The error in one line, with the last line of the student's own code that it passed."""
-    message = str(error).partition("\n")[0]
-    text = f"{type(error).__name__}: {message}" if message else type(error).__name__
-    libraries = (_PACKAGE, Path(traceback.__file__).parent)
-    for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        path = Path(frame.filename)
-        is_library = "site-packages" in path.parts or any(map(path.is_relative_to, libraries))
-        if not is_library and not frame.filename.startswith("<frozen"):
-            return f"{text} (line {frame.lineno}, in {frame.name})"
-    return text
+    text, frame = errors.named(error), errors.users_frame(error)
+    return text if frame is None else f"{text} (line {frame.lineno}, in {frame.name})"

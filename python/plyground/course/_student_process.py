@@ -1,11 +1,11 @@
-"""The process that holds one student's agent: `python -m ... FILE SEED`.
+"""The process that holds one student's agent: `python -m ... FILE SEED [MODULE PATH]`.
 
-It reads a pickled board from each line, and writes a line of JSON: `{"move": n}`, or `{"fault":
-reason}`. Its first line, `{}` or a fault, says whether the file loaded.
+It reads a pickled board and its legal moves from each line, and writes a line of JSON: `{"move":
+n}`, which is a place among those moves, or `{"fault": reason}`. Its first line, `{}` or a fault,
+says whether the file loaded. MODULE, at PATH, defines a game written in Python.
 """
 
 import base64
-import importlib.util
 import json
 import os
 import pickle
@@ -18,6 +18,7 @@ from typing import IO, Any
 import numpy as np
 
 from plyground._core import Board, Forfeit
+from plyground._support import user_code
 from plyground._support.processes import private_stdio, read_lines
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
@@ -28,11 +29,7 @@ _MODULE = "contestant"
 
 
 def _load(path: Path) -> AgentLike:
-    spec = importlib.util.spec_from_file_location(_MODULE, path)
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules[_MODULE] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = user_code.load_file(path, name=_MODULE)
     agent: Any = getattr(module, "agent", None)
     if not callable(agent):
         raise Forfeit("the file defines no function called agent")
@@ -40,7 +37,7 @@ def _load(path: Path) -> AgentLike:
     return loaded
 
 
-def _reply(agent: AgentLike, board: Board) -> dict[str, Any]:
+def _reply(agent: AgentLike, board: Board, moves: list[Any]) -> dict[str, Any]:
     try:
         answer = agent(board.copy())
     except Forfeit as resignation:
@@ -53,17 +50,18 @@ def _reply(agent: AgentLike, board: Board) -> dict[str, Any]:
         return {"fault": shortened(f"returned {reprlib.repr(answer)}, which is not a move")}
     except ValueError as error:
         return {"fault": shortened(f"played illegally: {error}")}
-    return {"move": board.pop()}
+    return {"move": moves.index(board.pop())}
 
 
-def _serve(path: Path, seed: int, requests: IO[bytes], replies: IO[bytes]) -> None:
+def _serve(path: Path, seed: int, game: list[str], requests: IO[bytes], replies: IO[bytes]) -> None:
     def say(reply: dict[str, Any]) -> None:
         replies.write(json.dumps(reply).encode() + b"\n")
 
-    os.chdir(path.parent)
-    sys.path.append(str(path.parent))
-    sys.argv[:] = [str(path)]
     sys.dont_write_bytecode = True
+    if game:
+        user_code.load_file(game[1], name=game[0], shared=True)
+    os.chdir(path.parent)
+    sys.argv[:] = [str(path)]
     random.seed(seed)
     np.random.seed(seed % 2**32)
     try:
@@ -74,9 +72,9 @@ def _serve(path: Path, seed: int, requests: IO[bytes], replies: IO[bytes]) -> No
         return
     say({})
     for request in read_lines(requests):
-        say(_reply(agent, pickle.loads(base64.b64decode(request or ""))))
+        say(_reply(agent, *pickle.loads(base64.b64decode(request or ""))))
 
 
 if __name__ == "__main__":
     with private_stdio() as pipes:
-        _serve(Path(sys.argv[1]), int(sys.argv[2]), *pipes)
+        _serve(Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3:], *pipes)

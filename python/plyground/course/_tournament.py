@@ -10,12 +10,12 @@ from plyground._base import board_checks
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Board, Color
-from plyground._support import checks
+from plyground._support import checks, files
 from plyground._support.files import StrPath
 from plyground._support.progress import Progress
 from plyground.agents import AgentLike
 from plyground.arena import RoundRobinResult, _playing, round_robin
-from plyground.course._student_agent import StudentAgent
+from plyground.course._student_agent import GameSource, StudentAgent
 
 #: Each is a Python process of about 40 MB, with four pipes.
 _MAX_STUDENTS = 200
@@ -70,14 +70,16 @@ class TournamentResult(RoundRobinResult):
         return "\n".join([super()._title(), *self._reasons()])
 
 
-def _agent_files(folder: StrPath) -> list[Path]:
-    paths = sorted(Path(folder).iterdir())
-    files = [p for p in paths if p.suffix == ".py" and p.name[0] not in "._" and not p.is_dir()]
-    if not files:
+def _agent_files(folder: StrPath, game: GameSource) -> list[Path]:
+    paths = sorted(Path(files.local(folder)).iterdir())
+    found = [p for p in paths if p.suffix == ".py" and p.name[0] not in "._" and not p.is_dir()]
+    # The game's own file may lie among the students', for them to import.
+    found = [p for p in found if not (game.module and files.is_same(p, game.module[1]))]
+    if not found:
         raise ValueError(f"{folder} holds no agent files: each student's is NAME.py")
-    if len(files) > _MAX_STUDENTS:
-        raise ValueError(f"{folder} holds {len(files)} agent files: the most is {_MAX_STUDENTS}")
-    return files
+    if len(found) > _MAX_STUDENTS:
+        raise ValueError(f"{folder} holds {len(found)} agent files: the most is {_MAX_STUDENTS}")
+    return found
 
 
 def tournament(
@@ -120,7 +122,8 @@ def tournament(
     limits = checks.positive("time", time), checks.positive("load_time", load_time)
     if not isinstance(baselines, Mapping | None):
         raise TypeError(f"baselines must map names to agents, not be {type(baselines).__name__}")
-    students = [StudentAgent(path, seed, *limits) for path in _agent_files(folder)]
+    game = GameSource(board)
+    students = [StudentAgent(path, game, seed, *limits) for path in _agent_files(folder, game)]
     agents: dict[str, AgentLike] = {student.name: student for student in students}
     for name, agent in (baselines or {}).items():
         checks.function(f"the baseline {name}", agent)

@@ -12,7 +12,7 @@ from plyground._core import Board, Color
 from plyground._support import checks
 from plyground._support.text import shortened
 from plyground.tui import _levels, _link
-from plyground.tui._games import GAMES, TITLES, is_for_one
+from plyground.tui._games import GAMES, TITLES, is_for_one, terminal
 from plyground.tui._guest import GUEST_SUFFIX, GuestSession
 from plyground.tui._network import HostSession
 from plyground.tui._session import PERSON, REMOTE, Session, deal, fresh_seed, seat_header
@@ -40,6 +40,8 @@ class Choices:
     hide_flips: bool = False
     #: The flags that are settings of a board.
     options: dict[str, Any] = field(default_factory=dict)
+    #: The first position of a game written in Python, which is no flag.
+    start: Board | None = None
 
     @classmethod
     def of(cls, game: str | None = None, **flags: Any) -> Self:
@@ -49,6 +51,8 @@ class Choices:
 
     def board(self) -> Board:
         """The starting position. Options of the other games are ignored."""
+        if self.start is not None:
+            return deal(self.start, self.seed)
         game = registry.first() if self.game is None else GAMES[self.game]
         board = game.board_from_flags(self.options)
         return deal(board, self.seed) if game.has_chance else board
@@ -106,7 +110,7 @@ def _resumed(choices: Choices, store: Store) -> tuple[Game[Any], dict[Color, str
     elif not is_ours and choices.host is None:
         for side, seat in seats.items():
             # An agent's description can run any code, so someone else's file may not choose it.
-            if seat not in (PERSON, REMOTE) and _levels.find_level(seat, kind) is None:
+            if seat not in (PERSON, REMOTE) and _levels.find_level(seat, terminal(kind)) is None:
                 flag = "level" if is_for_one(game.board) else side.name.lower()
                 raise ValueError(
                     f"{paths[0]} names the agent {shortened(repr(seat))}: "

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 from plyground._base.game import choose_move
 from plyground._core import Forfeit
+from plyground._support import errors
 from plyground._support.text import printable
-from plyground.tui import _words
+from plyground.tui import _python_games, _words
 from plyground.tui._choices import Choices, open_session
-from plyground.tui._games import TITLES, terminal
+from plyground.tui._games import TITLES, is_python_game, terminal_of
 from plyground.tui._network import NetworkSession
 from plyground.tui._session import Session, is_pass, mover
 from plyground.tui._store import Store
@@ -75,7 +76,7 @@ class _Table:
     def run(self) -> None:
         session = self._session
         _say(f"{_words.variant(session.board)}. {session.standing}.")
-        _say(f"Type a move such as {terminal(session.board.game).example}, or help.")
+        _say(f"Type a move such as {terminal_of(session.board).example}, or help.")
         for line in session.connection_status():
             _say(line)
         with self._listening():
@@ -94,6 +95,8 @@ class _Table:
                     try:
                         self._obey(reply)
                     except (ValueError, OSError) as error:
+                        if is_python_game(session.board) and errors.users_frame(error):
+                            raise  # The rules are at fault, and not what was typed.
                         _say(f"Refused: {_words.trouble(error)}.")
 
     @contextlib.contextmanager
@@ -154,7 +157,10 @@ class _Table:
                 if not is_pass(board, move):
                     bell = "" if self._choices.mute or not sys.stdout.isatty() else "\a"
                     who = _words.side(mover(board, index)) if len(session.seats) > 1 else "Player"
-                    _say(f"{who} plays {board.move_name(move)}.{bell}")
+                    _say(f"{who} plays {printable(board.move_name(move))}.{bell}")
+                self._show_chance(index)
+        elif not board.ply:
+            self._show_chance(-1)
         for news in session.take_news():
             _say(news)
         # The computer's reply is on its way, so one board will show both moves.
@@ -162,13 +168,18 @@ class _Table:
         if state != before and not is_passing_state:
             self._show_board()
 
+    def _show_chance(self, index: int) -> None:
+        board = self._session.board
+        if is_python_game(board) and (outcomes := _python_games.outcomes_after(board, index)):
+            _say(f"Chance gives {', '.join(outcomes)}.")
+
     def _show_board(self) -> None:
         session, board = self._session, self._session.board
         _say(f"\n{board}")
         clocks = session.clocks().items()
         _say(", ".join(f"{session.game._SIDES[s]} {_words.clock(time)}" for s, time in clocks))
         wants_moves = not (session.game.is_over() or self._choices.hide_flips)
-        for label, items in terminal(board.game).notes(board, legal_moves=wants_moves).items():
+        for label, items in terminal_of(board).notes(board, legal_moves=wants_moves).items():
             self._list(label, items)
         if session.game.is_over():
             _say(f"{_words.outcome(session.game)} {session.standing}.")
@@ -183,7 +194,11 @@ class _Table:
         word, _, argument = reply.partition(" ")
         command = _words.command(word) if not argument or word.lower() == "save" else None
         is_answer = _is_yes(reply) or reply.lower() in ("n", "no")
-        if is_answer and session.question:
+        # A game's own move may be spelt like a command, which then has its other spelling.
+        may_move = is_python_game(session.board) and session.obstacle() is None
+        if may_move and (move := _python_games.typed_move(session.board, reply)):
+            session.play(move)
+        elif is_answer and session.question:
             session.answer(_is_yes(reply))
         elif is_answer and session.game.is_over():
             self._do("restart" if _is_yes(reply) else "quit")
@@ -201,7 +216,8 @@ class _Table:
                 session.take_back()
             case "hint":
                 session.check_turn()
-                _say(f"Try {session.board.move_name(choose_move(session.adviser, session.board))}.")
+                move = choose_move(session.adviser, session.board)
+                _say(f"Try {printable(session.board.move_name(move))}.")
             case "pause":
                 session.pause(not session.paused)
             case "save":
@@ -219,10 +235,14 @@ class _Table:
             case "scores":
                 _say("\n".join(_words.score_tables(session.store)))
             case "help":
-                _say(textwrap.fill(terminal(session.board.game).rules, _WIDTH))
-                _say(f"  {terminal(session.board.game).example:12}play that move")
+                _say(textwrap.fill(terminal_of(session.board).rules, _WIDTH))
+                _say(f"  {terminal_of(session.board).example:12}play that move")
                 _say(f"  {'moves':12}list the moves so far")
-                for name, (short, meaning) in _words.COMMANDS.items():
+                commands = dict(_words.COMMANDS)
+                if is_python_game(session.board):
+                    del commands["save"]
+                    commands["quit"] = ("q", "leave; the game is not kept")
+                for name, (short, meaning) in commands.items():
                     _say(f"  {name if short == name else f'{name}, {short}':12}{meaning}")
             case _:
                 raise _Leaving
@@ -233,7 +253,7 @@ def play(choices: Choices, store: Store) -> None:
     farewell = _words.GOODBYE
     with contextlib.suppress(AttributeError, ValueError):
         sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
-    _say(_words.WELCOME)
+    _say(_words.WELCOME if choices.start is None else "Welcome!")
     with contextlib.suppress(_Leaving):
         if choices.join is not None:
             choices.code = choices.code or _ask("The host's code?")

@@ -13,11 +13,11 @@ from plyground import formats
 from plyground._base.agent import is_built_in
 from plyground._base.game import Game
 from plyground._base.registry import describe
-from plyground._core import Board, Color, Forfeit
+from plyground._core import Board, Color, Forfeit, RulesBoard
 from plyground._support.text import printable
 from plyground.agents import Agent, AgentLike
 from plyground.tui import _levels, _words
-from plyground.tui._games import TITLES, is_for_one
+from plyground.tui._games import is_for_one, is_python_game, terminal_of
 from plyground.tui._store import Store
 
 #: A seat holds one of these, a level or an agent's description.
@@ -38,12 +38,15 @@ def seat_header(side: Color) -> str:
 
 def mover(board: Board, index: int) -> Color:
     """The side that made the board's move of this index."""
+    if is_python_game(board):
+        return board.rewound(index).turn
     alternates = not is_for_one(board)
     return Color(-board.turn) if alternates and (board.ply - index) % 2 else board.turn
 
 
 def is_pass(board: Board, move: int) -> bool:
-    return move == describe(board).pass_move(board)
+    passing = describe(board).pass_move(board)
+    return passing is not None and move == passing
 
 
 def save_path(file: str) -> Path:
@@ -58,7 +61,11 @@ def fresh_seed() -> int:
 
 def deal(like: Board, seed: int | None = None) -> Board:
     """The start of a game of chance under a board's rules, by default from a fresh seed."""
-    return describe(like).new_board(**like.rules, seed=fresh_seed() if seed is None else seed)
+    seed = fresh_seed() if seed is None else seed
+    if isinstance(like, RulesBoard):
+        start: Board = like.rules.board(like._start, seed=seed)
+        return start
+    return describe(like).new_board(**like.rules, seed=seed)
 
 
 class Session:
@@ -88,7 +95,7 @@ class Session:
         self._agents: dict[Color, AgentLike | None] = {}
         with contextlib.ExitStack() as engines:
             for side, text in seats.items():
-                level = _levels.find_level(text, game.board.game)
+                level = _levels.find_level(text, terminal_of(game.board))
                 self.seats[side] = text if level is None else level.name
                 is_agent = text not in (PERSON, REMOTE)
                 side_seed = seed ^ (side == Color.WHITE)
@@ -245,7 +252,7 @@ class Session:
         undone = [self.board.move_name(move) for move in self.board.moves[ply:]]
         for _ in undone:
             self.game.undo()
-        self.news.append(f"Took back {', '.join(undone)}.")
+        self.news.append(printable(f"Took back {', '.join(undone)}."))
         self._changed()
 
     def restore(self, game: Game[Any]) -> None:
@@ -283,6 +290,8 @@ class Session:
         return news
 
     def save_as(self, file: str) -> Path:
+        if is_python_game(self.board):
+            raise Refused("no file format holds a game written in Python")
         path = save_path(file)
         formats.save([self.game], path)
         return path
@@ -306,6 +315,8 @@ class Session:
             with self._reporting("The result was not counted"):
                 self._count(self.game.result)
         self.is_saved = False
+        if is_python_game(self.board):
+            return
         with self._reporting("The game was not saved"):
             self.store.keep(self.name, self.game)
             self.is_saved = True
@@ -315,7 +326,7 @@ class Session:
         side = self.people[0] if self.people else Color.BLACK
         names = [self.player_name(side), self.player_name(Color(-side))]
         pair = "Black v White" if len(self.people) == 2 else " v ".join(names)
-        return f"{TITLES[self.board.game]}: {pair}", side
+        return f"{describe(self.board).title}: {pair}", side
 
     def _count(self, result: int) -> None:
         if is_for_one(self.board):

@@ -1,13 +1,12 @@
 """The sentences that the full-screen and the plain game share."""
 
-import traceback
-from pathlib import Path
 from typing import Any
 
 from plyground._base.game import Game
 from plyground._core import Board, Color
+from plyground._support import errors
 from plyground._support.text import printable
-from plyground.tui._games import is_for_one, terminal
+from plyground.tui._games import is_for_one, is_python_game, terminal_of
 from plyground.tui._store import Store
 
 WELCOME = "Welcome! Three games, and a computer that knows them."
@@ -58,7 +57,7 @@ def sentence(words: str) -> str:
 
 def variant(board: Board) -> str:
     """The game and its rules, in words."""
-    return terminal(board.game).variant(board)
+    return terminal_of(board).variant(board)
 
 
 def outcome(game: Game[Any]) -> str:
@@ -69,15 +68,21 @@ def outcome(game: Game[Any]) -> str:
     verdict = f"{side(result)} wins" if result else "A draw"
     if not board.is_over():
         return f"{verdict} by {printable(game.headers.get('Termination', 'agreement'))}."
-    black, white = (terminal(board.game).count(board, colour) for colour in Color)
+    black, white = (terminal_of(board).count(board, colour) for colour in Color)
     if black is not None and white is not None:
         return f"{verdict}, {max(black, white)} to {min(black, white)}."
+    if is_python_game(board) and abs(board._payoff) not in (0, 1):
+        verdict += f" by {abs(board._payoff):g}"
     return f"{verdict} in {counted(board.ply, 'move')}."
 
 
 def record(board: Board) -> list[str]:
     """The moves so far, numbered, a pair to a line; in a game for one, one to a line."""
     names = [board.move_name(move) for move in board.moves]
+    if is_python_game(board):  # Its turns need not alternate.
+        movers = (side(board.rewound(at).turn) for at in range(len(names)))
+        lines = enumerate(zip(movers, names, strict=True), 1)
+        return [printable(f"{number:>3}. {who} {name}") for number, (who, name) in lines]
     if names and board.rewound().turn == Color.WHITE:
         names.insert(0, "...")
     step = 1 if is_for_one(board) else 2
@@ -104,12 +109,4 @@ def score_tables(store: Store) -> list[str]:
 
 def trouble(error: BaseException) -> str:
     """An error in one line, with its place if a player's own code raised it."""
-    if isinstance(error, OSError) and error.filename:
-        return printable(f"{error.filename}: {error.strerror}")
-    message = str(error).partition("\n")[0]
-    frames = traceback.extract_tb(error.__traceback__)
-    is_ours = not frames or Path(__file__).parents[1] in Path(frames[-1].filename).parents
-    if not is_ours and not isinstance(error, ImportError | SyntaxError):
-        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
-        message = f"{place}: {type(error).__name__}: {message}"
-    return printable(message or type(error).__name__)
+    return printable(errors.one_line(error, whole_path=False))

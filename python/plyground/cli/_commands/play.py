@@ -1,7 +1,8 @@
 """Play a game in the terminal.
 
 With no GAME it opens a menu, and every choice in the menu is also a flag. A PLAYER is `person`, a
-level's name or number, or any agent, such as your own module:callable.
+level's name or number, or any agent, such as your own module:callable. A game written in Python is
+played line by line, and its levels are random, easy, medium and hard.
 """
 
 import argparse
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ladders = "; ".join(
         f"{game}: {', '.join(x.name for x in terminal(game).levels)}" for game in GAMES
     )
-    parser.add_argument("game", nargs="?", choices=list(GAMES), type=str.lower)
+    _options.add_game_name(parser, list(GAMES.values()), nargs="?")
     players = parser.add_argument_group("players")
     players.add_argument(
         "--players",
@@ -74,15 +75,15 @@ def _check(arguments: argparse.Namespace) -> None:
             refuse(excluded, f"--{flag}")
     if arguments.players == "people":
         refuse(("level",), "--players people")
-    if arguments.game is not None and GAMES[arguments.game].players == 1:
+    if _options.is_python_game(arguments.game or ""):
+        refuse(("host", "join", "resume"), "a game written in Python")
+    elif arguments.game is not None and GAMES[arguments.game].players == 1:
         refuse(
             ("colour", "black", "white", "host", "join"), f"{arguments.game}, which has one player"
         )
     if arguments.code is not None and arguments.host is None and arguments.join is None:
         raise ValueError("--code needs --host or --join")
-    if arguments.game is not None:
-        _options.board(arguments)
-    elif arguments.resume is None and arguments.players != "watch":
+    if arguments.game is None and arguments.resume is None and arguments.players != "watch":
         refuse(("black", "white"), "the menu: name the game")
 
 
@@ -114,12 +115,15 @@ def run(arguments: argparse.Namespace) -> int | None:
         # In `--resume othello`, the game's name was taken for the file's.
         arguments.game, arguments.resume = arguments.resume, ""
     _check(arguments)
-    names = [field.name for field in dataclasses.fields(Choices) if field.name != "options"]
+    board = None if arguments.game is None else _options.board(arguments)
+    names = [field.name for field in dataclasses.fields(Choices) if field.name in arguments]
     names += _options.board_options(list(GAMES.values()))
     choices = Choices.of(**{name: getattr(arguments, name) for name in names})
     if choices.game is None:
         _check_menu_options(choices.options)
-    if arguments.plain or not _has_screen():
+    elif choices.game not in GAMES:
+        choices.start = board
+    if arguments.plain or choices.start is not None or not _has_screen():
         from plyground.tui import _plain
 
         _plain.play(choices, Store())

@@ -212,7 +212,7 @@ class Menu(Framed):
         for seat in _SEATS:
             picker, entry = self._picker(seat), self._rows[f"{seat}-agent"]
             if picker.value is None and (flag := getattr(self._flags, seat) or self._flags.level):
-                level = _levels.find_level(flag, board.game)
+                level = _levels.find_level(flag, terminal(board.game))
                 picker.value = _OWN if level is None else level.name
                 if level is None and isinstance(entry, Entry):
                     entry.input.value = flag
@@ -223,7 +223,7 @@ class Menu(Framed):
         row, game = self.focused, self._rows["game"].value
         about = terminal(game).aim
         if isinstance(row, Picker) and row.id in _SEATS:
-            level = _levels.find_level(row.value, game)
+            level = _levels.find_level(row.value, terminal(game))
             about = "any function from a board to a move" if level is None else level.about
         elif isinstance(row, Picker) and row.id in self._option_rows:
             about = self._option_rows[row.id].about.get(row.value, about)

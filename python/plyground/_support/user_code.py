@@ -1,0 +1,263 @@
+"""Loading users' own files, so that each imports the modules that lie beside it.
+
+Two folders may each hold a `helper.py`, but a process has one `sys.modules`. So a user's module
+has an `__import__` of its own, which looks in its folder first. A module goes by its plain name if
+an ordinary import would find it under that name, and otherwise by one made from its path.
+"""
+
+import builtins
+import contextlib
+import importlib
+import importlib.util
+import os
+import pkgutil
+import site
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from plyground._support import checks, files
+
+_SITE_FOLDERS = [*site.getsitepackages(), site.getusersitepackages()]
+
+
+def is_library(name: str) -> bool:
+    """Whether a top-level module is Python's, ours, or installed. No user's file hides those."""
+    if name in sys.stdlib_module_names or name == "plyground":
+        return True
+    installed = PathFinder.find_spec(name, _SITE_FOLDERS)
+    return installed is not None and installed.origin is not None
+
+
+def location(spec: ModuleSpec | None) -> str | None:
+    """A module's file, or a package's folder."""
+    places = spec and (spec.submodule_search_locations or spec.has_location * [spec.origin])
+    return os.path.realpath(next(iter(places))) if places else None  # type: ignore[type-var]
+
+
+class _Folder:
+    """A folder of the user's, and what its files mean by the names that they import."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        #: With the folders that its files have added to `sys.path`.
+        self.roots = [path]
+        #: Whether other folders may import from it, as agents do from their game's.
+        self.is_shared = False
+        self.builtins = {**vars(builtins), "__import__": self._import}
+        self._names: dict[str, str] = {}
+
+    def _import(
+        self,
+        name: str,
+        globals: Any = None,
+        locals: Any = None,
+        fromlist: Sequence[str] = (),
+        level: int = 0,
+    ) -> ModuleType:
+        if level == 0:
+            top, dot, rest = name.partition(".")
+            name = self.real_name(top) + dot + rest
+        return builtins.__import__(name, globals, locals, fromlist, level)
+
+    def real_name(self, name: str) -> str:
+        """The name in `sys.modules` of the top-level module that `name` means here."""
+        if sys.path != _loaded.path:
+            self.roots += [os.path.realpath(each) for each in sys.path if each not in _loaded.path]
+            _loaded.path = sys.path.copy()
+            self._names = {key: real for key, real in self._names.items() if real in _loaded.places}
+        if name not in self._names:
+            real = self._neighbour(name) or _loaded.folder(os.getcwd())._neighbour(name)
+            self._names[name] = real or self._borrowed(name)
+        return self._names[name]
+
+    def _neighbour(self, name: str) -> str | None:
+        spec = PathFinder.find_spec(name, self.roots)
+        if spec is None or (place := location(spec)) is None:
+            return None
+        if spec.origin is None:
+            # A folder without `__init__.py` yields to any module, as it does in Python.
+            usual = _usual_spec(name)
+            if is_library(name) or (usual is not None and usual.origin is not None):
+                return None
+        elif is_library(name) or not isinstance(spec.loader, SourceFileLoader):
+            if is_library(name) and place != location(_usual_spec(name)):
+                _loaded.report_hidden(place, name)
+            return None
+        return _loaded.names.get(place) or _loaded.enter(name, place, self)
+
+    def _borrowed(self, name: str) -> str:
+        for other in () if is_library(name) else _loaded.folders.values():
+            place = location(PathFinder.find_spec(name, [other.path]))
+            if place is not None and place == location(_usual_spec(name)):
+                if not other.is_shared:
+                    checks.warn(f"{self.path} has no module {name}, so it gets {place}")
+                return other._neighbour(name) or name
+        return name
+
+    @contextlib.contextmanager
+    def in_front(self) -> Iterator[None]:
+        """Serves `importlib.import_module` and `pickle` too, which look in `sys.modules`."""
+        names = (found.name for found in pkgutil.iter_modules([self.path]))
+        real_names = {name: self._neighbour(name) for name in names if not is_library(name)}
+        hidden = {name: real for name, real in real_names.items() if real and real != name}
+        before = {name: sys.modules.get(name) for name in hidden}
+        sys.modules.update({name: _StandIn(real) for name, real in hidden.items()})
+        try:
+            yield
+        finally:
+            for name, module in before.items():
+                del sys.modules[name]
+                if module is not None:
+                    sys.modules[name] = module
+
+
+class _StandIn(ModuleType):
+    """Another module's attributes. That one is imported only when they are wanted."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # `inspect` asks every module for its file.
+            raise AttributeError(name)
+        return getattr(importlib.import_module(self.__name__), name)
+
+
+def _usual_spec(name: str) -> ModuleSpec | None:
+    """What an ordinary import of a top-level name finds."""
+    if name in sys.modules:
+        return getattr(sys.modules[name], "__spec__", None)
+    return importlib.util.find_spec(name)
+
+
+class _Loader(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        folder = _loaded.places[module.__name__.partition(".")[0]].folder
+        vars(module)["__builtins__"] = folder.builtins
+        super().exec_module(module)
+
+
+class _Place(NamedTuple):
+    path: str
+    folder: _Folder
+
+
+class _Loaded:
+    """The users' folders and top-level modules, and the import hook that finds the modules."""
+
+    def __init__(self) -> None:
+        self.folders: dict[str, _Folder] = {}
+        self.places: dict[str, _Place] = {}
+        #: The first module made from each path.
+        self.names: dict[str, str] = {}
+        #: `sys.path` when it was last looked at.
+        self.path: list[str] = []
+        #: The files that were asked for by name, and whether all who ask get the one module.
+        self.named: dict[str, bool] = {}
+        self.added_paths: list[str] = []
+        self.added_modules: set[str] = set()
+
+    def folder(self, path: str) -> _Folder:
+        path = os.path.realpath(path)
+        if path not in self.folders:
+            self.folders[path] = _Folder(path)
+            # For the processes that the user's code starts, and for imports that bypass the hook.
+            if path not in sys.path:
+                sys.path.append(path)
+                self.added_paths.append(path)
+            self.path = sys.path.copy()
+            if self not in sys.meta_path:
+                sys.meta_path.insert(0, self)
+        return self.folders[path]
+
+    def enter(self, plain: str, path: str, folder: _Folder) -> str:
+        """Gives a module a name that no other has."""
+        name = plain
+        if "." in name or name in self.places or location(_usual_spec(name)) != path:
+            name = f"{plain.replace('.', '_')}_{zlib.crc32(os.fsencode(path)):08x}"
+            while name in self.places:
+                name += "_"
+        return self.enter_as(name, path, folder)
+
+    def enter_as(self, name: str, path: str, folder: _Folder) -> str:
+        self.places[name] = _Place(path, folder)
+        self.names.setdefault(path, name)
+        if name not in sys.modules:
+            self.added_modules.add(name)
+        return name
+
+    def report_hidden(self, path: str, name: str) -> None:
+        # A `random.py` that is itself being run surely means the library.
+        if path not in self.named:
+            checks.warn(f"{path} is not imported, since a library is called {name}: rename it")
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        top = name.partition(".")[0]
+        if top not in self.places:
+            return None
+        if name != top:
+            spec = PathFinder.find_spec(name, path)
+            if spec is not None and isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _Loader(name, spec.loader.path)
+            return spec
+        place = self.places[name].path
+        file = os.path.join(place, "__init__.py") if os.path.isdir(place) else place
+        if file != place and not os.path.isfile(file):
+            spec = ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [place]
+            return spec
+        return importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file))
+
+
+_loaded = _Loaded()
+
+
+def _run(name: str, folder: _Folder) -> ModuleType:
+    with folder.in_front():
+        return importlib.import_module(name)
+
+
+def load_file(file: files.StrPath, *, name: str | None = None, shared: bool = False) -> ModuleType:
+    """Runs a file, or a package's folder, as a module, under `name` if that is given.
+
+    A file that is named again runs again, so that two players have no globals in common. A `shared`
+    one, which a game's is, runs once, and files in other folders may import it.
+    """
+    os.stat(files.local(file))
+    path = os.path.realpath(file)
+    _loaded.folder(os.getcwd())
+    folder = _loaded.folder(os.path.dirname(path))
+    folder.is_shared |= shared
+    known = _loaded.names.get(path) if _loaded.named.get(path, True) else None
+    _loaded.named.setdefault(path, shared)
+    if name is not None:
+        return _run(_loaded.enter_as(name, path, folder), folder)
+    stem = os.path.splitext(os.path.basename(path))[0]
+    return _run(known or _loaded.enter(stem, path, folder), folder)
+
+
+def load_module(name: str) -> ModuleType:
+    """Imports a module, which may be in the current folder."""
+    top, dot, rest = name.partition(".")
+    folder = _loaded.folder(os.getcwd())
+    return _run(folder.real_name(top) + dot + rest, folder)
+
+
+def top_level_names() -> list[str]:
+    """The names of the users' modules and packages that have been imported."""
+    return [name for name in _loaded.places if name in sys.modules]
+
+
+def forget() -> None:
+    """Unloads everything, so that the next command in this process reads the files anew."""
+    global _loaded
+    for name in list(sys.modules):
+        if name.partition(".")[0] in _loaded.added_modules:
+            del sys.modules[name]
+    sys.path[:] = [each for each in sys.path if each not in _loaded.added_paths]
+    sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not _loaded]
+    _loaded = _Loaded()
+    importlib.invalidate_caches()
