@@ -5,6 +5,7 @@ Every game loads this module, so `json` and `pathlib` wait until they are needed
 
 import contextlib
 import errno
+import itertools
 import os
 import re
 import stat
@@ -13,13 +14,14 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
 from plyground._core import ParseError
+from plyground._support import checks
 from plyground._support.text import shortened
 
 StrPath: TypeAlias = str | os.PathLike[str]
 
 #: The ending of a file that is still being written. A killed process may leave one behind.
 PARTIAL_SUFFIX = ".partial"
-#: How much of a name its partial file repeats. File systems count bytes, and most allow 255.
+#: How much of a name a partial file or a copy repeats. Most file systems allow 255 bytes.
 _NAME_BYTES = 100
 _MAX_LINKS = 40
 #: One letter is a drive. `Path` leaves only one of the two slashes, and fsspec chains with "::".
@@ -67,6 +69,10 @@ def is_same(first: StrPath, second: StrPath) -> bool:
     return os.path.realpath(first) == os.path.realpath(second)
 
 
+def _start_of(name: str) -> str:
+    return os.fsencode(name)[:_NAME_BYTES].decode(sys.getfilesystemencoding(), "ignore")
+
+
 def _stream(path: str) -> BinaryIO:
     if (number := _descriptor(path)) is None:
         return open(path, "wb")
@@ -95,8 +101,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     path = local(path)
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
-    start = os.fsencode(name)[:_NAME_BYTES].decode(sys.getfilesystemencoding(), "ignore")
-    partial = os.path.join(folder, f".{start}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
+    partial = os.path.join(folder, f".{_start_of(name)}.{os.urandom(4).hex()}{PARTIAL_SUFFIX}")
     try:
         # A folder raises its own clear error.
         if is_stream(path) or os.path.isdir(target):
@@ -117,6 +122,39 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             os.unlink(partial)
+
+
+def holds_something(path: StrPath) -> bool:
+    """Whether replacing it would lose anything."""
+    return not is_stream(path) and os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def unused_name(before: str, after: str) -> str:
+    """The first free path with a number from 1 between the two parts."""
+    names = (f"{before}{number}{after}" for number in itertools.count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+@contextlib.contextmanager
+def keeping_old(path: StrPath) -> Iterator[None]:
+    """Surrounds the writing of a file. If that changes it, the old one stays as a copy."""
+    import filecmp
+    import shutil
+
+    if not holds_something(path):
+        yield
+        return
+    folder, name = os.path.split(local(path))
+    copy = unused_name(os.path.join(folder, f"{_start_of(name)}."), ".bak")
+    with open(path, "rb") as old, replacing(copy) as file:
+        shutil.copyfileobj(old, file)
+    try:
+        yield
+    finally:
+        if filecmp.cmp(path, copy, shallow=False):
+            os.unlink(copy)
+        else:
+            checks.warn(f"{path} was replaced, and the old one is kept as {copy}")
 
 
 def write_bytes(path: StrPath, content: bytes) -> None:

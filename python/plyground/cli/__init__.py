@@ -44,12 +44,19 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _print_anything() -> None:
+    """Has standard output escape the letters that its encoding lacks, as standard error does."""
+    with contextlib.suppress(AttributeError, ValueError):
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+
+
 def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
     """The exit status of `run`, whose errors and warnings each become one line."""
 
     def say(kind: str, message: object) -> None:
         print(f"{program}: {kind}: {printable(str(message))}", file=sys.stderr)
 
+    _print_anything()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say("warning", message)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from plyground._base.game import Game
+from plyground._support import checks
 from plyground.cli import _options
 
 
@@ -39,15 +40,19 @@ def numbered_games(
     paths: Sequence[str], arguments: argparse.Namespace
 ) -> Iterator[tuple[int, Game[Any]]]:
     """The games that the options choose from these files, each with its number."""
-    number = 0
+    number, empty = 0, []
     for path in paths:
+        before = number
         for game in _games(path, arguments):
             number += 1
             if arguments.game in (None, number):
                 yield number, game
             if arguments.game == number:
                 return
+        empty += [path] * (number == before)
     if arguments.game is not None:
         raise ValueError(f"there is no game {arguments.game}: the games are 1 to {number}")
     if not number:
         raise ValueError(f"{', '.join(paths)}: no games found")
+    for path in empty:
+        checks.warn(f"{path}: no games found")

@@ -13,6 +13,7 @@ from plyground._core import Board, Color
 from plyground._support import checks, files
 from plyground._support.files import StrPath
 from plyground._support.progress import Progress
+from plyground._support.text import printable
 from plyground.agents import AgentLike
 from plyground.arena import RoundRobinResult, _playing, round_robin
 from plyground.course._student_agent import GameSource, StudentAgent
@@ -70,9 +71,19 @@ class TournamentResult(RoundRobinResult):
         return "\n".join([super()._title(), *self._reasons()])
 
 
+def _looks_submitted(path: Path) -> bool:
+    if path.name[0] in "._":
+        return False
+    if path.is_dir():  # A package is there to be imported.
+        return any(path.glob("*.py")) and not (path / "__init__.py").exists()
+    return not {".py", ".ipynb", ".zip"}.isdisjoint(map(str.lower, path.suffixes))
+
+
 def _agent_files(folder: StrPath, game: GameSource) -> list[Path]:
     paths = sorted(Path(files.local(folder)).iterdir())
     found = [p for p in paths if p.suffix == ".py" and p.name[0] not in "._" and not p.is_dir()]
+    if unused := [p.name for p in paths if p not in found and _looks_submitted(p)]:
+        checks.warn(f"these do not play, as they are not NAME.py: {printable(', '.join(unused))}")
     # The game's own file may lie among the students', for them to import.
     found = [p for p in found if not (game.module and files.is_same(p, game.module[1]))]
     if not found:

@@ -16,7 +16,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 from plyground import _core, othello
 from plyground._base import board_checks
-from plyground._support import checks
+from plyground._support import checks, files
 from plyground._support.processes import LineProcess, ProcessError, TimedOut
 from plyground._support.text import shortened
 from plyground.protocols._pool import Pool
@@ -119,7 +119,9 @@ class OutsideAgent:
             timeout = _DEFAULT_TIMEOUT if seconds is None else 2 * seconds + _SLACK_SECONDS
         self.command = _words(command)
         self.timeout = checks.positive("timeout", timeout)
-        self.cwd = None if cwd is None else os.fsdecode(cwd)
+        if seconds is not None and self.timeout <= seconds:
+            checks.warn(f"an engine that uses time={seconds:g} forfeits at timeout={timeout:g}")
+        self.cwd = None if cwd is None else files.local(cwd)
         self.name = name or shortened(" ".join([Path(self.command[0]).name, *self.command[1:]]))
         self._pool: Pool[Conversation] = Pool()
 

@@ -81,6 +81,8 @@ def saved_game(path: Path) -> Game[Any]:
     games = formats.load(path)
     if not games:
         raise ValueError(f"{path} holds no game")
+    if len(games) > 1:
+        checks.warn(f"{path} holds {len(games):,} games, and the last one is resumed")
     return games[-1]
 
 

@@ -6,16 +6,17 @@ import textwrap
 import threading
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from plyground._base.game import choose_move
 from plyground._core import Forfeit
-from plyground._support import errors
+from plyground._support import errors, files
 from plyground._support.text import printable
 from plyground.tui import _python_games, _words
 from plyground.tui._choices import Choices, open_session
 from plyground.tui._games import TITLES, is_python_game, terminal_of
 from plyground.tui._network import NetworkSession
-from plyground.tui._session import Session, is_pass, mover
+from plyground.tui._session import Session, is_pass, mover, save_path
 from plyground.tui._store import Store
 
 _MAX_LINE = 4096
@@ -71,6 +72,7 @@ class _Table:
         self._session, self._choices = session, choices
         #: Held for all but waiting, since a network game also moves on another thread.
         self._lock = threading.RLock()
+        self._saved: set[Path] = set()
         self._shown: tuple[str, list[int], bool] | None = None
 
     def run(self) -> None:
@@ -221,7 +223,11 @@ class _Table:
             case "pause":
                 session.pause(not session.paused)
             case "save":
-                _say(f"Saved to {printable(str(session.save_as(argument or session.name)))}.")
+                path = save_path(argument or session.name)
+                # The full screen asks before it replaces a file, but a script could not answer.
+                with contextlib.nullcontext() if path in self._saved else files.keeping_old(path):
+                    self._saved.add(session.save_as(str(path)))
+                _say(f"Saved to {printable(str(path))}.")
             case "flips":
                 choices.hide_flips = not choices.hide_flips
                 self._show_board()

@@ -14,6 +14,7 @@ from plyground._base.agent import is_built_in
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Board, Color, Forfeit, RulesBoard
+from plyground._support import files
 from plyground._support.text import printable
 from plyground.agents import Agent, AgentLike
 from plyground.tui import _levels, _words
@@ -51,7 +52,7 @@ def is_pass(board: Board, move: int) -> bool:
 
 def save_path(file: str) -> Path:
     """The file that a typed name means: our JSON, unless its ending names another format."""
-    path = Path(os.path.expanduser(file))
+    path = Path(os.path.expanduser(files.local(file)))
     return path if path.suffix else path.with_name(f"{path.name}.json")
 
 

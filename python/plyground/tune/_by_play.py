@@ -51,8 +51,8 @@ def by_play(
 ) -> PlayResult:
     """Improves an evaluator's weights by playing games, then measures the gain in fresh ones.
 
-    A game for two is played by `AlphaBeta`. A game for one is played by `Expectimax`, for the
-    highest score, and weights that are compared get the same deals.
+    A game for two is played by `AlphaBeta`, or by `Expectiminimax` if it has chance. A game for one
+    is played by `Expectimax`, for the highest score. Weights that are compared get the same deals.
 
     Args:
         evaluator: A native evaluator; or a function `f(board, weights)` that gives the board's
@@ -70,7 +70,7 @@ def by_play(
             SPSA and 0.7 for CMA-ES.
         test_games: The length of the closing match: by default a fifth of `games`, from 100 to
             2,000. With 0 there is none.
-        max_turns: Stops each single-player game after this many moves.
+        max_turns: Stops each game after this many moves, if it is for one or is written in Python.
         checkpoint: A file that records the run as it goes. The same call resumes from it, and
             gives the result of an uninterrupted run.
         tag: Your name for this version of a Python function. A checkpoint needs it.
@@ -91,20 +91,22 @@ def by_play(
     checks.number("step", step, 0, _MAX_STEP)
     if test_games is None:
         usual = max(_USUAL_MIN_TEST_GAMES, int(games * _TEST_SHARE))
-        test_games = min(usual, games, _USUAL_MAX_TEST_GAMES)
+        test_games = min(usual, games, _USUAL_MAX_TEST_GAMES) // 2 * 2
     runner = _match_runner.checked_runner(board, depth, seed, test_games, max_turns, threads)
-    checks.optional_text("tag", tag)
-    if checkpoint is not None and tag is None and not tuning_target.is_native:
+    if checks.optional_text("tag", tag) is not None and checkpoint is None:
+        checks.warn("tag is not used without a checkpoint")
+    if checkpoint is not None and not tag and not tuning_target.is_native:
         raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
 
     settings = {"method": method, "games": games, "step": step, "tag": tag}
     log = Log(checkpoint, _identity(tuning_target, runner) | settings)
     log.check_spreads(tuning_target.groups.max() + 1)
     space = Space(tuning_target, runner, log.spreads)
-    optimizer = METHODS[method](space.origin, games, step, runner.seed)
+    optimizer = METHODS[method](space.origin, games, step, runner.seed, log)
     log.check_lengths(list(map(optimizer.outcomes_in, range(optimizer.rounds))))
     log.spreads = space.spreads
-    log.save()
+    if not log.rounds:
+        log.save()  # A file that cannot be written fails now.
 
     probe_games = max(MIN_TEST_GAMES, int(games * _PROBE_SHARE) // 2 * 2)
     total = optimizer.games_before(optimizer.rounds) + runner.test_games
@@ -118,11 +120,17 @@ def by_play(
 
 def _identity(tuning_target: TuningTarget, runner: MatchRunner) -> dict[str, Any]:
     """What a checkpoint must share with the run that resumes it."""
-    board, is_dealt = runner.board, describe(runner.board).has_random_start
+    board, game = runner.board, describe(runner.board)
+    if not game.is_native:
+        rules: object = repr(board.rules)
+        position: str | None = f"{board.key():016x}"
+    else:
+        cells = digest(np.append(board.cells, board.turn))
+        rules, position = board.rules, None if game.has_random_start else cells
     return {
         "game": board.game,
-        "rules": board.rules,
-        "position": None if is_dealt else digest(np.append(board.cells, board.turn)),
+        "rules": rules,
+        "position": position,
         "evaluator": tuning_target.name,
         "weights": digest(tuning_target.start),
         "ties": digest(tuning_target.groups),
@@ -156,7 +164,9 @@ def _run(
     history = [Step(0, tuning_target.start, 0.0, (0.0, 0.0))]
     for number in range(optimizer.rounds):
         played = optimizer.games_before(number + 1)
-        if number < len(log.rounds):
+        if number == len(log.rounds) - 1 and optimizer.needs_check():
+            log.check_replay(optimizer.play(number, runner, trial, opponent))
+        elif number < len(log.rounds):
             runner.progress.finish_batch(played - optimizer.games_before(number))
         else:
             log.rounds.append(optimizer.play(number, runner, trial, opponent))

@@ -1,7 +1,8 @@
 """A run's log, and its file.
 
-The log holds the outcome of every round and probe. Replaying them rebuilds the optimiser exactly,
-so the file depends on neither pickle nor the insides of the `cmaes` package.
+The log holds the outcome of every round and probe, and from version 2 the candidates of CMA-ES.
+Replaying them rebuilds the optimiser, so the file depends on neither pickle nor the insides of the
+`cmaes` package.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from plyground._support.text import mismatch
 from plyground.tune._target import Vector
 
 #: A change in how an optimiser learns from outcomes needs a new version.
-_FORMAT, _VERSION = "plyground-tuning", 1
+_FORMAT, _VERSION = "plyground-tuning", 2
 _MAX_FILE_BYTES = 16 << 20
 #: No game's outcome comes near this, and sums of squares of such numbers stay finite.
 _MAX_NUMBER = 1e30
@@ -33,7 +34,9 @@ class Log:
 
     Attributes:
         spreads: The features' spreads, where the evaluator has features.
+        version: That of the file, which keeps the one it was begun with.
         rounds: Each round's outcomes.
+        candidates: For CMA-ES, the points that each round's outcomes belong to, end to end.
         probes: Each probe's gain, with the ends of its interval.
     """
 
@@ -41,8 +44,12 @@ class Log:
         self._path = None if path is None else files.local(path)
         self._settings = json.loads(json.dumps(settings))
         self.spreads: Vector | None = None
+        self.version = _VERSION
         self.rounds: list[Vector] = []
+        self.candidates: list[Vector] = []
         self.probes: list[Vector] = []
+        if self._path is not None and files.is_stream(self._path):
+            raise ValueError(f"{self._path} cannot be read back, so it cannot be a checkpoint")
         if self._path is not None and os.path.exists(self._path):
             self._read(self._path)
 
@@ -59,6 +66,9 @@ class Log:
                     + mismatch(stored.get(name), value)
                 )
         self.rounds = self._rows("rounds", document.get("rounds"))
+        self.version = document["version"]
+        if self.version > 1:
+            self.candidates = self._rows("candidates", document.get("candidates"))
         self.probes = self._rows("probes", document.get("probes"))
         if document.get("spreads") is not None:
             (self.spreads,) = self._rows("spreads", [document["spreads"]])
@@ -87,6 +97,20 @@ class Log:
         if any(len(probe) != 3 for probe in self.probes):
             raise self._damaged("probes")
 
+    def check_candidates(self, numbers: int) -> None:
+        """Each round has this many numbers in its candidates."""
+        if self.version > 1 and list(map(len, self.candidates)) != [numbers] * len(self.rounds):
+            raise self._damaged("candidates")
+
+    def check_replay(self, outcomes: Vector) -> None:
+        """`outcomes` are those of the last round, played again."""
+        if not np.allclose(outcomes, self.rounds[-1]):
+            raise ValueError(
+                f"{self._path} cannot be replayed here: plyground 0.1.0 wrote it, and its CMA-ES "
+                "drew other candidates on another processor or NumPy. Resume it where it was "
+                "written, or start again with a new checkpoint"
+            )
+
     def save(self) -> None:
         if self._path is None:
             return
@@ -96,4 +120,6 @@ class Log:
             "probes": [probe.tolist() for probe in self.probes],
             "rounds": [outcomes.tolist() for outcomes in self.rounds],
         }
-        files.write_document(self._path, _FORMAT, _VERSION, fields)
+        if self.version > 1:
+            fields["candidates"] = [points.tolist() for points in self.candidates]
+        files.write_document(self._path, _FORMAT, self.version, fields)

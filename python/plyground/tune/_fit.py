@@ -75,7 +75,9 @@ def fit(
         raise TypeError("fit needs a native evaluator: tune a Python function with by_play")
     if not isinstance(data, Dataset):
         raise TypeError(f"data must be a Dataset, not {type(data).__name__}")
-    board = data.start
+    if not describe(data.start).is_native:
+        raise TypeError(f"{data.start.game} has no native evaluator: tune a function with by_play")
+    board = _closing_start(data)
     tuning_target = _target.checked_target(evaluator, board, None, ties)
     checks.choice("target", target, TARGETS)
     if target == "margin" and not describe(board).has_margin:
@@ -89,6 +91,11 @@ def fit(
     if test_games is None:
         test_games = describe(board).test_games
     runner = _match_runner.checked_runner(board, depth, seed, test_games, max_turns, threads)
+
+    if not runner.test_games:
+        for name, value in {"depth": depth, "max_turns": max_turns, "threads": threads}.items():
+            if value is not None:
+                checks.warn(f"{name} is for the closing match, so test_games=0 leaves it unused")
 
     parts = data.split(validation, seed=runner.seed)
     if tuning_target.linear is not None:
@@ -108,6 +115,19 @@ def fit(
         gain = runner.closing_gain(fitted, evaluator)
     history = [Epoch(*pair) for pair in losses]
     return FitResult(tuning_target, runner, fitted, gain, history, target, regularization)
+
+
+def _closing_start(data: Dataset) -> _core.Board:
+    """Where self-play started, or where all the recorded games do, or else the usual start."""
+    start, game = data.start, describe(data.start)
+    if "recorded_games" not in data.settings or game.has_random_start:
+        return start
+    positions = set()
+    for batch in data.batches(_CHUNK_ROWS, augment=False, keys=("position", "ply")):
+        positions |= {position.tobytes() for position in batch["position"][batch["ply"] == 0]}
+        if len(positions) > 1:
+            return game.new_board(**start.rules)
+    return start._unpacked(positions.pop()) if positions - {start._packed()} else start
 
 
 def _fit_linear(
@@ -144,6 +164,8 @@ def _fit_linear(
 
     with Progress(rows, "rows", enabled=progress) as bar:
         chunks = examples(parts[0], "training", bar), examples(parts[1], "validation", bar)
+    if 2 * (used := sum(len(targets) for part in chunks for _, targets in part)) < rows:
+        checks.warn(f"only {used:,} of the {rows:,} rows have a {target} to fit")
     regression = Regression(*chunks, logistic, constant=is_single_player)
     penalties = _PENALTIES if regularization is None else (regularization,)
     fits = {}

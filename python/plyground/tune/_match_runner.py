@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -15,7 +14,7 @@ from plyground._base.agent import threads_for
 from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
-from plyground.agents import AgentLike, AlphaBeta, Expectimax
+from plyground.agents import AgentLike, AlphaBeta, Expectimax, Expectiminimax
 from plyground.arena import _playing, _statistics
 from plyground.arena._match import MatchResult
 from plyground.arena._openings import shallow_filter
@@ -148,7 +147,7 @@ class MatchRunner:
 
 class _TwoPlayerRunner(MatchRunner):
     def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
-        return AlphaBeta(depth, evaluator)
+        return (Expectiminimax if describe(self.board).has_chance else AlphaBeta)(depth, evaluator)
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
         # These weights never change, so a run does not depend on the shipped ones.
@@ -162,6 +161,8 @@ class _TwoPlayerRunner(MatchRunner):
         """The same for openings that end alike under symmetry."""
         board = self.board.copy()
         board.push_moves(opening)
+        if not describe(board).is_native:
+            return board.key()
         bare = board._unpacked(board._packed())
         return min(bare.transformed(k).key() for k in bare._symmetries)
 
@@ -170,9 +171,8 @@ class _TwoPlayerRunner(MatchRunner):
         wanted = self.test_games // 2
         drawn = self._draw(2 * wanted, _CLOSING) if wanted else []
         if len(drawn) < 2 * wanted:
-            warnings.warn(
-                f"this board has only {len(drawn)} openings, so the closing match is shorter",
-                stacklevel=2,
+            checks.warn(
+                f"this board has only {len(drawn)} openings, so the closing match is shorter"
             )
         # Taking every other one leaves some for tuning, even on a board that has few.
         return drawn[::2]
@@ -182,6 +182,8 @@ class _TwoPlayerRunner(MatchRunner):
         return set(map(self._identity, self._closing_openings))
 
     def _openings(self, count: int, stream: Stream) -> list[list[int]]:
+        if describe(self.board).has_chance:  # Each pair of games has a deal of its own instead.
+            return [[] for _ in range(count)]
         if stream == _CLOSING:
             return self._closing_openings
         asked = count
@@ -209,12 +211,13 @@ class _TwoPlayerRunner(MatchRunner):
         self, evaluators: Sequence[EvaluatorLike], pairings: list[Pairing], stream: Stream
     ) -> Vector:
         """For each opening, how much better Black did in its first game than in its second."""
-        results = np.array([record.payoff for record in self._play(evaluators, pairings, stream)])
+        results = np.sign([record.payoff for record in self._play(evaluators, pairings, stream)])
         leads: Vector = results[::2] - results[1::2]
         return leads
 
     def _max_moves(self, stream: Stream) -> int | None:
-        return None if stream == _CLOSING else describe(self.board).max_tuning_moves
+        usual = None if stream == _CLOSING else describe(self.board).max_tuning_moves
+        return usual or _playing.max_moves(self.board, self.max_turns)
 
     def advantages(
         self,
@@ -341,9 +344,11 @@ def checked_runner(
     if 0 < test_games < MIN_TEST_GAMES:
         raise ValueError(f"test_games must be at least {MIN_TEST_GAMES}, or 0 for none")
     max_turns = checks.optional_integer("max_turns", max_turns, 1)
-    threads = None if threads is None else checks.threads(threads)
+    threads = _playing.usable_threads(board, threads)
+    if test_games % 2:
+        checks.warn(f"games are played in pairs, so test_games={test_games} is {test_games - 1}")
     settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
-    if max_turns is not None and not is_single_player:
+    if max_turns is not None and not is_single_player and describe(board).is_native:
         raise ValueError(f"max_turns is for games with one player, not for {board.game}")
     return (_SinglePlayerRunner if is_single_player else _TwoPlayerRunner)(
         board_checks.start(board), *settings

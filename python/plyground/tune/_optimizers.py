@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from plyground.evaluators import EvaluatorLike
+from plyground.tune._checkpoint import Log
 from plyground.tune._match_runner import MatchRunner, stream_seed
 from plyground.tune._target import Vector
 
@@ -23,8 +24,8 @@ class Optimizer:
     rounds: int
     point: Vector
 
-    def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:
-        self._step, self._seed = step, seed
+    def __init__(self, origin: Vector, games: int, step: float, seed: int, log: Log) -> None:
+        self._step, self._seed, self._log = step, seed, log
         self.point = origin
 
     def games_before(self, number: int) -> int:
@@ -39,6 +40,10 @@ class Optimizer:
 
     def learn(self, number: int, outcomes: Vector) -> None:
         raise NotImplementedError
+
+    def needs_check(self) -> bool:
+        """Whether the log's outcomes may belong to other points than those replayed here."""
+        return False
 
     def _settle(self, number: int, latest: Vector) -> None:
         """Averages the last rounds' points, which cancels much of their noise."""
@@ -59,8 +64,8 @@ class Spsa(Optimizer):
     LAST_RATE_SHARE = 0.25
     LAST_STEP_SHARE = 0.35
 
-    def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:
-        super().__init__(origin, games, step, seed)
+    def __init__(self, origin: Vector, games: int, step: float, seed: int, log: Log) -> None:
+        super().__init__(origin, games, step, seed, log)
         self._pairs, self._latest = games // 2, origin
         self.rounds = min(self.MAX_ROUNDS, max(1, self._pairs // self.MIN_PAIRS_A_ROUND))
 
@@ -109,18 +114,21 @@ class Cmaes(Optimizer):
     POPULATION = 20
     MAX_ROUNDS = 25
 
-    def __init__(self, origin: Vector, games: int, step: float, seed: int) -> None:
+    def __init__(self, origin: Vector, games: int, step: float, seed: int, log: Log) -> None:
         if len(origin) > self.MAX_WEIGHTS:
             raise ValueError(
                 f'CMA-ES takes at most {self.MAX_WEIGHTS} weights, not {len(origin):,}: use "spsa"'
             )
-        from cmaes import CMA
+        from plyground.tune._cma import CMA, SymmetricCMA
 
-        super().__init__(origin, games, step, seed)
+        super().__init__(origin, games, step, seed, log)
         self._population = min(self.POPULATION, games // 2)
         self._pairs_each = games // (2 * self._population)
         self.rounds = min(self.MAX_ROUNDS, self._pairs_each)
-        self._cma = CMA(
+        log.check_candidates(self._population * len(origin))
+        # With more weights than candidates, the covariance has equal eigenvalues.
+        is_degenerate = len(origin) > self._population
+        self._cma = (SymmetricCMA if is_degenerate and log.version > 1 else CMA)(
             origin.copy(),
             step,
             seed=stream_seed(seed, ("population", 0)) % 2**32,
@@ -131,6 +139,9 @@ class Cmaes(Optimizer):
     def _ask(self) -> None:
         self._candidates = [self._cma.ask() for _ in range(self._population)]
 
+    def needs_check(self) -> bool:
+        return self._log.version == 1
+
     def games_before(self, number: int) -> int:
         return 2 * self._population * (self._pairs_each * number // self.rounds)
 
@@ -140,9 +151,14 @@ class Cmaes(Optimizer):
     def play(self, number: int, runner: MatchRunner, build: Build, start: EvaluatorLike) -> Vector:
         games = (self.games_before(number + 1) - self.games_before(number)) // self._population
         candidates = [build(point) for point in self._candidates]
-        return runner.standings(candidates, build(self._cma.mean), games, ("round", number))
+        outcomes = runner.standings(candidates, build(self._cma.mean), games, ("round", number))
+        if self._log.version > 1:
+            self._log.candidates.append(np.concatenate(self._candidates))
+        return outcomes
 
     def learn(self, number: int, outcomes: Vector) -> None:
+        if self._log.version > 1:
+            self._candidates = np.split(self._log.candidates[number], self._population)
         self._cma.tell(list(zip(self._candidates, (-outcomes).tolist(), strict=True)))
         self._settle(number, self._cma.mean)
         self._ask()

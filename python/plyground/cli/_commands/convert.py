@@ -4,10 +4,13 @@ Several inputs are joined. Only json holds everything about a game.
 """
 
 import argparse
+import contextlib
 import itertools
+import os
 import sys
 
-from plyground.cli import _game_files
+from plyground._support import files
+from plyground.cli import _game_files, _outputs
 
 _DATASET = "dataset"
 
@@ -21,7 +24,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         help=f"OUT's format, if its extension does not tell; {_DATASET} writes a dataset folder",
     )
+    _outputs.add_force(parser, "OUT even if it is an input, or looks like one")
     _game_files.add_options(parser)
+
+
+def _extension(path: str) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def _protecting_inputs(arguments: argparse.Namespace) -> contextlib.AbstractContextManager[None]:
+    """Guards OUT. If the user forgot to name one, the last input has been taken for it."""
+    from plyground.formats import _catalogue
+
+    out, extension = arguments.out, _extension(arguments.out)
+    if arguments.force or not os.path.isfile(files.local(out)):
+        return contextlib.nullcontext()
+    usual = _catalogue.with_extension(extension)
+    written = usual if arguments.to is None else [_catalogue.named(arguments.to)]
+    if any(_outputs.is_input(out, source) for source in arguments.inputs):
+        # Adding games to a file of our own format loses nothing.
+        takes_all = arguments.game is None and arguments.errors == "raise"
+        if not (takes_all and written == usual == [_catalogue.named("json")]):
+            raise ValueError(f"{out} is an input: name another output, or add --force")
+    elif extension not in map(_extension, arguments.inputs) or not files.holds_something(out):
+        return contextlib.nullcontext()
+    elif usual and written[0] not in usual:
+        raise ValueError(
+            f"{out} looks like an input, but as the last name it would be replaced by "
+            f"{written[0].name}: name an output after it, or add --force"
+        )
+    else:
+        return files.keeping_old(out)
+    return contextlib.nullcontext()
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -33,6 +67,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.to == _DATASET:
         from plyground.data import Dataset
 
+        if arguments.out == "-" or files.is_stream(arguments.out):
+            raise ValueError("a dataset is a folder, so it cannot be written to a stream")
         Dataset.from_games(games, out=arguments.out)
     elif arguments.out == "-":
         sys.stdout.buffer.write(
@@ -40,6 +76,7 @@ def run(arguments: argparse.Namespace) -> None:
         )
         return
     else:
-        formats.save(games, arguments.out, format=arguments.to)
+        with _protecting_inputs(arguments):
+            formats.save(games, arguments.out, format=arguments.to)
     count = next(counter)
     print(f"{count:,} game{'s' * (count != 1)} written", file=sys.stderr)

@@ -11,6 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("a", help=_options.AGENT_HELP)
     parser.add_argument("b", help="its opponent")
     parser.add_argument("--games", type=int, help="how many to play (default 200)")
+    parser.add_argument("--max-turns", type=int, help="call a game drawn after this many moves")
     _options.add_openings(parser)
     _options.add_run_options(parser)
     _options.add_scheduler(parser)
@@ -32,6 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
             arguments.games,
             seed=arguments.seed,
             openings=_options.openings(arguments, board),
+            max_turns=arguments.max_turns,
             threads=arguments.threads,
             executor=executor,
         )

@@ -12,8 +12,11 @@ import os
 import sys
 from typing import Any
 
+from plyground._base.registry import describe
+from plyground._core import Board
+from plyground._support import checks
 from plyground.cli import _options
-from plyground.tui._games import GAMES, terminal
+from plyground.tui._games import GAMES, terminal, terminal_of
 
 _SEATS = ("players", "level", "black", "white")
 
@@ -87,6 +90,25 @@ def _check(arguments: argparse.Namespace) -> None:
         refuse(("black", "white"), "the menu: name the game")
 
 
+def _report_unused(arguments: argparse.Namespace, board: Board | None) -> None:
+    has_both = arguments.black is not None and arguments.white is not None
+    seated = has_both and "--black and --white"
+    no_sides = arguments.players in ("people", "watch") and f"--players {arguments.players}"
+    is_for_one = board is not None and describe(board).players == 1
+    own = arguments.colour or ("black" if arguments.black in (None, "person") else "white")
+    facing = arguments.black if own == "white" else arguments.white
+    has_no_marks = board is not None and not terminal_of(board).shows_legal_moves
+    reasons = {
+        "level": seated or (facing not in (None, "person") and not no_sides and "that opponent"),
+        "players": seated or (is_for_one and arguments.players == "people" and "one player"),
+        "colour": seated or (arguments.host is None and no_sides),
+        "hide_flips": has_no_marks and f"{arguments.game}, which marks no moves",
+    }
+    for name, reason in reasons.items():
+        if reason and getattr(arguments, name):
+            checks.warn(f"{_options.flag(name)} is not used with {reason}")
+
+
 def _check_menu_options(options: dict[str, Any]) -> None:
     """Refuses a value that no game's row offers, which the menu would drop in silence."""
     for name, value in options.items():
@@ -116,6 +138,7 @@ def run(arguments: argparse.Namespace) -> int | None:
         arguments.game, arguments.resume = arguments.resume, ""
     _check(arguments)
     board = None if arguments.game is None else _options.board(arguments)
+    _report_unused(arguments, board)
     names = [field.name for field in dataclasses.fields(Choices) if field.name in arguments]
     names += _options.board_options(list(GAMES.values()))
     choices = Choices.of(**{name: getattr(arguments, name) for name in names})

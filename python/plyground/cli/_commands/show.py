@@ -1,16 +1,19 @@
 """Print the games of a file, or draw one as SVG."""
 
 import argparse
+import contextlib
+import os
 import sys
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 from plyground._base.game import Game
 from plyground._base.registry import describe
-from plyground._core import Board
-from plyground._support import files
+from plyground._core import Board, ParseError
+from plyground._support import checks, files
 from plyground._support.text import printable
-from plyground.cli import _game_files
+from plyground.cli import _game_files, _outputs
 
 _WIDTH = 80
 _RESULTS = {1: "Black wins", -1: "White wins", 0: "draw", None: "unfinished"}
@@ -60,23 +63,33 @@ def _record(number: int, game: Game[Any], ply: int | None) -> str:
     return "\n".join(lines).rstrip()
 
 
-def _print(text: str) -> None:
-    """Prints even names that the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+def _draw(games: Iterator[tuple[int, Game[Any]]], arguments: argparse.Namespace) -> None:
+    from plyground.formats._catalogue import with_extension
+
+    out = arguments.svg
+    has_games = files.holds_something(out) and with_extension(os.path.splitext(out)[1])
+    if out != "-" and (has_games or _outputs.is_input(out, arguments.file)):
+        raise ValueError(f"--svg would replace {out}, which is a game file")
+    picture = _position(next(games)[1], arguments.ply)._repr_svg_() + "\n"
+    if out == "-":
+        sys.stdout.buffer.write(picture.encode())
+    else:
+        files.write_bytes(out, picture.encode())
+    with contextlib.suppress(ParseError):
+        if next(games, None) is None:
+            return
+    checks.warn("only the first game is drawn: choose one with --game")
 
 
 def run(arguments: argparse.Namespace) -> None:
     games = _game_files.numbered_games([arguments.file], arguments)
     if arguments.svg is not None:
-        picture = _position(next(games)[1], arguments.ply)._repr_svg_() + "\n"
-        if arguments.svg == "-":
-            sys.stdout.buffer.write(picture.encode())
-        else:
-            files.write_bytes(arguments.svg, picture.encode())
+        _draw(games, arguments)
         return
+    if arguments.list and arguments.ply is not None:
+        checks.warn("--ply is not used with --list")
     for index, (number, game) in enumerate(games):
         if arguments.list:
-            _print(_summary(number, game))
+            print(_summary(number, game))
         else:
-            _print("\n" * (index > 0) + _record(number, game, arguments.ply))
+            print("\n" * (index > 0) + _record(number, game, arguments.ply))

@@ -9,6 +9,7 @@ import argparse
 import contextlib
 
 from plyground._base.registry import describe
+from plyground._support import checks
 from plyground.cli import _options
 
 
@@ -35,6 +36,9 @@ def run(arguments: argparse.Namespace) -> None:
     from plyground.course import tournament
 
     board = _options.board(arguments)
+    baselines = dict.fromkeys(arguments.baseline)
+    if len(baselines) < len(arguments.baseline):
+        checks.warn("a --baseline that is given twice plays once")
     with contextlib.ExitStack() as engines:
         result = tournament(
             arguments.folder,
@@ -45,7 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
             load_time=arguments.load_time,
             baselines={
                 text: engines.enter_context(_options.agent(text, describe(board)))
-                for text in arguments.baseline
+                for text in baselines
             },
         )
     _options.print_result(result, arguments)

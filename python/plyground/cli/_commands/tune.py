@@ -1,15 +1,17 @@
 """Tune an evaluator's weights by play, or fit them to a dataset, and report the gain."""
 
 import argparse
-import errno
+import contextlib
+import itertools
 import os
+import sys
 from typing import Any
 
 from plyground._base import registry
 from plyground._base.description import Description
 from plyground._core import Board
-from plyground._support import files
-from plyground.cli import _options
+from plyground._support import checks, files
+from plyground.cli import _options, _outputs
 from plyground.protocols._specs import parse_evaluator
 
 _BY_PLAY = ("games", "method", "step", "checkpoint", "tag")
@@ -32,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _options.add_game(parser)
     add = parser.add_argument
     add("--out", metavar="FILE", help="where to save the tuned weights")
+    _outputs.add_force(parser, "an existing --out, even after a loss")
     add(
         "--start",
         metavar="EVALUATOR",
@@ -41,7 +44,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--weights", type=numbers, help="start from these, as in 1,0,2; one number sets them all")
     add("--depth", type=depths, help="default 2, or 1 with one player; several take turns: 1,2,3")
     add("--test-games", type=int, help="the length of the closing match; 0 for none")
-    add("--max-turns", type=int, help="stop a game for one after this many moves")
+    add(
+        "--max-turns", type=int, help="stop a game for one, or one in Python, after this many moves"
+    )
     add("--plot", metavar="FILE", help="draw the history, as .png, .svg or .pdf")
     _options.add_run_options(parser)
     add = parser.add_argument_group("tuning by play").add_argument
@@ -66,40 +71,43 @@ def _start(arguments: argparse.Namespace, board: Board) -> tuple[Any, list[float
     from plyground.evaluators import Evaluator
     from plyground.tune._target import untuned
 
-    names, weights = registry.named(arguments.game).untuned_files(), arguments.weights
+    game = registry.describe(board)
+    names, weights = game.untuned_files(), arguments.weights
+    if not names and ":" not in (arguments.start or ""):
+        raise ValueError(f"{game.title} has no weights of its own: give --start file.py:function")
     text = next(iter(names)) if arguments.start is None else arguments.start
     if text not in names and ":" not in text and not os.path.exists(text):
         raise ValueError(f"--start {text} is neither a file nor one of: {', '.join(names)}")
     if text in names:
-        start: Any = untuned(f"{arguments.game}.{text}")._carried_to(board)
+        start: Any = untuned(f"{game.name}.{text}")._carried_to(board)
     else:
         start = parse_evaluator(text)
     if not isinstance(start, Evaluator):
         if weights is None or arguments.out is not None:
             raise ValueError("a function needs --weights, and has no file for --out: use --json")
         return start, weights
+    if start.game != game.name:
+        raise ValueError(f"--start {text} is for {start.game}, not for {game.name}")
     if weights is not None:
         start = start.with_weights(weights * len(start.weights) if len(weights) == 1 else weights)
     return start, None
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
-    """Finds now what would otherwise fail only after the whole run."""
-    paths = _given(arguments, ("out", "plot", "checkpoint")).values()
-    if len(set(map(os.path.realpath, paths))) < len(paths):
-        raise ValueError("--out, --plot and --checkpoint must be different files")
-    for path in paths:
-        real = os.path.realpath(path)
-        for is_wrong, code in (
-            (os.path.isdir(real), errno.EISDIR),
-            (not os.path.isdir(os.path.dirname(real)), errno.ENOENT),
-            (
-                not os.path.exists(real) and not os.access(os.path.dirname(real), os.W_OK),
-                errno.EACCES,
-            ),
-        ):
-            if is_wrong:
-                raise OSError(code, os.strerror(code), path)
+    paths = _given(arguments, ("out", "plot", "checkpoint"))
+    for (_, first), (_, second) in itertools.combinations(paths.items(), 2):
+        if files.is_same(first, second):
+            raise ValueError("--out, --plot and --checkpoint must be different files")
+    for name, path in paths.items():
+        _outputs.check_writable(path)
+        if name != "out" and _outputs.is_input(path, arguments.start):
+            raise ValueError(f"--{name} would replace {path}, which is --start")
+        folder, file = os.path.split(os.path.realpath(path))
+        is_data = file.endswith(("_manifest.json", ".parquet"))
+        if is_data and arguments.data is not None and files.is_same(folder, arguments.data):
+            raise ValueError(f"--{name} would replace {path}, which is part of --data")
+    if arguments.force and arguments.out is None:
+        checks.warn("--force is not used without --out")
     if arguments.plot is not None:
         if _picture_format(arguments.plot) not in ("png", "svg", "pdf"):
             raise ValueError(f"--plot {arguments.plot} must end in .png, .svg or .pdf")
@@ -110,16 +118,37 @@ def _picture_format(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
 
 
+def _dataset(path: str, game: str) -> Any:
+    from plyground.data import Dataset
+
+    if _options.is_python_game(game):
+        raise ValueError("--data fits native evaluators, and a game written in Python has none")
+    data = Dataset.open(path)
+    if data.settings["game"] != game:
+        raise ValueError(f"{path} holds games of {data.settings['game']}, not of {game}")
+    return data
+
+
+def _save(result: Any, arguments: argparse.Namespace) -> None:
+    out, has_lost = arguments.out, result.gain is not None and result.gain < 0
+    if has_lost and not arguments.force and _outputs.is_input(out, arguments.start):
+        stem, extension = os.path.splitext(out)
+        result.evaluator.save(other := files.unused_name(f"{stem}.tuned-", extension))
+        checks.warn(f"the tuned weights lost to {out}, so that is kept, and they are in {other}")
+        return
+    with _outputs.keeping_old(out, arguments):
+        result.evaluator.save(out)
+
+
 def run(arguments: argparse.Namespace) -> None:
     from plyground import tune
-    from plyground.data import Dataset
 
     is_fit = arguments.data is not None
     for name in _given(arguments, (*_BY_PLAY, *_options.board_options()) if is_fit else _BY_FIT):
         needs = "does not apply with" if is_fit else "needs"
         raise ValueError(f"--{name.replace('_', '-')} {needs} --data")
     _check_outputs(arguments)
-    data = Dataset.open(arguments.data) if is_fit else None
+    data = _dataset(arguments.data, arguments.game) if is_fit else None
     board = _options.board(arguments) if data is None else data.start
     start, weights = _start(arguments, board)
     options = _given(
@@ -132,9 +161,11 @@ def run(arguments: argparse.Namespace) -> None:
     )
     try:
         if arguments.out is not None:
-            result.evaluator.save(arguments.out)
+            _save(result, arguments)
     finally:
-        _options.print_result(result, arguments)
+        is_taken = _outputs.is_standard_output(arguments.out)
+        with contextlib.redirect_stdout(sys.stderr if is_taken else sys.stdout):
+            _options.print_result(result, arguments)
     if arguments.plot is not None:
         with files.replacing(arguments.plot) as file:
             result.plot().savefig(file, format=_picture_format(arguments.plot))

@@ -1,0 +1,50 @@
+"""Looking at the files that a command will write, before it does the work."""
+
+import argparse
+import contextlib
+import errno
+import os
+
+from plyground._support import files
+
+
+def add_force(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument("--force", action="store_true", help=f"replace {what}, and keep no copy")
+
+
+def check_writable(path: str) -> None:
+    """Finds now what would otherwise fail only after the whole run."""
+    if files.is_stream(path):
+        return
+    real = os.path.realpath(path)
+    folder = os.path.dirname(real)
+    for is_wrong, code in (
+        (os.path.isdir(real), errno.EISDIR),
+        (not os.path.isdir(folder), errno.ENOENT),
+        (not os.access(folder, os.W_OK), errno.EACCES),
+    ):
+        if is_wrong:
+            raise OSError(code, os.strerror(code), path)
+
+
+def _is_open_as(descriptor: int, path: str) -> bool:
+    with contextlib.suppress(OSError):
+        return os.path.samestat(os.fstat(descriptor), os.stat(path))
+    return False
+
+
+def is_input(out: str, source: str | None) -> bool:
+    """Whether writing `out` would change the input `source`, where - is standard input."""
+    if source is None or not os.path.isfile(out):
+        return False
+    return _is_open_as(0, out) if source == "-" else files.is_same(out, source)
+
+
+def is_standard_output(path: str | None) -> bool:
+    return path is not None and files.is_stream(path) and _is_open_as(1, path)
+
+
+def keeping_old(
+    path: str, arguments: argparse.Namespace
+) -> contextlib.AbstractContextManager[None]:
+    return contextlib.nullcontext() if arguments.force else files.keeping_old(path)
