@@ -124,7 +124,7 @@ def test_a_huge_setting_is_named_and_cut_short(tmp_path):
 @pytest.mark.parametrize(
     "change",
     [
-        {"version": 2},
+        {"version": 3},
         {"format": "plyground-weights"},
         {"settings": None},
         {"rounds": [[1]]},

@@ -2,9 +2,11 @@
 
 import functools
 import io
+import marshal
 import pickle
 import sys
 from collections.abc import Callable
+from types import CodeType
 from typing import Any
 
 from plyground._support import checks, errors, user_code
@@ -24,6 +26,9 @@ def _dumps(value: object, names: list[str]) -> bytes:
             # cloudpickle would send a function under `functools.cache` by name.
             if type(value) is _CACHED and str(value.__module__).partition(".")[0] in names:
                 return _cached, (value.__wrapped__, value.cache_parameters())
+            # It may also drop the names of the files, which errors should show.
+            if type(value) is CodeType:
+                return marshal.loads, (marshal.dumps(value),)
             return super().reducer_override(value)
 
     registered = cloudpickle.list_registry_pickle_by_value()

@@ -6,6 +6,8 @@ import contextlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, Protocol, TypeVar
 
+from plyground._support import by_value
+
 _T = TypeVar("_T")
 
 #: Waiting in short spells lets Ctrl-C through on every platform.
@@ -74,7 +76,8 @@ def results_in_order(
     `advice` tells the user how to go on if the executor is lost.
     """
     # Dask would otherwise merge calls that look alike, and its own futures are not standard ones.
-    pool = executor.get_executor(pure=False) if hasattr(executor, "get_executor") else executor
+    is_dask = hasattr(executor, "get_executor")
+    pool = executor.get_executor(pure=False) if is_dask else executor
     pending: collections.deque[concurrent.futures.Future[_T]] = collections.deque()
 
     def oldest_result() -> _T:
@@ -87,7 +90,8 @@ def results_in_order(
     try:
         with _explaining(executor, advice):
             for task in tasks:
-                pending.append(pool.submit(function, *task))
+                call = by_value.packed(function, task) if is_dask else (function, *task)
+                pending.append(pool.submit(*call))
                 while pending and (pending[0].done() or len(pending) > _max_pending(executor)):
                     yield oldest_result()
             while pending:

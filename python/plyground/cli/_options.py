@@ -125,7 +125,7 @@ def openings(arguments: argparse.Namespace, board: Board) -> list[Game[Any]] | N
     if not registry.describe(board).is_native:
         raise ValueError("--openings reads a game file, and none holds a game written in Python")
     for name in board_options():
-        if name not in board.rules and getattr(arguments, name, None) is not None:
+        if name not in (*board.rules, "size") and getattr(arguments, name, None) is not None:
             checks.warn(f"{flag(name)} is not used with --openings, whose games have their starts")
     return load(arguments.openings, size=board.rules.get("size"), rule=board.rules.get("rule"))
 

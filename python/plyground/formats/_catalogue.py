@@ -21,6 +21,7 @@ class Format:
         write: The text of one game, if it is a text format.
         states_rules: Whether each game says what it is played under.
         states_size: Whether it can hold Othello on other boards than 8 by 8.
+        records: What it holds of "comments", and of "results" that the board does not show.
         holds_many: Whether a file may have more than one game.
         frame: The text before the games, between two of them, and after them.
     """
@@ -32,11 +33,13 @@ class Format:
     write: Callable[[Game[Any]], str] | None = None
     states_rules: bool = True
     states_size: bool = False
+    records: tuple[str, ...] = ()
     holds_many: bool = True
     frame: tuple[str, str, str] = ("", "", "")
 
 
 _OTHELLO, _GOMOKU = ("othello",), ("gomoku",)
+_RESULTS, _BOTH = ("results",), ("results", "comments")
 
 CATALOGUE = {
     entry.name: entry
@@ -47,22 +50,35 @@ CATALOGUE = {
             registry.NAMES,
             _json.read,
             _json.write,
+            records=_BOTH,
             states_size=True,
             frame=(_json.OPENING, ",", _json.CLOSING),
         ),
         Format("transcript", (".txt",), _OTHELLO, _lists.read_othello, _lists.write_transcript),
-        Format("wthor", (".wtb",), _OTHELLO, _wthor.read),
-        Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write, states_size=True),
-        Format("pgn", (".pgn",), _OTHELLO, _pgn.read, _pgn.write, frame=("", "\n", "")),
+        Format("wthor", (".wtb",), _OTHELLO, _wthor.read, records=_RESULTS),
+        Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write, records=_BOTH, states_size=True),
+        Format(
+            "pgn", (".pgn",), _OTHELLO, _pgn.read, _pgn.write, records=_BOTH, frame=("", "\n", "")
+        ),
         Format("obf", (".obf",), _OTHELLO, _lists.read_othello, _lists.write_obf),
-        Format("sgf", (".sgf",), _OTHELLO + _GOMOKU, _sgf.read, _sgf.write, states_size=True),
+        Format(
+            "sgf",
+            (".sgf",),
+            _OTHELLO + _GOMOKU,
+            _sgf.read,
+            _sgf.write,
+            records=_BOTH,
+            states_size=True,
+        ),
         Format(
             "pos", (".txt", ".pos"), _GOMOKU, _lists.read_pos, _lists.write_pos, states_rules=False
         ),
         Format(
             "offsets", (), _GOMOKU, _lists.read_offsets, _lists.write_offsets, states_rules=False
         ),
-        Format("psq", (".psq",), _GOMOKU, _psq.read, _psq.write, holds_many=False),
+        Format(
+            "psq", (".psq",), _GOMOKU, _psq.read, _psq.write, records=_RESULTS, holds_many=False
+        ),
         Format("rif", (".rif",), (), _rif.read),
     )
 }

@@ -101,6 +101,8 @@ def loads(
     """The games in a string, or in a file's bytes. The options are those of `load`."""
     options = _options(format, rule, size, errors, encoding)
     if isinstance(text, str):
+        if encoding is not None:
+            checks.warn("encoding is not used, since the text is already decoded")
         return list(_games(text, None, options))
     if not isinstance(text, bytes | bytearray | memoryview):
         raise TypeError(f"text must be str or bytes, not {type(text).__name__}")
@@ -116,17 +118,32 @@ def _file_games(path: str, options: _Options) -> Iterator[Game[Any]]:
         yield from _games(_blocks(file), Path(path), options)
 
 
+def _report_overruled(options: dict[str, Any], game: Game[Any], place: str) -> None:
+    """Warns of each option that the game does not follow, and takes it out of `options`."""
+    for name, value in list(options.items()):
+        if (own := getattr(game.board, name, None)) != value:
+            cause = f"is {game.board.game}" if own is None else f"has the {name} {own}"
+            checks.warn(f"{place} {cause}, so {name}={value!r} is not used for it")
+            del options[name]
+
+
 def _games(
     content: Iterator[bytes] | str, path: Path | None, options: _Options
 ) -> Iterator[Game[Any]]:
     source = Source(content, path, options.rule, options.size, options.encoding)
     prefix = "" if path is None else f"{path}: "
-    number = 0
+    given = {"rule": options.rule, "size": options.size}
+    number, unreported = 0, {name: value for name, value in given.items() if value is not None}
     try:
         format = options.format or _catalogue.named(_detection.detect(source))
+        if format.name == "wthor" and options.encoding is not None:
+            checks.warn(f"{prefix}encoding is not used, since WTHOR is a binary format")
         for number, (line, build) in enumerate(format.read(source), 1):
             try:
-                yield build()
+                game = build()
+                if unreported:
+                    _report_overruled(unreported, game, f"{prefix}game {number}")
+                yield game
             except ParseError as error:
                 message = f"game {number}{f' (line {line})' if line else ''}: {error}"
                 if not options.skips:

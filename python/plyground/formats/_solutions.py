@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from plyground import othello
+from plyground._support import checks
 from plyground._support.progress import Progress
 from plyground.formats._reading import load
 from plyground.othello._game import STANDARD_SIZE
@@ -15,6 +16,8 @@ def print_solutions(
     """Solves the last position of each game in a file."""
 
     boards = [game.board for game in load(path)]
+    if not boards:
+        checks.warn(f"{path}: no positions found")
     for number, board in enumerate(boards, 1):
         if board.game != "othello":
             raise ValueError(f"{path}: game {number} is {board.game}, not Othello")

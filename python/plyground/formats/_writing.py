@@ -1,5 +1,6 @@
 """Writing games to files and to text."""
 
+import collections
 import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from typing import Any, TypeAlias
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Board
-from plyground._support import files
+from plyground._support import checks, files
 from plyground.formats import _catalogue, _wthor
 from plyground.formats._catalogue import Format
 from plyground.othello._game import require_standard_size
@@ -34,7 +35,7 @@ def save(games: Games, path: files.StrPath, *, format: str | None = None) -> Non
     remaining = itertools.chain(first, remaining)
     if chosen.name == "wthor":
         writer = _wthor.Writer(Path(path))
-        for number, game in enumerate(remaining, 1):
+        for number, game in enumerate(_reporting_losses(remaining, chosen), 1):
             with _holding(chosen, number, game):
                 writer.add(game)
         writer.finish()
@@ -64,6 +65,20 @@ def _each(games: Games) -> Iterator[Game[Any]]:
         yield game if isinstance(game, Game) else Game.from_board(game)
 
 
+def _reporting_losses(games: Iterator[Game[Any]], format: Format) -> Iterator[Game[Any]]:
+    """The games, and after them a warning for what the format cannot hold of their records."""
+    lost: collections.Counter[str] = collections.Counter()
+    for game in games:
+        if "comments" not in format.records and game.comments:
+            lost["comments"] += 1
+        if "results" not in format.records and game.result != game._board_result():
+            lost["recorded result"] += 1
+        yield game
+    for what, count in lost.items():
+        games_word = f"{count:,} game{'s' * (count != 1)}"
+        checks.warn(f"{format.name} cannot hold the {what} of {games_word}; json holds everything")
+
+
 def _for_path(path: Path, first: list[Game[Any]]) -> Format:
     candidates = _catalogue.with_extension(path.suffix)
     if not candidates:
@@ -81,7 +96,7 @@ def _pieces(games: Iterator[Game[Any]], format: Format) -> Iterator[str]:
     opening, separator, closing = format.frame
     yield opening
     rules = None
-    for number, game in enumerate(games, 1):
+    for number, game in enumerate(_reporting_losses(games, format), 1):
         with _holding(format, number, game):
             rules = rules or game.board.rules
             if not format.states_rules and game.board.rules != rules:

@@ -12,7 +12,7 @@ from typing import Any
 from plyground import othello
 from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
-from plyground._support import files
+from plyground._support import checks, files
 from plyground.formats import _decoding, _replay, _results
 from plyground.formats._results import SQUARES
 from plyground.formats._source import Entry, Source
@@ -188,7 +188,10 @@ class Writer:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._players, self._events = _Names(path, _PLAYERS), _Names(path, _EVENTS)
+        beside = None if files.is_stream(path) else path
+        if beside is None:
+            checks.warn("WTHOR keeps names in files beside the games, so a stream has none")
+        self._players, self._events = _Names(beside, _PLAYERS), _Names(beside, _EVENTS)
         self._records: list[tuple[int, int, int, int, int, bytes]] = []
         self._years: set[int] = set()
         self._depths: set[int] = set()

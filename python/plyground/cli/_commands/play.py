@@ -13,10 +13,12 @@ import sys
 from typing import Any
 
 from plyground._base.registry import describe
+from plyground._base.terminal import RANDOM_LEVEL
 from plyground._core import Board
 from plyground._support import checks
 from plyground.cli import _options
-from plyground.tui._games import GAMES, terminal, terminal_of
+from plyground.tui._games import GAMES, is_python_game, terminal, terminal_of
+from plyground.tui._levels import find_level
 
 _SEATS = ("players", "level", "black", "white")
 
@@ -98,14 +100,23 @@ def _report_unused(arguments: argparse.Namespace, board: Board | None) -> None:
     own = arguments.colour or ("black" if arguments.black in (None, "person") else "white")
     facing = arguments.black if own == "white" else arguments.white
     has_no_marks = board is not None and not terminal_of(board).shows_legal_moves
+    players = (arguments.level, arguments.black, arguments.white, arguments.hint)
+    is_seeded = (
+        board is None
+        or arguments.resume is not None
+        or describe(board).has_chance
+        or is_python_game(board)
+        or any(text and find_level(text, terminal_of(board)) is RANDOM_LEVEL for text in players)
+    )
     reasons = {
+        "seed": not is_seeded and "a game that has neither chance nor the random level",
         "level": seated or (facing not in (None, "person") and not no_sides and "that opponent"),
         "players": seated or (is_for_one and arguments.players == "people" and "one player"),
         "colour": seated or (arguments.host is None and no_sides),
         "hide_flips": has_no_marks and f"{arguments.game}, which marks no moves",
     }
     for name, reason in reasons.items():
-        if reason and getattr(arguments, name):
+        if reason and (value := getattr(arguments, name)) is not None and value is not False:
             checks.warn(f"{_options.flag(name)} is not used with {reason}")
 
 
