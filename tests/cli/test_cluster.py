@@ -1,4 +1,4 @@
-"""Users' files on a local cluster whose worker cannot import them."""
+"""Users' files on a pool of processes, and on a local cluster that cannot import them."""
 
 import json
 
@@ -48,6 +48,20 @@ def test_files_are_sent_by_value(words, scheduler, run):
     here, there = (run(f"match {words} --games 2 --json{flag}") for flag in ("", f" {scheduler}"))
     assert there[::2] == (0, "")
     assert json.loads(there[1])["games"] == json.loads(here[1])["games"]
+
+
+def test_a_pool_of_processes_has_each_files_neighbours(run, write):
+    write({"old/bot.py": "def play(board):\n    import helper\n    return helper.pick(board)"})
+    command = "match mine.py:Mine new/bot.py:play old/bot.py:play --games 4 --json"
+    here, there = run(command), run(f"{command} --processes 1")
+    assert there[::2] == (0, "")
+    assert json.loads(there[1])["games"] == json.loads(here[1])["games"]
+
+
+def test_an_error_in_a_pool_has_its_file_and_line(run):
+    status, _, errors = run("match othello mine.py:crash random --games 2 --processes 1")
+    assert (status, errors.count("\n")) == (2, 1)
+    assert "mine.py, line 12: ZeroDivisionError" in errors
 
 
 def test_self_play_sends_its_game(scheduler, run):

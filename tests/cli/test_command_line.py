@@ -154,7 +154,7 @@ def test_a_mistake_gets_one_plain_line_and_status_2(run, command, message):
 def test_a_warning_is_one_line_on_standard_error(run):
     status, output, errors = run("match gomoku random random --size 3 --connect 3 --games 9000")
     assert (status, errors.count("\n")) == (0, 1)
-    assert "warning: 9000 games share only" in errors
+    assert "warning: 9,000 games share only" in errors
     assert "9,000 games" in output
 
 

@@ -66,6 +66,19 @@ def test_a_neighbour_comes_before_the_current_folder(way, run, write):
     assert played(run, "old/bot.py:play helper.py:pick") == expected_games(-1, 0)
 
 
+@pytest.mark.parametrize("way", ["import", "late", "dynamic"])
+def test_a_module_that_another_folder_imports_keeps_its_neighbours(way, run, write):
+    write({"helper.py": picking(0), "common.py": BOTS[way][1], "old/helper.py": picking(-1)})
+    bot = """
+        import plyground as pg, common, helper
+        board = pg.othello.Board()
+        assert common.play(board) != helper.pick(board)
+        play = helper.pick
+    """
+    write({"old/bot.py": bot})
+    assert played(run, "old/bot.py:play common:play") == expected_games(-1, 0)
+
+
 def test_evaluators_have_their_own_neighbours_too(run, write):
     for folder, sign in (("new", 1), ("old", -1)):
         judge = "from helper import SIGN\ndef f(b): return SIGN * b.turn * b.margin()"

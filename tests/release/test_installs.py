@@ -23,6 +23,7 @@ LIBRARY_TESTS = [
     "tune/test_checkpoint.py",
     "tune/test_cmaes.py",
     "tune/test_fit.py",
+    "tune/test_python_games.py",
     "viz/test_play.py",
     "viz/test_plots.py",
 ]

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -12,3 +13,10 @@ def test_actionlint_accepts_the_workflows():
     workflows = list(ROOT.glob(".github/workflows/*.yml"))
     assert workflows
     run("actionlint", *workflows, cwd=ROOT)
+
+
+def test_the_tests_for_the_oldest_libraries_exist():
+    """They run only before a release, when one that has moved would be found late."""
+    listed = re.findall(r'"([\w/]+\.py)"', (ROOT / "tests/release/test_installs.py").read_text())
+    assert listed
+    assert [name for name in listed if not (ROOT / "tests" / name).exists()] == []

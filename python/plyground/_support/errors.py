@@ -1,5 +1,6 @@
 """Errors as single lines, which point at the user's own code where that is involved."""
 
+import re
 import traceback
 from pathlib import Path
 
@@ -17,8 +18,12 @@ def _is_library(file: str) -> bool:
 
 def users_frame(error: BaseException) -> traceback.FrameSummary | None:
     """The last line of the user's own code that the error passed."""
-    frames = reversed(traceback.extract_tb(error.__traceback__))
-    return next((frame for frame in frames if not _is_library(frame.filename)), None)
+    frames = list(traceback.extract_tb(error.__traceback__))
+    # A process pool sends back only the text of its traceback.
+    if type(error.__cause__).__name__ == "_RemoteTraceback":
+        found = re.findall(r'(?m)^  File "(.*)", line (\d+), in (.*)$', str(error.__cause__))
+        frames += [traceback.FrameSummary(file, int(line), name) for file, line, name in found]
+    return next((frame for frame in reversed(frames) if not _is_library(frame.filename)), None)
 
 
 def named(error: BaseException) -> str:

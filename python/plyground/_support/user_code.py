@@ -17,9 +17,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from plyground._support import checks, files
+
+#: Each module's name and path, with the path, the roots and `is_shared` of its folder.
+Modules: TypeAlias = list[tuple[str, str, str, list[str], bool]]
 
 _SITE_FOLDERS = [*site.getsitepackages(), site.getusersitepackages()]
 
@@ -60,6 +63,9 @@ class _Folder:
     ) -> ModuleType:
         if level == 0:
             top, dot, rest = name.partition(".")
+            if isinstance(sys.modules.get(top), _StandIn) and _loaded.front is not self:
+                with _loaded.in_front(self):
+                    return self._import(name, globals, locals, fromlist)
             name = self.real_name(top) + dot + rest
         return builtins.__import__(name, globals, locals, fromlist, level)
 
@@ -98,21 +104,11 @@ class _Folder:
                 return other._neighbour(name) or name
         return name
 
-    @contextlib.contextmanager
-    def in_front(self) -> Iterator[None]:
-        """Serves `importlib.import_module` and `pickle` too, which look in `sys.modules`."""
+    def renamed_neighbours(self) -> dict[str, str]:
+        """The real name of each of its modules that could not have its plain one."""
         names = (found.name for found in pkgutil.iter_modules([self.path]))
         real_names = {name: self._neighbour(name) for name in names if not is_library(name)}
-        hidden = {name: real for name, real in real_names.items() if real and real != name}
-        before = {name: sys.modules.get(name) for name in hidden}
-        sys.modules.update({name: _StandIn(real) for name, real in hidden.items()})
-        try:
-            yield
-        finally:
-            for name, module in before.items():
-                del sys.modules[name]
-                if module is not None:
-                    sys.modules[name] = module
+        return {name: real for name, real in real_names.items() if real and real != name}
 
 
 class _StandIn(ModuleType):
@@ -135,7 +131,8 @@ class _Loader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         folder = _loaded.places[module.__name__.partition(".")[0]].folder
         vars(module)["__builtins__"] = folder.builtins
-        super().exec_module(module)
+        with _loaded.in_front(folder):
+            super().exec_module(module)
 
 
 class _Place(NamedTuple):
@@ -157,6 +154,9 @@ class _Loaded:
         self.named: dict[str, bool] = {}
         self.added_paths: list[str] = []
         self.added_modules: set[str] = set()
+        #: The folder whose file is loading, and what its stand-ins hide in `sys.modules`.
+        self.front: _Folder | None = None
+        self._hidden: dict[str, ModuleType | None] = {}
 
     def folder(self, path: str) -> _Folder:
         path = os.path.realpath(path)
@@ -187,6 +187,27 @@ class _Loaded:
             self.added_modules.add(name)
         return name
 
+    @contextlib.contextmanager
+    def in_front(self, folder: _Folder) -> Iterator[None]:
+        """Serves `importlib.import_module` and `pickle` too, which look only in `sys.modules`."""
+        previous = self.front
+        self._bring_forward(folder)
+        try:
+            yield
+        finally:
+            self._bring_forward(previous)
+
+    def _bring_forward(self, folder: _Folder | None) -> None:
+        if folder is self.front:
+            return
+        for name, module in self._hidden.items():
+            sys.modules.pop(name, None)
+            if module is not None:
+                sys.modules[name] = module
+        renamed = {} if folder is None else folder.renamed_neighbours()
+        self.front, self._hidden = folder, {name: sys.modules.get(name) for name in renamed}
+        sys.modules.update({name: _StandIn(real) for name, real in renamed.items()})
+
     def report_hidden(self, path: str, name: str) -> None:
         # A `random.py` that is itself being run surely means the library.
         if path not in self.named:
@@ -215,11 +236,6 @@ class _Loaded:
 _loaded = _Loaded()
 
 
-def _run(name: str, folder: _Folder) -> ModuleType:
-    with folder.in_front():
-        return importlib.import_module(name)
-
-
 def load_file(file: files.StrPath, *, name: str | None = None, shared: bool = False) -> ModuleType:
     """Runs a file, or a package's folder, as a module, under `name` if that is given.
 
@@ -234,21 +250,36 @@ def load_file(file: files.StrPath, *, name: str | None = None, shared: bool = Fa
     known = _loaded.names.get(path) if _loaded.named.get(path, True) else None
     _loaded.named.setdefault(path, shared)
     if name is not None:
-        return _run(_loaded.enter_as(name, path, folder), folder)
+        return importlib.import_module(_loaded.enter_as(name, path, folder))
     stem = os.path.splitext(os.path.basename(path))[0]
-    return _run(known or _loaded.enter(stem, path, folder), folder)
+    return importlib.import_module(known or _loaded.enter(stem, path, folder))
 
 
 def load_module(name: str) -> ModuleType:
     """Imports a module, which may be in the current folder."""
     top, dot, rest = name.partition(".")
-    folder = _loaded.folder(os.getcwd())
-    return _run(folder.real_name(top) + dot + rest, folder)
+    return importlib.import_module(_loaded.folder(os.getcwd()).real_name(top) + dot + rest)
 
 
 def top_level_names() -> list[str]:
     """The names of the users' modules and packages that have been imported."""
     return [name for name in _loaded.places if name in sys.modules]
+
+
+def modules() -> Modules:
+    """What another process needs, to import the users' modules under the names they have here."""
+    return [
+        (name, path, folder.path, folder.roots, folder.is_shared)
+        for name, (path, folder) in _loaded.places.items()
+    ]
+
+
+def adopt(known: Modules) -> None:
+    """Lets this process import another's `modules`, each when it is first needed."""
+    for name, path, folder_path, roots, is_shared in known:
+        folder = _loaded.folder(folder_path)
+        folder.roots, folder.is_shared = roots, is_shared
+        _loaded.enter_as(name, path, folder)
 
 
 def forget() -> None:

@@ -57,11 +57,18 @@ def is_python_game(text: str) -> bool:
     return ":" in text or text.lower().endswith(".py")
 
 
+class _GameNames(list[str]):
+    """The choices of GAME. They list the built-in games, and admit one written in Python too."""
+
+    def __contains__(self, text: object) -> bool:
+        return super().__contains__(text) or is_python_game(str(text))
+
+
 def add_game_name(
     parser: argparse.ArgumentParser, games: Sequence[Description], **details: Any
 ) -> None:
     """One of these games, or one written in Python, which is for two players."""
-    names = [game.name for game in games]
+    names = _GameNames(game.name for game in games)
     takes_own = any(game.players == 2 for game in games)
     choices = ", ".join(names + [f"or {_OWN_GAME}"] * takes_own)
 
@@ -76,7 +83,7 @@ def add_game_name(
             cause = f"invalid choice: {text!r} (choose from {choices})"
         raise argparse.ArgumentTypeError(cause)
 
-    parser.add_argument("game", type=game, metavar="GAME", help=choices, **details)
+    parser.add_argument("game", type=game, choices=names, metavar="GAME", help=choices, **details)
 
 
 def add_game(parser: argparse.ArgumentParser, *, players: int | None = None) -> None:
@@ -137,11 +144,19 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_scheduler(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")
+    add("--processes", type=int, metavar="N", help="play in N processes, as Python code needs")
 
 
 def executor(arguments: argparse.Namespace) -> contextlib.AbstractContextManager[Any]:
-    """The Dask client that `--scheduler` names, or None."""
+    """The Dask client that `--scheduler` names, a pool of `--processes`, or None."""
+    if arguments.processes is not None:
+        from plyground.cli._pool import process_pool
+
+        return process_pool(
+            checks.integer("--processes", arguments.processes, 1, checks.MAX_THREADS)
+        )
     if arguments.scheduler is None:
         return contextlib.nullcontext()
     with needs("cluster"):
