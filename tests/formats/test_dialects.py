@@ -100,6 +100,7 @@ def test_sgf_results(text, result, ending):
     assert (game.result, game.headers.get("Termination"), game.moves) == (result, ending, [112])
 
 
+@pytest.mark.filterwarnings("ignore:.* is not used for it")
 def test_options_apply_only_where_the_file_is_silent():
     options = {"size": 20, "rule": "standard"}
     assert one("(;GM[4];B[hh])", **options).board.rules == options | {"connect": 5}

@@ -50,6 +50,7 @@ def test_a_recorded_score_crosses_formats():
     assert '"64-0"' in formats.dumps(othello.Board.from_moves(WIPEOUT), "pgn")
 
 
+@pytest.mark.filterwarnings("ignore:.* cannot hold the")
 def test_lists_keep_the_moves(tmp_path):
     discs = [game for game in every_kind() if game.board.game == "othello"]
     discs.append(pg.Game.from_board(othello.Board.from_moves(WITH_PASS[:-2] + "pa")))
@@ -100,6 +101,7 @@ def test_a_bad_wthor_file(tmp_path, content, cause):
         pg.load(tmp_path / "bad.wtb")
 
 
+@pytest.mark.filterwarnings("ignore:.* cannot hold the")
 def test_wthor_files_share_their_names(tmp_path):
     games = [played(othello.Board(), 99, seed) for seed in range(2)]
     for year, (game, name) in enumerate(zip(games, ["Zoë", "Ann"], strict=True), 2020):

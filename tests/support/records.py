@@ -1,6 +1,7 @@
 """Games for the tests of file formats."""
 
 import random
+import warnings
 
 import plyground as pg
 from plyground import gomoku, lines, othello
@@ -97,6 +98,8 @@ def specimens():
         "psq": stones[:1],
     }
     written = set(pg.formats.FORMATS) - {"wthor", "rif"}
-    texts = {name: pg.formats.dumps(games.get(name, discs), name) for name in sorted(written)}
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".* cannot hold the")
+        texts = {name: pg.formats.dumps(games.get(name, discs), name) for name in sorted(written)}
     texts["obf"] += f"{othello.Board().to_string()}; F5:+0; D3:-2;\n"
     return {name: text.replace("\r\n", "\n") for name, text in texts.items()} | {"rif": RIF}

@@ -214,7 +214,7 @@ def test_the_plot_shows_the_history():
         ({"ties": [0, 1]}, ValueError, "2 labels for 64"),
         ({"ties": 3}, TypeError, "label"),
         ({"test_games": 2}, ValueError, "at least 4"),
-        ({"max_turns": 5}, ValueError, "Color Lines"),
+        ({"max_turns": 5}, ValueError, "one player"),
         ({"seed": -1}, ValueError, "seed"),
         ({"threads": 0}, ValueError, "threads"),
         ({"tag": 1}, TypeError, "tag"),

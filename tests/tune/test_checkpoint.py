@@ -51,6 +51,7 @@ def batches(monkeypatch):
     ],
     ids=["spsa", "cmaes", "lines", "function"],
 )
+@pytest.mark.filterwarnings("ignore:tag is not used")
 def test_a_run_interrupted_again_and_again_ends_as_an_unbroken_one(options, tmp_path, batches):
     whole = summary(tuned(None, **options))
 

@@ -349,7 +349,9 @@ def checked_runner(
         checks.warn(f"games are played in pairs, so test_games={test_games} is {test_games - 1}")
     settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
     if max_turns is not None and not is_single_player and describe(board).is_native:
-        raise ValueError(f"max_turns is for games with one player, not for {board.game}")
+        raise ValueError(
+            f"max_turns is for games with one player or in Python, not for {board.game}"
+        )
     return (_SinglePlayerRunner if is_single_player else _TwoPlayerRunner)(
         board_checks.start(board), *settings
     )

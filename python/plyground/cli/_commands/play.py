@@ -86,6 +86,8 @@ def _check(arguments: argparse.Namespace) -> None:
         refuse(
             ("colour", "black", "white", "host", "join"), f"{arguments.game}, which has one player"
         )
+    if arguments.seed is not None:
+        checks.seed(arguments.seed)
     if arguments.code is not None and arguments.host is None and arguments.join is None:
         raise ValueError("--code needs --host or --join")
     if arguments.game is None and arguments.resume is None and arguments.players != "watch":
