@@ -7,6 +7,12 @@ use crate::support::poll::Poll;
 
 pub const MAX_DEPTH: u32 = 255;
 
+/// Where nodes may be slow, the clock is read after each. It is read half as often for every so
+/// many readings in a row that find them quick, up to a limit.
+const QUICK_CHECKS_PER_DOUBLING: u32 = 64;
+const MAX_DOUBLINGS: u32 = 4;
+const QUICK_CHECK_SECONDS: f64 = 0.001;
+
 /// The first limit to be reached stops the search.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
@@ -49,12 +55,23 @@ pub struct Budget<'a> {
     nodes: u64,
     next_check: u64,
     nodes_between_checks: u64,
+    last_check: f64,
+    quick_checks: u32,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(limits: Limits, poll: Poll<'a>, nodes_between_checks: u64) -> Self {
         let started = Instant::now();
-        Self { limits, poll, started, nodes: 0, next_check: 0, nodes_between_checks }
+        Self {
+            limits,
+            poll,
+            started,
+            nodes: 0,
+            next_check: 0,
+            nodes_between_checks,
+            last_check: 0.0,
+            quick_checks: 0,
+        }
     }
 
     /// Accounts for a node that is about to be visited.
@@ -74,13 +91,24 @@ impl<'a> Budget<'a> {
         if self.nodes >= max_nodes || self.limits.seconds.is_some_and(|s| self.seconds() >= s) {
             return Err(Halt::Spent);
         }
-        self.next_check = max_nodes.min(self.nodes + self.nodes_between_checks);
+        self.next_check = max_nodes.min(self.nodes + self.interval());
         Ok(())
     }
 
     /// Gives back time that went to other work.
     pub fn extend(&mut self, by: Duration) {
         self.started += by;
+    }
+
+    /// How many nodes may pass before the next check.
+    fn interval(&mut self) -> u64 {
+        if self.nodes_between_checks > 1 {
+            return self.nodes_between_checks;
+        }
+        let now = self.seconds();
+        let is_quick = now - std::mem::replace(&mut self.last_check, now) < QUICK_CHECK_SECONDS;
+        self.quick_checks = if is_quick { self.quick_checks.saturating_add(1) } else { 0 };
+        1 << MAX_DOUBLINGS.min(self.quick_checks / QUICK_CHECKS_PER_DOUBLING)
     }
 
     pub fn limits(&self) -> Limits {

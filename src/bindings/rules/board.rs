@@ -39,8 +39,8 @@ impl Exposed for Position {
     /// Takes a value that equals a legal move, or else text that names one.
     fn read_move(&self, given: &Value) -> PyResult<i64> {
         let py = given.py();
-        for (place, action) in self.choices()?.actions.iter().enumerate() {
-            if given.is(action) || given.eq(action)? {
+        for (place, action) in self.actions(py)?.iter().enumerate() {
+            if given.is(&action) || given.eq(&action)? {
                 return Ok(self.number(py, place)?.into());
             }
         }
@@ -121,7 +121,9 @@ impl RulesBoard {
     /// The side to move. It is `CHANCE` only on the board of a trace's chance node.
     #[getter]
     fn turn<'py>(this: &Bound<'py, Self>) -> PyResult<Value<'py>> {
-        match position(this)?.to_move(this.py())? {
+        // Evaluators ask this at every leaf, and in play the answer needs none of the user's code.
+        let known = Position::board(&*this.as_super().try_borrow()?)?.position().mover();
+        match if known.is_some() { known } else { position(this)?.to_move(this.py())? } {
             Some(color) => convert::color_member(this.py(), color),
             None => convert::chance_class(this.py())?.getattr("CHANCE"),
         }
@@ -144,7 +146,7 @@ impl RulesBoard {
     /// The legal moves, in the order of `actions`; none once the game is over.
     fn legal_moves<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyList>> {
         let _running = Running::start()?;
-        PyList::new(this.py(), &position(this)?.choices()?.actions)
+        Ok(position(this)?.actions(this.py())?.to_list())
     }
 
     /// A bool for each of `all_actions`, true at the legal moves.

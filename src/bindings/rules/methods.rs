@@ -4,9 +4,10 @@ use std::sync::OnceLock;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyMapping, PyTuple};
+use pyo3::types::{PyBool, PyList, PyMapping, PyRange, PyTuple};
 use pyo3::{PyTraverseError, PyVisit};
 
+use super::numbering::Numbering;
 use crate::bindings::convert::{self, shown};
 use crate::game::{Color, Move};
 
@@ -19,10 +20,23 @@ const PROBABILITY_TOLERANCE: f64 = 1e-6;
 type Value<'py> = Bound<'py, PyAny>;
 
 /// What can be played from a state: its actions, or its outcomes with their probabilities.
-#[derive(Default)]
 pub struct Choices {
-    pub actions: Vec<Py<PyAny>>,
+    pub actions: Py<PyTuple>,
     pub probabilities: Vec<f64>,
+}
+
+impl Choices {
+    pub fn of_actions(actions: Bound<PyTuple>) -> Self {
+        Self { actions: actions.unbind(), probabilities: Vec::new() }
+    }
+}
+
+/// Where a game stands.
+#[derive(Clone, Copy)]
+pub enum Status {
+    ToMove(Color),
+    Chance,
+    Over { utility: f64 },
 }
 
 /// Looked up once for a board and all its copies.
@@ -42,7 +56,7 @@ pub struct Methods {
     render: Option<Py<PyAny>>,
     observation: Option<Py<PyAny>>,
     /// `all_actions`, and each one's place in it.
-    pub all_actions: Option<(Py<PyTuple>, Py<PyDict>)>,
+    pub all_actions: Option<(Py<PyTuple>, Numbering)>,
     pub max_utility: Option<f64>,
     /// That of the first observation asked for, which all others must have.
     pub shape: OnceLock<Vec<usize>>,
@@ -57,7 +71,7 @@ impl Methods {
         required.into_iter().chain(optional).try_for_each(|object| visit.call(object))?;
         self.all_actions.iter().try_for_each(|(all, numbers)| {
             visit.call(all)?;
-            visit.call(numbers)
+            numbers.traverse(&visit)
         })
     }
 }
@@ -71,35 +85,6 @@ fn real(value: &Value) -> PyResult<Option<f64>> {
         }
         number => number.map(Some),
     }
-}
-
-fn all_actions(name: &str, given: Value) -> PyResult<(Py<PyTuple>, Py<PyDict>)> {
-    let given =
-        if given.is_callable() && given.try_iter().is_err() { given.call0()? } else { given };
-    let broken = |cause: &str| format!("{name}.all_actions {cause}");
-    let items = given.try_iter().map_err(|_| {
-        PyTypeError::new_err(broken(&format!("must be a sequence, not {}", shown(&given))))
-    })?;
-    let (all, numbers) =
-        (items.take(MAX_ACTIONS + 1).collect::<PyResult<Vec<_>>>()?, PyDict::new(given.py()));
-    if !(1..=MAX_ACTIONS).contains(&all.len()) {
-        return Err(PyValueError::new_err(broken(&format!(
-            "must hold 1 to {MAX_ACTIONS} actions"
-        ))));
-    }
-    for (number, action) in all.iter().enumerate() {
-        if action.hash().is_err() {
-            return Err(PyTypeError::new_err(broken(&format!(
-                "holds {}, which is not hashable",
-                shown(action)
-            ))));
-        }
-        numbers.set_item(action, number)?;
-        if numbers.len() == number {
-            return Err(PyValueError::new_err(broken(&format!("holds {} twice", shown(action)))));
-        }
-    }
-    Ok((PyTuple::new(given.py(), all)?.unbind(), numbers.unbind()))
 }
 
 impl Methods {
@@ -129,7 +114,7 @@ impl Methods {
             render: optional("render")?.map(Bound::unbind),
             observation: optional("observation")?.map(Bound::unbind),
             all_actions: optional("all_actions")?
-                .map(|given| all_actions(&name, given))
+                .map(|given| Numbering::read(&name, given))
                 .transpose()?,
             max_utility: max_utility.transpose()?,
             shape: OnceLock::new(),
@@ -165,13 +150,19 @@ impl Methods {
     }
 
     #[inline]
-    pub fn is_terminal(&self, state: &Value) -> PyResult<bool> {
-        self.is_terminal.bind(state.py()).call1((state,))?.is_truthy()
+    pub fn status(&self, state: &Value) -> PyResult<Status> {
+        // One tuple of arguments serves both calls.
+        let (py, arguments) = (state.py(), (state,).into_pyobject(state.py())?);
+        if self.is_terminal.bind(py).call1(&arguments)?.is_truthy()? {
+            let given = self.utility.bind(py).call1(&arguments)?;
+            return Ok(Status::Over { utility: self.checked_utility(state, given)? });
+        }
+        let given = self.to_move.bind(py).call1(&arguments)?;
+        Ok(self.checked_mover(state, given)?.map_or(Status::Chance, Status::ToMove))
     }
 
     #[inline]
-    pub fn utility(&self, state: &Value) -> PyResult<f64> {
-        let given = self.utility.bind(state.py()).call1((state,))?;
+    fn checked_utility(&self, state: &Value, given: Value) -> PyResult<f64> {
         let broken =
             |rule: &str| self.broken("utility", state, &format!("gave {}, {rule}", shown(&given)));
         match (real(&given)?, self.max_utility) {
@@ -187,9 +178,12 @@ impl Methods {
     }
 
     /// The side to move, or `None` for chance.
-    #[inline]
     pub fn to_move(&self, state: &Value) -> PyResult<Option<Color>> {
-        let given = self.to_move.bind(state.py()).call1((state,))?;
+        self.checked_mover(state, self.to_move.bind(state.py()).call1((state,))?)
+    }
+
+    #[inline]
+    fn checked_mover(&self, state: &Value, given: Value) -> PyResult<Option<Color>> {
         let number =
             if given.is_exact_instance_of::<PyBool>() { None } else { given.extract::<i64>().ok() };
         let cause = match number {
@@ -207,7 +201,12 @@ impl Methods {
     }
 
     /// The items of a method's answer, of which there must be at least one.
-    fn items(&self, method: &str, state: &Value, given: &Value) -> PyResult<Vec<Py<PyAny>>> {
+    fn items<'py>(
+        &self,
+        method: &str,
+        state: &Value,
+        given: &Value<'py>,
+    ) -> PyResult<Bound<'py, PyTuple>> {
         let not_iterable = |error: PyErr| match error.is_instance_of::<PyTypeError>(state.py()) {
             true => PyTypeError::new_err(self.broken(
                 method,
@@ -216,10 +215,18 @@ impl Methods {
             )),
             false => error,
         };
-        let mut items = Vec::with_capacity(16);
-        for item in given.try_iter().map_err(not_iterable)?.take(MAX_ACTIONS + 1) {
-            items.push(item?.unbind());
-        }
+        let items = if let Ok(list) = given.cast_exact::<PyList>() {
+            list.to_tuple()
+        } else if let Ok(tuple) = given.cast_exact::<PyTuple>() {
+            tuple.clone()
+        } else if given.is_exact_instance_of::<PyRange>()
+            && given.len().is_ok_and(|n| n <= MAX_ACTIONS)
+        {
+            given.py().get_type::<PyTuple>().call1((given,))?.cast_into()?
+        } else {
+            let items = given.try_iter().map_err(not_iterable)?.take(MAX_ACTIONS + 1);
+            PyTuple::new(given.py(), items.collect::<PyResult<Vec<_>>>()?)?
+        };
         let cause = match items.len() {
             1..=MAX_ACTIONS => return Ok(items),
             0 => format!("gave no {method} although is_terminal is false"),
@@ -230,19 +237,18 @@ impl Methods {
 
     pub fn actions(&self, state: &Value) -> PyResult<Choices> {
         let given = self.actions.bind(state.py()).call1((state,))?;
-        Ok(Choices { actions: self.items("actions", state, &given)?, probabilities: Vec::new() })
+        self.items("actions", state, &given).map(Choices::of_actions)
     }
 
     /// Leaves out the outcomes that cannot happen.
     pub fn outcomes(&self, state: &Value) -> PyResult<Choices> {
-        let (py, mut choices) = (state.py(), Choices::default());
-        let Some(outcomes) = &self.outcomes else { return Ok(choices) };
+        let (py, mut actions, mut probabilities) = (state.py(), Vec::new(), Vec::new());
+        let outcomes = self.outcomes.as_ref().ok_or_else(|| self.lacks("outcomes"))?;
         let mut given = outcomes.bind(py).call1((state,))?;
         if let Ok(mapping) = given.cast::<PyMapping>() {
             given = mapping.items()?.into_any();
         }
         for item in self.items("outcomes", state, &given)? {
-            let item = item.into_bound(py);
             let broken = |rule: &str| {
                 self.broken("outcomes", state, &format!("gave {}, {rule}", shown(&item)))
             };
@@ -254,16 +260,16 @@ impl Methods {
                 PyValueError::new_err(broken("but a probability is a number from 0 to 1"))
             })?;
             if probability > 0.0 {
-                choices.actions.push(action.unbind());
-                choices.probabilities.push(probability);
+                actions.push(action);
+                probabilities.push(probability);
             }
         }
-        let sum: f64 = choices.probabilities.iter().sum();
+        let sum: f64 = probabilities.iter().sum();
         if (sum - 1.0).abs() > PROBABILITY_TOLERANCE {
             let cause = format!("gave probabilities that sum to {}, not to 1", sum + 0.0);
             return Err(PyValueError::new_err(self.broken("outcomes", state, &cause)));
         }
-        Ok(choices)
+        Ok(Choices { actions: PyTuple::new(py, actions)?.unbind(), probabilities })
     }
 
     /// The state as text: from `render`, or else its `repr`.

@@ -6,6 +6,7 @@
 mod board;
 mod hashing;
 mod methods;
+mod numbering;
 mod position;
 
 pub use board::RulesBoard;

@@ -12,7 +12,7 @@ use pyo3::types::PyTuple;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::hashing::stable_hash;
-use super::methods::{Choices, Methods};
+use super::methods::{Choices, Methods, Status};
 use crate::bindings::convert::shown;
 use crate::game::symmetry::Symmetry;
 use crate::game::{Chance, Color, Encoding, Game, Move, Notation, Rules, Symmetric};
@@ -26,13 +26,6 @@ use crate::support::simd::Cpu;
 const MAX_STEPS: u32 = 1_000_000;
 /// Names the stream of the chance before the first move, apart from those of the plies.
 const DEAL_STREAM: u64 = u64::MAX;
-
-#[derive(Clone, Copy)]
-enum Status {
-    ToMove(Color),
-    Chance,
-    Over { utility: f64 },
-}
 
 /// A state, linked to those before it. Copies of a board share these, so a copy is cheap.
 struct Node {
@@ -67,18 +60,11 @@ impl Clone for Position {
     }
 }
 
-fn status(methods: &Methods, state: &Bound<PyAny>) -> PyResult<Status> {
-    if methods.is_terminal(state)? {
-        return Ok(Status::Over { utility: methods.utility(state)? });
-    }
-    Ok(methods.to_move(state)?.map_or(Status::Chance, Status::ToMove))
-}
-
 impl Position {
     /// The state that `methods` starts from, which may be a chance node.
     pub fn start(methods: &Bound<Methods>) -> PyResult<Self> {
         let state = methods.get().start.bind(methods.py());
-        let status = status(methods.get(), state)?;
+        let status = methods.get().status(state)?;
         let (state, choices) = (state.clone().unbind(), OnceLock::new());
         let node = Node { state, status, previous: None, choices, steps: 0, path_hash: 0 };
         Ok(Self { methods: methods.clone().unbind(), node: Arc::new(node) })
@@ -106,9 +92,9 @@ impl Position {
         // A node that others share must not be counted once for each of them.
         let mut next = Some(&self.node);
         while let Some(node) = next.filter(|node| Arc::strong_count(node) == 1) {
-            let choices = node.choices.get().into_iter().flat_map(|choices| &choices.actions);
-            let held = choices.chain(node.previous.as_ref().map(|(_, action)| action));
-            held.chain([&node.state]).try_for_each(|object| visit.call(object))?;
+            visit.call(&node.state)?;
+            visit.call(node.choices.get().map(|choices| &choices.actions))?;
+            visit.call(node.previous.as_ref().map(|(_, action)| action))?;
             next = node.previous.as_ref().map(|(previous, _)| previous);
         }
         Ok(())
@@ -125,6 +111,12 @@ impl Position {
         actions
     }
 
+    /// The player to move, unless chance is or the game is over.
+    #[inline]
+    pub fn mover(&self) -> Option<Color> {
+        if let Status::ToMove(color) = self.node.status { Some(color) } else { None }
+    }
+
     /// Who moves, as users are told; `None` for chance. Searches never ask about a finished game,
     /// so `to_move` need not have an answer for one.
     pub fn to_move(&self, py: Python) -> PyResult<Option<Color>> {
@@ -138,34 +130,39 @@ impl Position {
         }
     }
 
+    #[inline]
     pub fn choices(&self) -> PyResult<&Choices> {
-        if let Some(choices) = self.node.choices.get() {
-            return Ok(choices);
-        }
+        self.node.choices.get().map_or_else(|| self.list_choices(), Ok)
+    }
+
+    fn list_choices(&self) -> PyResult<&Choices> {
         // The user's code may let another thread in, so it does not run inside the lock.
         let choices = Python::attach(|py| match self.node.status {
             Status::ToMove(_) => self.methods().actions(self.state(py)),
             Status::Chance => self.methods().outcomes(self.state(py)),
-            Status::Over { .. } => Ok(Choices::default()),
+            Status::Over { .. } => Ok(Choices::of_actions(PyTuple::empty(py))),
         })?;
         Ok(self.node.choices.get_or_init(|| choices))
     }
 
+    /// The user's values for the legal moves, or for the outcomes of chance.
+    #[inline]
+    pub fn actions<'py>(&self, py: Python<'py>) -> PyResult<&Bound<'py, PyTuple>> {
+        Ok(self.choices()?.actions.bind(py))
+    }
+
     /// The number of the choice at this place.
+    #[inline]
     pub fn number(&self, py: Python, place: usize) -> PyResult<Move> {
         let Some((_, numbers)) = self.methods().all_actions.as_ref().filter(|_| !self.is_chance())
         else {
             return Ok(place as Move);
         };
-        let action = self.choices()?.actions[place].bind(py);
-        numbers
-            .bind(py)
-            .get_item(action)?
-            .ok_or_else(|| {
-                let cause = format!("gave {}, which is not in all_actions", shown(action));
-                PyValueError::new_err(self.methods().broken("actions", self.state(py), &cause))
-            })?
-            .extract()
+        let action = self.actions(py)?.get_borrowed_item(place)?;
+        numbers.number(action)?.ok_or_else(|| {
+            let cause = format!("gave {}, which is not in all_actions", shown(&action));
+            PyValueError::new_err(self.methods().broken("actions", self.state(py), &cause))
+        })
     }
 
     /// The user's own value for a number.
@@ -174,18 +171,17 @@ impl Position {
         if let Some((all, _)) = self.methods().all_actions.as_ref().filter(|_| !self.is_chance()) {
             return all.bind(py).get_item(number.into());
         }
-        let action = self.choices()?.actions.get(usize::from(number)).ok_or_else(|| {
+        self.actions(py)?.get_item(number.into()).map_err(|_| {
             let cause = "gave fewer actions than before, but it must depend on the state alone";
             PyValueError::new_err(self.methods().broken("actions", self.state(py), cause))
-        })?;
-        Ok(action.bind(py).clone())
+        })
     }
 
     /// The place of the choice that has this name, which is its `str`. Spaces do not count.
     pub fn place_named(&self, py: Python, name: &str) -> PyResult<Option<usize>> {
         let letters = |text: &str| text.split_whitespace().collect::<String>();
-        for (place, action) in self.choices()?.actions.iter().enumerate() {
-            if letters(&action.bind(py).str()?.to_string_lossy()) == letters(name) {
+        for (place, action) in self.actions(py)?.iter().enumerate() {
+            if letters(&action.str()?.to_string_lossy()) == letters(name) {
                 return Ok(Some(place));
             }
         }
@@ -195,12 +191,11 @@ impl Position {
     /// Lists what can be played, for the error about something that cannot.
     pub fn choices_text(&self, py: Python) -> PyResult<String> {
         const SHOWN: usize = 12;
-        let actions = &self.choices()?.actions;
+        let actions = self.actions(py)?;
         if actions.is_empty() {
             return Ok("the game is over".into());
         }
-        let names: Vec<_> =
-            actions.iter().take(SHOWN).map(|action| shown(action.bind(py))).collect();
+        let names: Vec<_> = actions.iter().take(SHOWN).map(|action| shown(&action)).collect();
         let more = if actions.len() > SHOWN { ", ..." } else { "" };
         Ok(format!("the legal moves are {}{more}", names.join(", ")))
     }
@@ -260,7 +255,7 @@ impl Rules for Position {
 
     #[inline]
     fn turn(&self) -> Color {
-        if let Status::ToMove(color) = self.node.status { color } else { Color::Black }
+        self.mover().unwrap_or(Color::Black)
     }
 
     #[inline]
@@ -274,16 +269,16 @@ impl Rules for Position {
     }
 
     fn legal_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
-        let (actions, first) = (&self.choices()?.actions, moves.len());
-        if self.methods().all_actions.is_none() {
-            moves.extend(0..actions.len() as Move);
-            return Ok(());
-        }
         Python::attach(|py| {
-            for (place, action) in actions.iter().enumerate() {
+            let (actions, first) = (self.actions(py)?, moves.len());
+            if self.methods().all_actions.is_none() {
+                moves.extend(0..actions.len() as Move);
+                return Ok(());
+            }
+            for place in 0..actions.len() {
                 let number = self.number(py, place)?;
                 if moves[first..].contains(&number) {
-                    let cause = format!("gave {} twice", shown(action.bind(py)));
+                    let cause = format!("gave {} twice", shown(&actions.get_item(place)?));
                     return Err(Error::Value(self.methods().broken(
                         "actions",
                         self.state(py),
@@ -306,7 +301,7 @@ impl Rules for Position {
             let action = self.action(py, number)?;
             let state = methods.result(self.state(py), &action)?;
             self.node = Arc::new(Node {
-                status: status(methods, &state)?,
+                status: methods.status(&state)?,
                 state: state.unbind(),
                 previous: Some((before.clone(), action.unbind())),
                 choices: OnceLock::new(),
@@ -345,8 +340,7 @@ impl Rules for Position {
     }
 
     fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Result<Move> {
-        let place = rng.below(self.choices()?.actions.len());
-        Ok(Python::attach(|py| self.number(py, place))?)
+        Ok(Python::attach(|py| self.number(py, rng.below(self.actions(py)?.len())))?)
     }
 }
 
@@ -393,7 +387,7 @@ impl Encoding for Position {
     fn num_actions(&self) -> usize {
         match self.methods().all_actions.as_ref().filter(|_| !self.is_chance()) {
             Some((all, _)) => Python::attach(|py| all.bind(py).len()),
-            None => self.choices().map_or(0, |choices| choices.actions.len()),
+            None => Python::attach(|py| self.actions(py).map_or(0, |actions| actions.len())),
         }
     }
 
