@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import abc
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from plyground._base.description import Description
@@ -69,6 +69,22 @@ class Rules(abc.ABC):
         Its moves are your own actions, `board.state` is the state, and `board.rules` is this.
         """
         return RulesBoard(self, self.initial() if state is _INITIAL else state, seed)
+
+    def _stepper(self) -> Callable[[State, Move], tuple[State, bool, Any]]:
+        """A move in one call, as Python calls its own functions faster than the extension can.
+
+        It gives the next state, whether the game is over, and its utility or else its mover.
+        """
+        result, is_terminal = self.result, self.is_terminal
+        to_move, utility = self.to_move, self.utility
+
+        def step(state: State, action: Move) -> tuple[State, bool, Any]:
+            state = result(state, action)
+            if is_terminal(state):
+                return state, True, utility(state)
+            return state, False, to_move(state)
+
+        return step
 
     def __eq__(self, other: object) -> bool:
         """Two objects of one class are the same rules if their attributes are equal."""

@@ -49,9 +49,8 @@ pub struct Methods {
     pub start: Py<PyAny>,
     to_move: Py<PyAny>,
     actions: Py<PyAny>,
-    result: Py<PyAny>,
-    is_terminal: Py<PyAny>,
-    utility: Py<PyAny>,
+    /// What `Rules._stepper` made of the other three.
+    step: Py<PyAny>,
     outcomes: Option<Py<PyAny>>,
     render: Option<Py<PyAny>>,
     observation: Option<Py<PyAny>>,
@@ -65,9 +64,9 @@ pub struct Methods {
 #[pymethods]
 impl Methods {
     fn __traverse__(&self, visit: PyVisit) -> Result<(), PyTraverseError> {
-        let Self { rules, start, to_move, actions, result, is_terminal, utility, .. } = self;
+        let Self { rules, start, to_move, actions, step, .. } = self;
         let optional = [&self.outcomes, &self.render, &self.observation].into_iter().flatten();
-        let required = [rules, start, to_move, actions, result, is_terminal, utility];
+        let required = [rules, start, to_move, actions, step];
         required.into_iter().chain(optional).try_for_each(|object| visit.call(object))?;
         self.all_actions.iter().try_for_each(|(all, numbers)| {
             visit.call(all)?;
@@ -107,9 +106,7 @@ impl Methods {
             start: start.clone().unbind(),
             to_move: required("to_move")?,
             actions: required("actions")?,
-            result: required("result")?,
-            is_terminal: required("is_terminal")?,
-            utility: required("utility")?,
+            step: rules.call_method0("_stepper")?.unbind(),
             outcomes: optional("outcomes")?.map(Bound::unbind),
             render: optional("render")?.map(Bound::unbind),
             observation: optional("observation")?.map(Bound::unbind),
@@ -144,28 +141,42 @@ impl Methods {
         })
     }
 
+    /// Where the game stands at its start.
+    pub fn first_status(&self, py: Python) -> PyResult<Status> {
+        let (rules, state) = (self.rules.bind(py), self.start.bind(py));
+        let is_over = rules.call_method1("is_terminal", (state,))?.is_truthy()?;
+        let answer = rules.call_method1(if is_over { "utility" } else { "to_move" }, (state,))?;
+        self.status(state, is_over, &answer)
+    }
+
+    /// The state after an action, and where the game then stands.
     #[inline]
-    pub fn result<'py>(&self, state: &Value<'py>, action: &Value<'py>) -> PyResult<Value<'py>> {
-        self.result.bind(state.py()).call1((state, action))
+    pub fn step<'py>(
+        &self,
+        state: &Value<'py>,
+        action: &Value<'py>,
+    ) -> PyResult<(Value<'py>, Status)> {
+        let answers =
+            self.step.bind(state.py()).call1((state, action))?.cast_into_exact::<PyTuple>()?;
+        let (state, answer) = (answers.get_item(0)?, answers.get_borrowed_item(2)?);
+        let is_over = answers.get_borrowed_item(1)?.is(PyBool::new(state.py(), true));
+        self.status(&state, is_over, &answer).map(|status| (state, status))
+    }
+
+    /// `answer` is that of `utility` if the game is over, and otherwise that of `to_move`.
+    #[inline]
+    fn status(&self, state: &Value, is_over: bool, answer: &Value) -> PyResult<Status> {
+        Ok(match is_over {
+            true => Status::Over { utility: self.checked_utility(state, answer)? },
+            false => self.checked_mover(state, answer)?.map_or(Status::Chance, Status::ToMove),
+        })
     }
 
     #[inline]
-    pub fn status(&self, state: &Value) -> PyResult<Status> {
-        // One tuple of arguments serves both calls.
-        let (py, arguments) = (state.py(), (state,).into_pyobject(state.py())?);
-        if self.is_terminal.bind(py).call1(&arguments)?.is_truthy()? {
-            let given = self.utility.bind(py).call1(&arguments)?;
-            return Ok(Status::Over { utility: self.checked_utility(state, given)? });
-        }
-        let given = self.to_move.bind(py).call1(&arguments)?;
-        Ok(self.checked_mover(state, given)?.map_or(Status::Chance, Status::ToMove))
-    }
-
-    #[inline]
-    fn checked_utility(&self, state: &Value, given: Value) -> PyResult<f64> {
+    fn checked_utility(&self, state: &Value, given: &Value) -> PyResult<f64> {
         let broken =
-            |rule: &str| self.broken("utility", state, &format!("gave {}, {rule}", shown(&given)));
-        match (real(&given)?, self.max_utility) {
+            |rule: &str| self.broken("utility", state, &format!("gave {}, {rule}", shown(given)));
+        match (real(given)?, self.max_utility) {
             (None, _) => Err(PyTypeError::new_err(broken("which is not a number"))),
             (Some(utility), _) if !utility.is_finite() => {
                 Err(PyValueError::new_err(broken("which is not finite")))
@@ -179,11 +190,11 @@ impl Methods {
 
     /// The side to move, or `None` for chance.
     pub fn to_move(&self, state: &Value) -> PyResult<Option<Color>> {
-        self.checked_mover(state, self.to_move.bind(state.py()).call1((state,))?)
+        self.checked_mover(state, &self.to_move.bind(state.py()).call1((state,))?)
     }
 
     #[inline]
-    fn checked_mover(&self, state: &Value, given: Value) -> PyResult<Option<Color>> {
+    fn checked_mover(&self, state: &Value, given: &Value) -> PyResult<Option<Color>> {
         let number =
             if given.is_exact_instance_of::<PyBool>() { None } else { given.extract::<i64>().ok() };
         let cause = match number {
@@ -195,7 +206,7 @@ impl Methods {
                         are pg.BLACK and pg.WHITE"
                     .into()
             }
-            _ => format!("gave {}, not pg.BLACK, pg.WHITE or pg.CHANCE", shown(&given)),
+            _ => format!("gave {}, not pg.BLACK, pg.WHITE or pg.CHANCE", shown(given)),
         };
         Err(PyValueError::new_err(self.broken("to_move", state, &cause)))
     }

@@ -64,7 +64,7 @@ impl Position {
     /// The state that `methods` starts from, which may be a chance node.
     pub fn start(methods: &Bound<Methods>) -> PyResult<Self> {
         let state = methods.get().start.bind(methods.py());
-        let status = methods.get().status(state)?;
+        let status = methods.get().first_status(methods.py())?;
         let (state, choices) = (state.clone().unbind(), OnceLock::new());
         let node = Node { state, status, previous: None, choices, steps: 0, path_hash: 0 };
         Ok(Self { methods: methods.clone().unbind(), node: Arc::new(node) })
@@ -299,9 +299,9 @@ impl Rules for Position {
                 return Err(Error::Value(methods.broken("is_terminal", self.state(py), &cause)));
             }
             let action = self.action(py, number)?;
-            let state = methods.result(self.state(py), &action)?;
+            let (state, status) = methods.step(self.state(py), &action)?;
             self.node = Arc::new(Node {
-                status: methods.status(&state)?,
+                status,
                 state: state.unbind(),
                 previous: Some((before.clone(), action.unbind())),
                 choices: OnceLock::new(),
