@@ -70,11 +70,13 @@ nav:
       - Games:
           - Boards: boards.md
           - Rules: rules.md
+          - Adding a game: adding-a-game.md
           - Playing: play.md
           - Pictures: pictures.md
       - Search:
           - Agents and search: search.md
           - MCTS: mcts.md
+          - Your own agents: own-agents.md
           - The Othello engine: othello-engine.md
           - The Gomoku engine: gomoku-engine.md
           - The Color Lines engine: lines-engine.md
@@ -97,4 +99,3 @@ nav:
   - Contributing:
       - How to contribute: contributing.md
       - Architecture: architecture.md
-      - Adding a game: adding-a-game.md
