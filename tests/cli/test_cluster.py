@@ -58,8 +58,9 @@ def test_a_pool_of_processes_has_each_files_neighbours(run, write):
     assert json.loads(there[1])["games"] == json.loads(here[1])["games"]
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_an_error_in_a_pool_has_its_file_and_line(run):
-    status, _, errors = run("match othello mine.py:crash random --games 2 --processes 1")
+    status, _, errors = run("match othello mine.py:crash random --games 40 --processes 1")
     assert (status, errors.count("\n")) == (2, 1)
     assert "mine.py, line 12: ZeroDivisionError" in errors
 

@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -48,7 +49,7 @@ def one_line(error: BaseException, *, whole_path: bool = True) -> str:
         return f"{error.filename}: {error.strerror}"
     is_ours = not frames or Path(frames[-1].filename).is_relative_to(_PACKAGE)
     if isinstance(error, ImportError) or (
-        is_ours and isinstance(error, ValueError | TypeError | OSError)
+        is_ours and isinstance(error, ValueError | TypeError | OSError | BrokenExecutor)
     ):
         return str(error).partition("\n")[0] or type(error).__name__
     return at(frames[-1].filename, frames[-1].lineno, named(error)) if frames else named(error)

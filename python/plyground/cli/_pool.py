@@ -6,9 +6,18 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import Any
 
 from plyground._support import user_code
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, *call: Any, **keywords: Any) -> Future[Any]:
+        future: Future[Any] = super().submit(*call, **keywords)
+        # Python 3.11 prints a traceback if a pool that holds cancelled tasks loses its processes.
+        future.cancel = lambda: False  # type: ignore[method-assign]
+        return future
 
 
 def _end_with_parent() -> None:
@@ -29,7 +38,7 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
     """Its processes are spawned, since the user's libraries may not survive a fork."""
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(count, context, _prepare, (user_code.modules(),)) as pool:
+    with _Pool(count, context, _prepare, (user_code.modules(),)) as pool:
         try:
             yield pool
         except BaseException:
