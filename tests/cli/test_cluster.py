@@ -18,6 +18,11 @@ GAME = """
 
     def choose(board): return board.legal_moves()[even(board.ply) - 1]
     def crash(board): return 1 / 0
+
+    class Worded(Mine):
+        all_actions = None
+        def actions(self, state): return {f"{a}{b}" for a, b in super().actions(state)}
+        def result(self, state, action): return super().result(state, tuple(map(int, action)))
 """
 
 
@@ -50,9 +55,12 @@ def test_files_are_sent_by_value(words, scheduler, run):
     assert json.loads(there[1])["games"] == json.loads(here[1])["games"]
 
 
-def test_a_pool_of_processes_has_each_files_neighbours(run, write):
+def test_a_pool_has_each_files_neighbours_and_its_own_order_of_a_set(run, write, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "12345")
     write({"old/bot.py": "def play(board):\n    import helper\n    return helper.pick(board)"})
-    command = "match mine.py:Mine new/bot.py:play old/bot.py:play --games 4 --json"
+    for folder, best in (("new", "min"), ("old", "max")):
+        write({f"{folder}/helper.py": f"def pick(board): return {best}(board.legal_moves())"})
+    command = "match mine.py:Worded new/bot.py:play old/bot.py:play --games 4 --json"
     here, there = run(command), run(f"{command} --processes 1")
     assert there[::2] == (0, "")
     assert json.loads(there[1])["games"] == json.loads(here[1])["games"]

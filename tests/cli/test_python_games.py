@@ -105,6 +105,7 @@ def test_a_tournament_reaches_students_who_import_the_game(run, write):
     assert printed["ratings"][0]["name"] == baseline
 
 
+@pytest.mark.slow
 def test_the_games_file_does_not_play_in_a_tournament(run, write, tmp_path):
     write({"class/nim.py": "from plyground.examples import Nim as Base\nclass Nim(Base): pass"})
     write({"class/ann.py": "import nim\ndef agent(board): return board.legal_moves()[0]"})
@@ -113,6 +114,7 @@ def test_the_games_file_does_not_play_in_a_tournament(run, write, tmp_path):
     assert printed["forfeits"] == []
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_reaches_students(write, tmp_path):
     class Local(Pig):
         pass

@@ -1,6 +1,7 @@
 """Playing a list of games, here or on an executor."""
 
 import contextlib
+import re
 from array import array
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -38,7 +39,7 @@ class Pairing(NamedTuple):
 class Record(NamedTuple):
     """What the agents did in a game. `payoff` is Black's utility, or a lone player's score."""
 
-    #: In a game written in Python, each move's place among the legal ones. Unlike the user's own
+    #: In a game written in Python, each move's place in `_sorted_moves`. Unlike the user's own
     #: values, those always compare and pickle.
     moves: Sequence[int]
     seconds: Sequence[float]
@@ -65,11 +66,25 @@ def _opened(pairing: Pairing, seed: int) -> _core.Board:
     return board
 
 
+def _spelling(move: object) -> str:
+    """A move's `repr`, without what differs between processes: addresses and the order of sets."""
+    text = repr(move)
+    if "frozenset(" in text and isinstance(move, tuple | frozenset):
+        parts = list(map(_spelling, move))
+        return repr(parts if isinstance(move, tuple) else sorted(parts))
+    return re.sub(r" at 0x\w+", "", text) if " at 0x" in text else text
+
+
+def _sorted_moves(board: _core.Board) -> list[Any]:
+    """The legal moves in one order for every process, although `actions` may give a set."""
+    return sorted(board.legal_moves(), key=_spelling)
+
+
 def _python_record(pairing: Pairing, seed: int, played: Any) -> Record:
     moves, seconds, *rest = played
     board, places = _opened(pairing, seed), array("H")
     for move in moves:
-        places.append(board.legal_moves().index(move))
+        places.append(_sorted_moves(board).index(move))
         board.push(move)
     assert isinstance(board, _core.RulesBoard)
     record = Record(places, array("f", seconds), *rest)
@@ -124,7 +139,7 @@ def usable_threads(board: _core.Board, threads: int | None) -> int | None:
     if threads is not None and checks.threads(threads) > 1:
         checks.warn(
             f"threads={threads} is not used, as {describe(board).title} is written in Python and "
-            "plays on one thread: give executor= a process pool instead"
+            "plays on one thread: give executor= a process pool instead, or --processes"
         )
     return 1
 
@@ -181,7 +196,7 @@ def to_game(pairing: Pairing, record: Record, names: Sequence[str], seed: int) -
         game.board.push_moves(record.moves)
     else:
         for place in record.moves:
-            game.board.push(game.board.legal_moves()[place])
+            game.board.push(_sorted_moves(game.board)[place])
     for header, agent in zip(game._SIDES.values(), (pairing.black, pairing.white), strict=False):
         game.headers[header] = names[agent]
     if record.forfeit is not None:
