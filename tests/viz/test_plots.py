@@ -39,7 +39,9 @@ def test_matches_have_their_intervals_in_order_of_depth(league, elo):
     results = dict(zip((4, 1, 2), league.matches.values(), strict=True))
     figure = viz.plot_matches(results, elo=elo, xlabel="depth")
     intervals = [results[d].elo_interval if elo else results[d].score_interval for d in (1, 2, 4)]
-    assert error_bars(figure, 1) == pytest.approx(np.array(intervals))
+    # An end without bound is drawn at the lead of a perfect score in these 12 games.
+    intervals = np.where(np.abs(intervals) == 2520, np.sign(intervals) * 559.176, intervals)
+    assert error_bars(figure, 1) == pytest.approx(intervals)
     assert list(error_bars(figure, 0)[:, 0]) == [1, 2, 4]
 
 

@@ -58,6 +58,8 @@ class Description:
     chance_name = "chance"
     #: Whether a finished game has a margin as well as a result, which datasets record.
     has_margin = False
+    #: In a game for one, about what a move that scores earns.
+    scoring_move_points = 1
     #: The most games in a shard of self-play, unless the user says otherwise.
     max_shard_games = 1000
     #: The length of the match that tests fitted weights.

@@ -44,13 +44,21 @@ class Evaluation(_playing.PlayedGames):
         self.turns: NDArray[np.int64] = np.array([len(r.moves) for r in records], dtype=np.int64)
         self.truncated: NDArray[np.bool_] = np.array([not r.finished for r in records])
         self.forfeits = sum(record.forfeit is not None for record in records)
+        step = describe(pairings[0].board).scoring_move_points
         self.mean_score = float(self.scores.mean())
-        self.score_interval = _statistics.mean_interval(self.scores.tolist())
+        self.score_interval = self._interval(self.scores, step)
         self.mean_turns = float(self.turns.mean())
-        self.turns_interval = _statistics.mean_interval(self.turns.tolist())
+        self.turns_interval = self._interval(self.turns, 1)
+        if self.turns_interval and self.truncated.any():
+            low, high = self.turns_interval
+            self.turns_interval = low, min(high, float(self.turns.max()))
         moves = max(1, int(self.turns.sum()))
         self.seconds_per_move = sum(sum(record.seconds) for record in records) / moves
         self.nodes_per_move = sum(record.nodes[0] for record in records) / moves
+
+    def _interval(self, values: NDArray[np.int64], step: float) -> tuple[float, float] | None:
+        sample = _statistics.Sample(values, float(self.truncated.mean()), step)
+        return sample.interval() if len(values) > 1 else None
 
     @functools.cached_property
     def games(self) -> list[Game[Any]]:

@@ -27,7 +27,7 @@ class MatchResult(_playing.PlayedGames):
         score_interval: Its 95% interval, in which each opening's two games count as one trial.
             An opening's symmetries, and games that are replayed, count once.
         elo: a's lead. It is finite: a perfect score counts as half a game short of perfect.
-        elo_interval: The same interval, in Elo.
+        elo_interval: The same interval, in Elo. An end without bound is 2,520, or its negative.
         seconds_per_move: Each agent's mean thinking time.
         nodes_per_move: Each agent's mean number of nodes; 0 for a Python agent.
         forfeits: The games that each agent gave up. Their "Termination" headers say why.
@@ -54,12 +54,9 @@ class MatchResult(_playing.PlayedGames):
         self.points = [(1 + (-1) ** game * result) / 2 for game, result in enumerate(results)]
         self.wins, self.draws, self.losses = map(self.points.count, (1, 0.5, 0))
         self.score = sum(self.points) / len(records)
-        low, high = self.score_interval = self._interval_after(len(records))
+        self.score_interval = self._interval_after(len(records))
         self.elo = _statistics.elo(self.score, len(records))
-        self.elo_interval = (
-            _statistics.elo(low, len(records)),
-            _statistics.elo(high, len(records)),
-        )
+        self.elo_interval = _statistics.elo_interval(self.score_interval)
         a, b = self._effort(0), self._effort(1)
         self.seconds_per_move, self.nodes_per_move = (a[0], b[0]), (a[1], b[1])
         self.forfeits = (a[2], b[2])
@@ -89,10 +86,13 @@ class MatchResult(_playing.PlayedGames):
         figures = {k: v for k, v in vars(self).items() if not k.startswith("_")}
         return {**figures, "games": [_playing.move_names(game) for game in self.games]}
 
+    def _elo_range(self) -> str:
+        lowest = "any loss" if self.score_interval[0] == 0 else f"{self.elo_interval[0]:+.0f}"
+        highest = "any gain" if self.score_interval[1] == 1 else f"{self.elo_interval[1]:+.0f}"
+        return f"{lowest} to {highest}"
+
     def _title(self) -> str:
-        (low, high), (low_elo, high_elo) = self.score_interval, self.elo_interval
-        lowest = "any loss" if low == 0 else f"{low_elo:+.0f}"
-        highest = "any gain" if high == 1 else f"{high_elo:+.0f}"
+        low, high = self.score_interval
         games = _playing.counted(len(self.points))
         if self._trials and (count := max(self._trials) + 1) < len(self._trials):
             games += f" in {_playing.counted(count, 'independent trial')}"
@@ -100,7 +100,7 @@ class MatchResult(_playing.PlayedGames):
         return (
             f"{printable(' against '.join(self.names))}, {games}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
-            f"Elo {self.elo:+.0f} ({lowest} to {highest})"
+            f"Elo {self.elo:+.0f} ({self._elo_range()})"
         )
 
     def _rows(self) -> list[list[str]]:

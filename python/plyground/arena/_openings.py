@@ -105,13 +105,10 @@ def openings(
         judge: A built-in agent to search in its place, such as `gomoku.Engine(nodes=20_000)`.
         plies: Their length, up to 30. Other lengths serve once there are no more of that one.
     """
-    start, count = (
-        board_checks.unfinished_board(board),
-        checks.integer("count", count, 1, MAX_GAMES),
-    )
+    require_two_players(board)
+    start, count = board_checks.start(board), checks.integer("count", count, 1, MAX_GAMES)
     if not (judge is None or is_built_in(judge)):
         raise TypeError(f"judge must be a built-in agent, not {type(judge).__name__}")
-    require_two_players(start)
     plies = checks.optional_integer("plies", plies, 1, _MAX_PLIES)
     seed = checks.seed(seed)
     if describe(start).has_chance:

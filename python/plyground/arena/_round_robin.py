@@ -1,7 +1,7 @@
 """A match between every two of several agents, and their ratings."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from plyground import _core
@@ -9,8 +9,9 @@ from plyground._base.game import Game
 from plyground._support import checks
 from plyground._support.distribute import Executor
 from plyground._support.tables import Tabular
+from plyground._support.text import printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _openings, _playing, _schedule, _statistics
+from plyground.arena import _openings, _playing, _ratings, _schedule, _statistics
 from plyground.arena._match import MatchResult
 
 _MAX_AGENTS = 500
@@ -38,9 +39,13 @@ class RoundRobinResult(Tabular):
         matches: The match between each two agents, by their names in the order given.
     """
 
+    #: The places in `ratings` from which on nobody took a point from anybody above.
+    _gaps: Sequence[int] = ()
+
     def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult], /) -> None:
         self.matches = {(names[a], names[b]): result for (a, b), result in matches.items()}
-        elos, errors = _statistics.ratings(len(names), {k: m.points for k, m in matches.items()})
+        scores = {k: _statistics.trial_scores(m.points, m._trials) for k, m in matches.items()}
+        elos, lows, highs, self._gaps = _ratings.ratings(len(names), scores)
         points: list[list[float]] = [[] for _ in names]
         forfeits = [0] * len(names)
         for (a, b), result in matches.items():
@@ -48,21 +53,23 @@ class RoundRobinResult(Tabular):
             points[b] += [1 - point for point in result.points]
             forfeits[a] += result.forfeits[0]
             forfeits[b] += result.forfeits[1]
-        lines = zip(names, elos.tolist(), errors.tolist(), points, forfeits, strict=True)
+        intervals = zip(lows.tolist(), highs.tolist(), strict=True)
+        lines = zip(names, elos.tolist(), intervals, points, forfeits, strict=True)
         self.ratings = [
             Rating(
                 name,
                 elo,
-                (elo - error, elo + error),
+                interval,
                 sum(own) / len(own),
                 wins=own.count(1),
                 draws=own.count(0.5),
                 losses=own.count(0),
                 forfeits=given_up,
             )
-            for name, elo, error, own, given_up in lines
+            for name, elo, interval, own, given_up in lines
         ]
-        self.ratings.sort(key=lambda rating: -rating.elo)
+        # Rounded, so that equals stay in the order given on every machine.
+        self.ratings.sort(key=lambda rating: -round(rating.elo, 3))
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON."""
@@ -75,7 +82,13 @@ class RoundRobinResult(Tabular):
         games = len(next(iter(self.matches.values())).points)
         title = f"Round-robin of {len(self.ratings)} agents, {_playing.counted(games)} a pair"
         cut = sum(result.truncated for result in self.matches.values())
-        return title + (f", {cut:,} cut short by max_turns" if cut else "")
+        title += f", {cut:,} cut short by max_turns" if cut else ""
+        if self._gaps:
+            name = printable(self.ratings[self._gaps[-1] - 1].name)
+            title += (
+                f"\nNobody below {name} scored against it or those above, so intervals are wide"
+            )
+        return title
 
     def _rows(self) -> list[list[str]]:
         rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]

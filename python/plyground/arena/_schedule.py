@@ -50,7 +50,7 @@ def schedule(
     games = checks.optional_integer("games", games, 1, MAX_GAMES)
     has_chance = describe(board).has_chance
     if given is None:
-        games, board = games or _DEFAULT_GAMES, board_checks.unfinished_board(board)
+        games, board = games or _DEFAULT_GAMES, board_checks.start(board)
         count = (games + 1) // 2
         lines = [[]] if has_chance else _openings.drawn(board, count, seed, threads, progress)
         openings: list[Start] = [(board, line) for line in lines]
@@ -86,9 +86,16 @@ def _given(board: _core.Board, given: Iterable[object], games: int | None) -> li
             f"only the first {len(boards):,} of the {len(given):,} openings are played, as each "
             "takes two games"
         )
-    if board.ply and not any(o.ply >= board.ply and o.rewound(board.ply) == board for o in boards):
-        checks.warn("the moves on board are not used: with openings, it gives only the rules")
+    earlier = (opened.rewound(board.ply) for opened in boards if opened.ply >= board.ply)
+    if not _is_usual_start(board) and board not in earlier:
+        checks.warn("the position on board is not used: with openings, it gives only the rules")
     return list(map(_with_its_deal, boards))
+
+
+def _is_usual_start(board: _core.Board) -> bool:
+    if isinstance(board, _core.RulesBoard):
+        return board.key() == _core.RulesBoard(board.rules, board.rules.initial(), board.seed).key()
+    return board == describe(board).new_board(**board.rules)
 
 
 def _with_its_deal(board: _core.Board) -> _core.Board:

@@ -1,14 +1,24 @@
-"""Scores, Elo ratings and their 95% intervals."""
+"""Scores, Elo leads and means, with their 95% intervals."""
 
 import collections
 import math
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Z_95 = 1.959963984540054
 ELO_PER_LOGIT = 400 / math.log(10)
+#: Stands for a lead without bound. It is that of a perfect score in a million games.
+OPEN_ELO = 2520.0
+
+#: With so few trials the normal interval for a score can cover under 92%. Its quantile grows by
+#: `_FEW_TRIALS_MARGIN / trials`, which enumerating the outcomes shows to be enough.
+_FEW_TRIALS, _FEW_TRIALS_MARGIN = 20, 0.7
+#: The long game that a sample of n may have missed is `_UNSEEN_DEVIATIONS / n²` standard
+#: deviations beyond its best. That is enough for an exponential tail.
+_UNSEEN_DEVIATIONS = 50
 
 
 def trial_scores(points: Sequence[float], trials: Sequence[int] | None = None) -> list[float]:
@@ -19,44 +29,44 @@ def trial_scores(points: Sequence[float], trials: Sequence[int] | None = None) -
     return [sum(group) / len(group) for group in grouped.values()]
 
 
-def _smoothed(pairs: Sequence[float]) -> tuple[float, float]:
-    """The mean score and its standard error, with each opening's two games as one observation.
-
-    As in Agresti and Coull's interval, about two won and two lost pairs are added. They keep the
-    error above zero when every pair ends alike.
-    """
-    added = Z_95**2 / 2
-    count = len(pairs) + 2 * added
-    mean = (sum(pairs) + added) / count
-    variance = (sum(pair**2 for pair in pairs) + added) / count - mean**2
-    return mean, math.sqrt(variance / count)
-
-
 def score_interval(
     points: Sequence[float], trials: Sequence[int] | None = None
 ) -> tuple[float, float]:
-    """The interval for the score, from the points of games paired in order."""
-    mean, error = _smoothed(trial_scores(points, trials))
-    score = sum(points) / len(points)
-    return max(0, min(score, mean - Z_95 * error)), min(1, max(score, mean + Z_95 * error))
+    """The interval for the score, from the points of games paired in order.
+
+    As in Agresti and Coull's interval, about two won and two lost trials are added. They keep the
+    error above zero when every trial ends alike.
+    """
+    scores, added = trial_scores(points, trials), Z_95**2 / 2
+    count = len(scores) + 2 * added
+    mean = (sum(scores) + added) / count
+    variance = (sum(score**2 for score in scores) + added) / count - mean**2
+    quantile = Z_95 + (_FEW_TRIALS_MARGIN / len(scores) if len(scores) < _FEW_TRIALS else 0)
+    half, score = quantile * math.sqrt(variance / count), sum(points) / len(points)
+    return max(0, min(score, mean - half)), min(1, max(score, mean + half))
 
 
-def resolvable(score: float, games: int) -> float:
-    """A score kept half a game from perfect: no match tells a larger gap from an infinite one."""
-    minimum = 0.5 / (games + 1)
-    return min(max(score, minimum), 1 - minimum)
-
-
-def elo(score: float, games: int) -> float:
-    score = resolvable(score, games)
+def _lead(score: float) -> float:
+    if score in (0, 1):
+        return math.copysign(OPEN_ELO, score - 0.5)
     return ELO_PER_LOGIT * math.log(score / (1 - score))
 
 
-def mean_interval(values: Sequence[float]) -> tuple[float, float] | None:
-    """Student's interval for a mean; None from a single value."""
-    freedom = len(values) - 1
-    if freedom < 1:
-        return None
+def elo(score: float, games: int) -> float:
+    """The lead, with the score kept half a game from perfect so that it is finite."""
+    minimum = 0.5 / (games + 1)
+    return _lead(min(max(score, minimum), 1 - minimum))
+
+
+def elo_interval(scores: tuple[float, float]) -> tuple[float, float]:
+    """A score's interval in Elo. An end that reaches a perfect score is `OPEN_ELO`."""
+    return _lead(scores[0]), _lead(scores[1])
+
+
+def mean_interval(values: ArrayLike) -> tuple[float, float]:
+    """Student's interval for the mean of two values or more."""
+    sample = np.asarray(values, float)
+    freedom = len(sample) - 1
     # Student's quantile: exact for the first two, then its series in 1 / freedom.
     z = Z_95
     terms = (
@@ -66,32 +76,48 @@ def mean_interval(values: Sequence[float]) -> tuple[float, float] | None:
     )
     series = z + sum(term / freedom**power for power, term in enumerate(terms, 1))
     quantile = {1: math.tan(0.475 * math.pi), 2: 0.95 * math.sqrt(2 / (1 - 0.95**2))}
-    half = quantile.get(freedom, series) * float(np.std(values, ddof=1)) / math.sqrt(len(values))
-    return float(np.mean(values)) - half, float(np.mean(values)) + half
+    half = quantile.get(freedom, series) * float(sample.std(ddof=1)) / math.sqrt(len(sample))
+    return float(sample.mean()) - half, float(sample.mean()) + half
 
 
-def ratings(
-    players: int, matches: dict[tuple[int, int], Sequence[float]]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Bradley-Terry ratings in Elo that average zero, and the half-width of each one's interval.
+class Sample(NamedTuple):
+    """A count, such as the points or the turns, in each of two or more games for one."""
 
-    `matches` holds the first player's points. A match weighs as many independent games as would
-    give its paired standard error.
+    values: NDArray[Any]
+    #: The share of the games that were cut short.
+    truncated: float
+    #: About the least by which two games differ, which equal values cannot show.
+    step: float
+
+    def interval(self) -> tuple[float, float]:
+        """The interval for the mean.
+
+        Student's is too narrow, since a sample tends to miss the rare games: the very long ones,
+        and the early ends among games that are cut short. So each end is also taken with one such
+        game added, and the wider stands.
+        """
+        values, (low, high) = self.values, mean_interval(self.values)
+        deviations = _UNSEEN_DEVIATIONS / len(values) ** 2
+        beyond = deviations * values.std(ddof=1) if high > low else self.step
+        high = max(high, mean_interval(np.append(values, values.max() + beyond))[1])
+        if self.truncated:
+            early = values.min() * (1 - self.truncated)
+            low = min(low, mean_interval(np.append(values, early))[0])
+        return max(0.0, low), high
+
+
+def lead_interval(first: Sample, second: Sample) -> tuple[float, float]:
+    """The interval for the difference of two means over the same deals.
+
+    It joins their own intervals by the method of variance estimates recovery (MOVER), and so keeps
+    their skew.
     """
-    games, scores = np.zeros((players, players)), np.zeros((players, players))
-    for (a, b), points in matches.items():
-        mean, error = _smoothed(trial_scores(points))
-        games[a, b] = games[b, a] = mean * (1 - mean) / error**2
-        scores[a, b] = resolvable(sum(points) / len(points), len(points))
-        scores[b, a] = 1 - scores[a, b]
-    strengths = np.zeros(players)
-    while True:
-        expected = 1 / (1 + np.exp(strengths[None, :] - strengths[:, None]))
-        weights = games * expected * (1 - expected)
-        covariance = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights, 1e-10, hermitian=True)
-        step = covariance @ (games * (scores - expected)).sum(axis=1)
-        largest = float(np.abs(step).max())
-        if largest < 1e-7:
-            return ELO_PER_LOGIT * strengths, ELO_PER_LOGIT * Z_95 * np.sqrt(np.diag(covariance))
-        # Newton's method overshoots from afar, so no step is longer than one logit.
-        strengths += step / max(1, largest)
+    varies = first.values.std() > 0 and second.values.std() > 0
+    correlation = float(np.corrcoef(first.values, second.values)[0, 1]) if varies else 0
+
+    def joined(one: float, other: float) -> float:
+        return math.sqrt(max(0, one**2 + other**2 - 2 * correlation * one * other))
+
+    a, b = float(first.values.mean()), float(second.values.mean())
+    (a_low, a_high), (b_low, b_high) = first.interval(), second.interval()
+    return a - b - joined(a - a_low, b_high - b), a - b + joined(a_high - a, b - b_low)

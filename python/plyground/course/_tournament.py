@@ -42,6 +42,7 @@ class TournamentResult(RoundRobinResult):
 
     def __init__(self, result: RoundRobinResult, /) -> None:
         self.ratings, self.matches = result.ratings, result.matches
+        self._gaps = result._gaps
         self.forfeits: list[ForfeitedGame] = []
         for match in result.matches.values():
             for game in match.games if any(match.forfeits) else ():

@@ -35,6 +35,7 @@ class ColorLines(Description):
     board_class, game_class = Board, Game
     players = 1
     has_chance = has_random_start = True
+    scoring_move_points = 10
     evaluators = (WindowEvaluator, NetworkEvaluator)
     agents = MappingProxyType({"engine": Engine})
     options = (

@@ -19,6 +19,7 @@ from plyground.arena import _playing, _statistics
 from plyground.arena._match import MatchResult
 from plyground.arena._openings import shallow_filter
 from plyground.arena._playing import Pairing, Record
+from plyground.arena._schedule import OpeningKey
 from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune._target import Vector, untuned
 
@@ -263,7 +264,10 @@ class _TwoPlayerRunner(MatchRunner):
         pairings = self._paired(0, 1, openings)
         records = self._play([new, old], pairings, stream)
         names = [name for name in ("tuned", "start") for _ in self.depths]
-        match = MatchResult(names, pairings, records, stream_seed(self.seed, stream))
+        # An opening may come again, and at the same depth its games are replayed.
+        settings = [(tuple(pairing.opening), pairing.black) for pairing in pairings[::2]]
+        keys = list(map(OpeningKey, settings, settings))
+        match = MatchResult(names, pairings, records, stream_seed(self.seed, stream), keys)
         return Gain(match.elo, match.elo_interval, match=match)
 
     def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
@@ -308,12 +312,18 @@ class _SinglePlayerRunner(MatchRunner):
         return means
 
     def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
-        scores = self._scores([new, old], [(0, 1)] * (games // 2), stream)
-        leads = scores[:, 0] - scores[:, 1]
-        interval = _statistics.mean_interval(leads.tolist())
-        assert interval is not None, "callers play at least two deals"
-        new_mean, old_mean = scores.mean(axis=0).tolist()
-        return Gain(float(leads.mean()), interval, mean_scores=(new_mean, old_mean))
+        pairings = [self._pairing(each, deal) for deal in range(games // 2) for each in (0, 1)]
+        records = self._play([new, old], pairings, stream)
+        ours, theirs = (
+            _statistics.Sample(
+                np.array([record.payoff for record in own]),
+                sum(not record.finished for record in own) / len(own),
+                describe(self.board).scoring_move_points,
+            )
+            for own in (records[::2], records[1::2])
+        )
+        means = float(ours.values.mean()), float(theirs.values.mean())
+        return Gain(means[0] - means[1], _statistics.lead_interval(ours, theirs), mean_scores=means)
 
     def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
         return [self._pairing(0, deal) for deal in range(games)]

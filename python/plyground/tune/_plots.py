@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 
 from plyground._support import figures
+from plyground.arena._statistics import OPEN_ELO
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
     from plyground.tune._results import FitResult, PlayResult
 
+#: The axis of gains reaches this much beyond the largest figure, and at least this far.
+_MARGIN, _MIN_ELO_SHOWN = 1.2, 100
 _MAX_LINES = 16
 _TWO_PANELS_HEIGHT = 6.4
 
@@ -54,6 +57,12 @@ def play_figure(result: PlayResult) -> Figure:
         top.errorbar(
             place, result.gain, bars, fmt="s", color=color, capsize=4, label="closing match"
         )
+    ends = np.array([*lows, *highs, *(result.gain_interval or ())])
+    if (is_open := np.abs(ends) == OPEN_ELO).any():
+        # An end without bound runs off the picture.
+        gains = [step.gain for step in result.history] + [result.gain or 0]
+        reach = _MARGIN * max(*np.abs(ends[~is_open]), *np.abs(gains), _MIN_ELO_SHOWN)
+        top.set_ylim(np.clip(top.get_ylim(), -reach, reach).tolist())
     top.set_ylabel(f"gain in {result._unit}, with 95% interval")
     top.legend(fontsize="x-small", loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     if result._shown:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from plyground._base.registry import describe
 from plyground._support.tables import Tabular
+from plyground.arena._statistics import OPEN_ELO
 from plyground.evaluators import Evaluator
 from plyground.tune._match_runner import Gain, MatchRunner
 from plyground.tune._target import TuningTarget
@@ -72,7 +73,10 @@ class _Result(Tabular):
             return "No closing match was played"
         low, high = self.gain_interval
         finding = "A gain" if low > 0 else "A loss" if high < 0 else "No clear gain"
-        figures = f"{self.gain:+.0f} {self._unit} (95% interval {low:+.0f} to {high:+.0f})"
+        span = f"{low:+.0f} to {high:+.0f}"
+        if self.match is not None and OPEN_ELO in (-low, high):
+            span = self.match._elo_range()
+        figures = f"{self.gain:+.0f} {self._unit} (95% interval {span})"
         if self.match is not None:
             tally = f"{self.match.score:.1%} in {len(self.match.points):,} games on fresh openings"
         else:

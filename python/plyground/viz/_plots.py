@@ -12,6 +12,7 @@ from plyground._base import svg
 from plyground._base.search import SearchResult
 from plyground._support import checks, extras
 from plyground._support.figures import COLORS, HEIGHT, new_axes, plain, styles
+from plyground.arena import _statistics
 from plyground.arena._evaluate import Evaluation
 from plyground.arena._match import MatchResult
 from plyground.arena._round_robin import RoundRobinResult
@@ -93,12 +94,21 @@ def plot_match(result: MatchResult, *, ax: Axes | None = None, title: str | None
     return _finish(ax, title, "games played", "score so far")
 
 
+def _drawn_elos(match: MatchResult) -> tuple[float, float]:
+    """The Elo interval, with an end that has no bound cut off at the lead of a perfect score."""
+    low, high = (
+        _statistics.elo(score, len(match.points)) if score in (0, 1) else lead
+        for score, lead in zip(match.score_interval, match.elo_interval, strict=True)
+    )
+    return low, high
+
+
 def _open_ends(ax: Axes, xs: list[float], matches: list[MatchResult], color: str) -> None:
     """Arrows on the Elo intervals that reach a perfect score, and so have no end."""
     for x, match in zip(xs, matches, strict=True):
         for end, arrow in enumerate((CARETDOWNBASE, CARETUPBASE)):
             if match.score_interval[end] == end:
-                ax.plot(x, match.elo_interval[end], marker=arrow, markersize=10, color=color)
+                ax.plot(x, _drawn_elos(match)[end], marker=arrow, markersize=10, color=color)
 
 
 def plot_matches(
@@ -134,7 +144,7 @@ def plot_matches(
         played = [_expect(repr(x), matches[x], MatchResult, "a result of pg.match") for x in order]
         xs = [places[label] + nudge * (number - (len(series) - 1) / 2) for label in order]
         ys = [match.elo if elo else match.score for match in played]
-        bars = _error_bars(ys, [m.elo_interval if elo else m.score_interval for m in played])
+        bars = _error_bars(ys, [_drawn_elos(m) if elo else m.score_interval for m in played])
         style |= {} if to_scale else {"linestyle": "none"}
         handles.append(ax.errorbar(xs, ys, bars, capsize=4, **style))
         if elo:
