@@ -92,7 +92,7 @@ def test_a_long_run_says_so_early(tmp_path):
         ({"explore": 1}, "the agent chose no move"),
         ({"batch": 8}, "batch has no effect"),
         ({"agent": pg.MCTS(2, NETWORK), "threads": 2}, "threads has no effect"),
-        ({"board": Nim().board(), "threads": 2}, "threads has no effect"),
+        ({"board": Nim().board(), "threads": 2}, "threads=2 is not used"),
         ({"agent": pg.MCTS(10**5, NETWORK, time=1e-9), "batch": 99}, "batch is cut to"),
         ({"openings": [played(othello.Board(), n) for n in range(7)]}, "only the first 6"),
         ({"board": played(othello.Board(), 2), "openings": [othello.Board()]}, "moves on board"),

@@ -128,3 +128,5 @@ def test_a_move_that_is_no_integer_stands_for_itself():
     env.step((2, 5))
     env.step(0)
     assert env.board.moves == [(2, 5), (0, 1)]
+    with pytest.raises(TypeError, match="a place in all_actions"):
+        env.step(np.zeros(2, int))

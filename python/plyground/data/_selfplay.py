@@ -80,12 +80,9 @@ def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
 
 
 def _checked_threads(agent: AgentLike, board: _core.Board, threads: int | None) -> int:
-    count = threads_for([agent], threads)
-    if threads is not None and count > 1:
-        if not describe(board).is_native:
-            checks.warn("threads has no effect on a game written in Python: use an executor")
-        elif _plays_batches(agent):
-            checks.warn("threads has no effect with a network, which plays its batch on one")
+    count = threads_for([agent], _playing.usable_threads(board, threads))
+    if threads is not None and count > 1 and _plays_batches(agent):
+        checks.warn("threads has no effect with a network, which plays its batch on one")
     return count
 
 
@@ -98,7 +95,8 @@ def _given_openings(start: _core.Board, openings: Iterable[Any], games: int) -> 
             f"{game.title} has chance, so an opening's moves cannot be played again: give its "
             "board as the start"
         )
-    rest = iter(openings)
+    # What is no list of openings goes on as it is, to be refused by name.
+    rest = iter(openings) if isinstance(openings, Iterable) else openings
     given = _openings.given_boards(start, rest, min(games, _playing.MAX_GAMES))
     if any(True for _ in rest):
         checks.warn(f"only the first {len(given):,} openings are played, one for each game")

@@ -95,6 +95,8 @@ def _values(array: Any, dtype: Any) -> Array:
 
 def _nan_for_null(array: Any) -> Array:
     """`fill_null` would load pandas too."""
+    if not array.null_count:
+        return _values(array, np.float32)
     values = np.full(len(array), np.nan, np.float32)
     if array.null_count < len(array):
         values[_values(array.is_valid(), np.bool_)] = _values(array.drop_null(), np.float32)

@@ -1,6 +1,7 @@
 """What the Gymnasium and PettingZoo adapters share."""
 
 import operator
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def render(board: _core.Board, render_mode: str | None) -> str | None:
 
 
 def report_options(options: object) -> None:
-    if options:
+    if options is not None and (not isinstance(options, Mapping) or options):
         checks.warn("the options of reset() have no effect: this environment takes none")
 
 
@@ -44,7 +45,10 @@ def move(board: Any, action: Any) -> Any:
     try:
         place, moves = operator.index(action), board._all_actions
     except TypeError:
-        return action
+        if isinstance(action, Hashable):
+            return action
+        kind = type(action).__name__
+        raise TypeError(f"an action is a place in all_actions, or a move, not {kind}") from None
     if not 0 <= place < len(moves):
         raise _core.IllegalMoveError(f"{place} is not an action: they are 0 to {len(moves) - 1}")
     return moves[place]
