@@ -15,10 +15,9 @@ from plyground.data import _python_games
 #: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
 FILE_NAME = "_manifest.json"
 MAX_SHARDS = 1_000_000
-#: Version 2 stores a missing value as null, not as NaN, and admits games written in Python.
-VERSION = 2
 
-_FORMAT = "plyground-dataset"
+#: Version 2 stores a missing value as null, not as NaN, and admits games written in Python.
+_FORMAT, VERSION = "plyground-dataset", 2
 _MAX_BYTES = 16 << 20
 
 
