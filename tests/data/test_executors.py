@@ -141,6 +141,20 @@ def test_a_lost_cluster_says_how_to_resume(lost, tmp_path):
     assert pg.selfplay(othello.Board(), first_move, out=out, **options).complete
 
 
+def test_a_cut_connection_is_told_from_a_tasks_own_error(client, monkeypatch):
+    def reads_weights(board):
+        raise FileNotFoundError("weights.npz")
+
+    def cut(*_):
+        raise OSError("the stream is closed")
+
+    with pytest.raises(FileNotFoundError, match="weights"):
+        pg.selfplay(othello.Board(), reads_weights, 2, executor=client)
+    monkeypatch.setattr(client, "_gather", cut)
+    with pytest.raises(ConnectionError, match="cluster was lost"):
+        pg.selfplay(othello.Board(), pg.Random(), 2, executor=client)
+
+
 def test_a_broken_pool_says_how_to_go_on():
     class Broken(concurrent.futures.Executor):
         def submit(self, *_):

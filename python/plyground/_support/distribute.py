@@ -3,7 +3,8 @@
 import collections
 import concurrent.futures
 import contextlib
-from collections.abc import Callable, Generator, Iterable, Iterator
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from typing import Any, Protocol, TypeVar
 
 from plyground._support import by_value
@@ -43,13 +44,17 @@ def _max_pending(executor: Any) -> int:
     return _TASKS_PER_WORKER * int(getattr(executor, "_max_workers", _ASSUMED_WORKERS))
 
 
+def _is_dask(executor: Any) -> bool:
+    return hasattr(executor, "get_executor")
+
+
 def _is_disconnected(executor: Any) -> bool:
     """Whether it is a Dask client that has lost its scheduler."""
     return getattr(executor, "status", None) in ("connecting", "closing", "closed")
 
 
 @contextlib.contextmanager
-def _explaining(executor: Any, advice: str) -> Iterator[None]:
+def _explaining(executor: Any, pending: Sequence[Any], advice: str) -> Iterator[None]:
     """Says what happened to an executor that fails, and lets the tasks' own errors through."""
     try:
         yield
@@ -58,7 +63,11 @@ def _explaining(executor: Any, advice: str) -> Iterator[None]:
             raise type(error)(f"a worker of the executor died; {advice}") from error
         if type(error).__name__ == "KilledWorker":
             error.add_note(f"Each worker that took the task died; {advice}")
-        if _is_disconnected(executor) or isinstance(error, concurrent.futures.CancelledError):
+        # A call to Dask's scheduler can fail before the client knows that it is gone.
+        task_failed = bool(pending) and getattr(pending[0], "status", None) == "error"
+        is_cut_off = _is_dask(executor) and isinstance(error, OSError) and not task_failed
+        is_cancelled = isinstance(error, concurrent.futures.CancelledError)
+        if is_cut_off or is_cancelled or _is_disconnected(executor):
             raise ClusterLost(
                 f"the cluster was lost or shut down, or its tasks were cancelled; {advice}"
             ) from error
@@ -75,27 +84,37 @@ def results_in_order(
 
     `advice` tells the user how to go on if the executor is lost.
     """
-    # Dask would otherwise merge calls that look alike, and its own futures are not standard ones.
-    is_dask = hasattr(executor, "get_executor")
-    pool = executor.get_executor(pure=False) if is_dask else executor
-    pending: collections.deque[concurrent.futures.Future[_T]] = collections.deque()
+    pending: collections.deque[Any] = collections.deque()
+
+    def submit(task: tuple[Any, ...]) -> Any:
+        if not _is_dask(executor):
+            return executor.submit(function, *task)
+        # Dask would merge pure calls that look alike. Its own futures serve, since the standard
+        # ones of `get_executor` fail if a worker dies just as it hands over a result.
+        return executor.submit(*by_value.packed(function, task), pure=False)
 
     def oldest_result() -> _T:
+        finished = threading.Event()
+        if not pending[0].done():
+            pending[0].add_done_callback(lambda _: finished.set())
         while not pending[0].done():
             if _is_disconnected(executor):
                 raise concurrent.futures.CancelledError
-            concurrent.futures.wait([pending[0]], _WAIT_SECONDS)
-        return pending.popleft().result()
+            finished.wait(_WAIT_SECONDS)
+        result: _T = pending[0].result()
+        pending.popleft()
+        return result
 
     try:
-        with _explaining(executor, advice):
+        with _explaining(executor, pending, advice):
             for task in tasks:
-                call = by_value.packed(function, task) if is_dask else (function, *task)
-                pending.append(pool.submit(*call))
+                pending.append(submit(task))
                 while pending and (pending[0].done() or len(pending) > _max_pending(executor)):
                     yield oldest_result()
             while pending:
                 yield oldest_result()
     finally:
-        for future in pending:
-            future.cancel()
+        # Dask asks its scheduler to cancel, and that may be gone.
+        with contextlib.suppress(OSError):
+            while pending and not _is_disconnected(executor):
+                pending.pop().cancel()
