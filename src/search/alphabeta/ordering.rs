@@ -12,12 +12,14 @@ const SUGGESTED: i64 = 1 << 62;
 const ORDERING_SCORE_UNIT: i64 = 1 << 41;
 const KILLER: i64 = 1 << 40;
 const HISTORY_UNIT: i64 = 1 << Move::BITS;
-const MAX_HISTORY: i64 = KILLER / HISTORY_UNIT - 1;
+const MAX_HISTORY: u32 = (KILLER / HISTORY_UNIT - 1) as u32;
+/// In a game with more moves than this, some share a slot.
+const HISTORY_SLOTS: usize = 1024;
 
 pub struct Ordering {
     refinements: Refinements,
     /// For each move, how much work its cutoffs have saved.
-    history: Vec<i64>,
+    history: [u32; HISTORY_SLOTS],
     /// For each ply, the last two moves to cause a cutoff.
     killers: [[Option<Move>; 2]; MAX_DEPTH as usize],
     /// For each ply, the moves of the position that is being searched there.
@@ -27,7 +29,7 @@ pub struct Ordering {
 impl Ordering {
     pub fn new(refinements: Refinements) -> Self {
         let killers = [[None; 2]; MAX_DEPTH as usize];
-        Self { refinements, history: Vec::new(), killers, ranked: Vec::new() }
+        Self { refinements, history: [0; HISTORY_SLOTS], killers, ranked: Vec::new() }
     }
 
     /// Lines up the current position's moves for [`Self::untried`], best guesses first. Equal moves
@@ -48,16 +50,15 @@ impl Ordering {
         let Ranked { moves, ranks, given } = &mut self.ranked[ply];
         context.list_moves(moves)?;
         *given = 0;
-        ranks.clear();
-        ranks.reserve(moves.len());
-        for (place, &action) in moves.iter().enumerate() {
+        ranks.resize(moves.len(), 0);
+        for (place, (rank, &action)) in ranks.iter_mut().zip(&*moves).enumerate() {
             let guess =
                 if guesses { context.position().ordering_score(context.cpu, action) } else { 0 };
             let merit = SUGGESTED * i64::from(suggested == Some(action))
                 + ORDERING_SCORE_UNIT * i64::from(guess)
                 + KILLER * i64::from((killer == Some(action)) | (older_killer == Some(action)))
-                + HISTORY_UNIT * self.history.get(usize::from(action)).unwrap_or(&0);
-            ranks.push(place as i64 - merit);
+                + HISTORY_UNIT * i64::from(self.history[usize::from(action) % HISTORY_SLOTS]);
+            *rank = place as i64 - merit;
         }
         Ok(())
     }
@@ -71,11 +72,8 @@ impl Ordering {
     #[inline(always)]
     pub fn note_cutoff(&mut self, action: Move, depth: u32, ply: usize) {
         if self.refinements.history {
-            if self.history.len() <= action.into() {
-                self.history.resize((usize::from(action) + 1).next_power_of_two(), 0);
-            }
-            let saved = &mut self.history[usize::from(action)];
-            *saved = MAX_HISTORY.min(*saved + i64::from(depth * depth));
+            let saved = &mut self.history[usize::from(action) % HISTORY_SLOTS];
+            *saved = MAX_HISTORY.min(*saved + depth * depth);
         }
         if self.refinements.killers && self.killers[ply][0] != Some(action) {
             self.killers[ply] = [Some(action), self.killers[ply][0]];

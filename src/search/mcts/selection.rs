@@ -82,18 +82,26 @@ impl<P: Rules> Search<P> {
 fn best(children: &[Node], upper_bound: impl Fn(&Node) -> f32) -> usize {
     let mut best = (f32::NEG_INFINITY, 0);
     for (index, child) in children.iter().enumerate() {
-        let bound = match child.proof {
-            Some(Proof::Best) => return index,
-            // Among proven losses, the one that was hardest to prove.
-            Some(Proof::Worse) => f32::MIN * child.uncertainty,
-            _ => upper_bound(child),
-        };
+        let mut bound = upper_bound(child);
+        if let Some(proof) = child.proof {
+            rarely();
+            match proof {
+                Proof::Best => return index,
+                // Among proven losses, the one that was hardest to prove.
+                Proof::Worse => bound = f32::MIN * child.uncertainty,
+                Proof::Exact => {}
+            }
+        }
         if bound > best.0 {
             best = (bound, index);
         }
     }
     best.1
 }
+
+/// Tells the compiler to keep a branch out of the way of the usual case.
+#[cold]
+fn rarely() {}
 
 /// Turns logits into probabilities, in place. If all are minus infinity, all become equal.
 pub fn softmax<T>(items: &mut [T], logit: impl Fn(&mut T) -> &mut f32) {
