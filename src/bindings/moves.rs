@@ -86,8 +86,10 @@ pub fn extended<P: Exposed>(mut board: Board<P>, moves: &Bound<PyAny>) -> PyResu
     }
     for (index, spelled) in moves.try_iter()?.enumerate() {
         let spelled = spelled?;
-        let played =
-            board.position().read_move(&spelled).and_then(|action| Ok(board.push_listed(action)?));
+        let played = match board.position().read_move(&spelled) {
+            Ok(action) => board.push_listed(action).map_err(PyErr::from),
+            Err(error) => Err(error),
+        };
         played.map_err(|error| match error.is_instance_of::<IllegalMoveError>(moves.py()) {
             true => {
                 Error::MoveText(format!("move {}: {}", index + 1, error.value(moves.py()))).into()

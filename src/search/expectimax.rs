@@ -48,6 +48,7 @@ struct Search<'a, P: Rules> {
 
 impl<P: Rules> Search<'_, P> {
     /// What is still to come from the current position.
+    #[inline(always)]
     fn value(&mut self, context: &mut Context<P>, depth: u32) -> Result<f64, Halt> {
         let is_chance = context.position().is_chance();
         if is_chance && P::CHANCE == Chance::Listed {
@@ -146,6 +147,7 @@ impl<P: Rules> Search<'_, P> {
     }
 
     /// Finishes the node just entered, and says what it is worth to `side`, who had `points` before.
+    #[inline(always)]
     fn score_node(
         &mut self,
         context: &mut Context<P>,

@@ -45,7 +45,7 @@ def test_a_move_is_the_users_value_or_its_text():
     board.push_moves("(0, 1), (1,2)")
     assert board.moves == [(2, 5), (0, 1), (1, 2)]
     assert str(board) == "0: ||\n1: ||\n2: "
-    for move in (2, 1), "(2, 1)", 0, None, [0, 1]:
+    for move in (2, 1), "(2, 1)", 0, None, [0, 1], np.broadcast_to(0, (10**6, 2, 10**6)):
         assert not board.is_legal(move)
         with pytest.raises(pg.IllegalMoveError, match=r"the legal moves are \(0, 1\)"):
             board.push(move)

@@ -39,8 +39,11 @@ impl Exposed for Position {
     /// Takes a value that equals a legal move, or else text that names one.
     fn read_move(&self, given: &Value) -> PyResult<i64> {
         let py = given.py();
+        // The `==` of an array would compare each of its elements.
+        let is_array = given.hash().is_err()
+            && given.getattr_opt("ndim")?.is_some_and(|axes| axes.is_truthy().unwrap_or(true));
         for (place, action) in self.actions(py)?.iter().enumerate() {
-            if given.is(&action) || given.eq(&action)? {
+            if given.is(&action) || (!is_array && given.eq(&action)?) {
                 return Ok(self.number(py, place)?.into());
             }
         }

@@ -118,8 +118,9 @@ impl Tree {
 
     /// Gives a leaf a child for each of `side`'s moves, all equally likely.
     pub fn add_moves(&mut self, node: usize, side: Color, moves: &[Move]) {
-        let blank = Node { side, prior: 1.0 / moves.len() as f32, ..Node::default() };
-        self.add_children(node, moves.iter().map(|&action| Node { action, ..blank }));
+        let prior = 1.0 / moves.len() as f32;
+        let child = move |&action: &Move| Node { action, side, prior, ..Node::default() };
+        self.add_children(node, moves.iter().map(child));
     }
 
     /// Gives a leaf a child for each outcome of chance.
