@@ -87,6 +87,7 @@ impl<P: Rules> Search<'_, P> {
         for &action in &moves {
             total += self.score_move(context, action, depth - 1)?;
         }
+        context.trace.set_probabilities(1.0 / moves.len() as f64);
         Ok(total / moves.len() as f64)
     }
 

@@ -34,7 +34,7 @@ pub struct TraceNode {
     pub pruned: Vec<Move>,
     pub visits: Option<u32>,
     pub prior: Option<f32>,
-    /// The probability of the listed outcome that led here.
+    /// The probability of the listed outcome, or of the random move, that led here.
     pub probability: Option<f64>,
     /// The seed of the sample of chance that led here.
     pub sample: Option<u64>,
@@ -74,6 +74,14 @@ impl Trace {
         if let Some(current) = self.current {
             self.nodes[current].cutoff = Some(cutoff);
             self.nodes[current].pruned = pruned.collect();
+        }
+    }
+
+    /// Notes that the moves tried from the current node each had this probability.
+    pub fn set_probabilities(&mut self, probability: f64) {
+        if let Some(current) = self.current {
+            let children = self.nodes[current..].iter_mut().filter(|n| n.parent == Some(current));
+            children.for_each(|child| child.probability = Some(probability));
         }
     }
 

@@ -170,6 +170,16 @@ def test_nothing_overlaps_in_a_tree_that_runs_down(name):
             assert max(x + w for x, _, w, _ in extents) < float(root.get("width"))
 
 
+def test_a_random_opponent_is_drawn_as_chance():
+    result = pg.Expectimax().search(TEXTBOOK, trace=True)
+    drawn = drawn_nodes(viz.tree(result))
+    replies = [drawn[child.index] for child in result.tree.children]
+    assert [(role(n), value_of(n)) for n in replies] == [
+        (pg.CHANCE, v) for v in ("7.667", "4", "7")
+    ]
+    assert "p = 1/3" in texts(drawn[2])
+
+
 def test_states_are_drawn_under_their_nodes():
     result = pg.Minimax(1).search(Nim((1, 2)).board(), trace=True)
     drawn = drawn_nodes(viz.tree(result, states=True))

@@ -53,7 +53,7 @@ class Node:
         pruned: The moves that a "beta" or "width" cutoff left untried.
         visits: In MCTS, how many simulations passed through.
         prior: In MCTS with a network, the probability that it gave the move.
-        probability: That of the outcome of chance that led here, in a game that lists them.
+        probability: That of the listed outcome, or of a random opponent's move, that led here.
     """
 
     # The nodes that 0.1.0 pickled have none.

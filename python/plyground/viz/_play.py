@@ -11,6 +11,7 @@ from plyground import _core
 from plyground._base import board_checks, registry
 from plyground._base.game import Game, choose_move
 from plyground._base.grid import Grid, cell_count, contents, grid_of, square
+from plyground._base.moves import Move
 from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
@@ -95,7 +96,7 @@ class BoardWidget(Widget):
         board: _core.Board = self.game.board
         return board
 
-    def push(self, move: Any) -> None:
+    def push(self, move: Move) -> None:
         """Plays a move for the person, as a click does. `wait` waits for the reply."""
         with self._lock:
             if not self._game.is_over() and not self._is_persons_turn():
