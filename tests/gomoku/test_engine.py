@@ -58,10 +58,27 @@ def test_the_best_moves_come_in_order_with_their_own_lines():
     assert sorted(choice.move for choice in everything) == MIDDLE.legal_moves()
 
 
-def test_moves_that_there_was_no_time_for_come_last():
-    unsearched = [move.depth == 0 for move in gomoku.Engine(nodes=300).best_moves(MIDDLE)]
-    assert unsearched == sorted(unsearched)
-    assert len(set(unsearched)) == 2
+@pytest.mark.parametrize("nodes", [1, 30, 300])
+def test_moves_that_there_was_no_time_for_are_marked_and_come_last(nodes):
+    ranking = gomoku.Engine(nodes=nodes).best_moves(MIDDLE)
+    scores = [move.score for move in ranking]
+    assert scores == sorted(scores, reverse=True)
+    assert [move.depth == 0 for move in ranking] == [score == -np.inf for score in scores]
+    assert ranking[-1].depth == 0
+    assert nodes < 300 or ranking[0].depth > 0
+
+
+def test_othellos_engine_searches_every_move_however_small_its_budget():
+    board = othello.Board.from_moves("f5d6c3d3")
+    ranking = othello.Engine(nodes=1).best_moves(board)
+    (depth,) = {move.depth for move in ranking}
+    expected = othello.Engine(depth=depth).best_moves(board)
+    assert {(m.move, m.score) for m in ranking} == {(m.move, m.score) for m in expected}
+
+
+def test_a_depth_beyond_its_reach_is_reported():
+    with pytest.warns(UserWarning, match="stops at depth 60"):
+        gomoku.Engine(depth=61, nodes=10)(MIDDLE)
 
 
 def test_moves_that_ignore_a_four_are_scored_as_lost():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
@@ -23,10 +24,10 @@ class ScoredMove:
     """A move, and what an engine makes of it.
 
     Attributes:
-        score: For the mover, on that engine's scale.
+        score: For the mover, on that engine's scale; minus infinity if the move was not searched.
         pv: The expected line of play, starting with the move.
         depth: The plies searched. Othello does not count passes, and at the end of its game this
-            is the empty squares.
+            is the empty squares. It is 0 if the limits left no time for the move.
         exact: Whether the score is that of perfect play, which only Othello's engine ever knows.
     """
 
@@ -87,13 +88,17 @@ class TableEngine(UntracedEngine):
     ) -> list[ScoredMove]:
         """The best `count` moves, or all of them, best first, each with its own score.
 
-        They share the limits of one move. What the engine remembers is left as it was.
+        They share the limits of one move. Any that were not searched come last, with a `depth` of
+        0 and a `score` of minus infinity. What the engine remembers is left as it was.
         """
         native, board = self._native(board), board.copy()
         maximum = min(
             checks.optional_integer("count", count, 1) or board.num_actions, board.num_actions
         )
-        return [ScoredMove(*scored) for scored in native.rank(board, maximum, watcher(stop))]
+        return [
+            ScoredMove(score if depth else -math.inf, pv, depth, exact)
+            for score, pv, depth, exact in native.rank(board, maximum, watcher(stop))
+        ]
 
 
 def table_megabytes(value: Any) -> int:

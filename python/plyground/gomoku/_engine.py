@@ -10,6 +10,7 @@ from plyground.gomoku._game import gomoku_board
 from plyground.gomoku._network import NetworkEvaluator
 
 _DEFAULT_SECONDS = 0.1
+_MAX_DEPTH = 60
 
 
 @settings
@@ -48,6 +49,8 @@ class Engine(TableEngine):
 
     def _native(self, board: _core.Board) -> _core.GomokuEngine:
         gomoku_board(board)
+        if self.depth is not None and self.depth > _MAX_DEPTH:
+            checks.warn(f"Gomoku's engine stops at depth {_MAX_DEPTH}, not {self.depth}")
         return _core.GomokuEngine(
             (self.evaluator or NetworkEvaluator())._model,
             limits(self, (None, _DEFAULT_SECONDS, None)),
