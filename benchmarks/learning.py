@@ -9,6 +9,7 @@ import numpy as np
 import plyground as pg
 from benchmarks.core import MIDGAME, reversi_board
 from benchmarks.harness import (
+    GAMES_AT_ONCE,
     Row,
     Unavailable,
     benchmark,
@@ -16,6 +17,7 @@ from benchmarks.harness import (
     faster,
     one_core,
     peer_module,
+    points_row,
     run_python,
     two_threads,
 )
@@ -46,8 +48,10 @@ def othello_mcts():
 
 
 def textbook_mcts(simulations):
-    """The search that peers do: every legal move, and nothing but chance in the playouts."""
-    return pg.MCTS(simulations, candidates=False)
+    """The search that peers do: it tries every legal move, and knows no tactics."""
+    # Release 0.1.0, as a baseline, has no other.
+    plain = {"decisive_moves": False} if hasattr(pg.MCTS, "decisive_moves") else {}
+    return pg.MCTS(simulations, candidates=False, **plain)
 
 
 @benchmark
@@ -60,6 +64,15 @@ def gomoku_mcts():
         ours, theirs = best_times(lambda: agent(board), lambda: peer.step(state))
     rates = simulations / ours, "open-spiel", simulations / theirs
     yield faster("Gomoku MCTS, random playouts", *rates, 15, "playouts/s")
+
+
+@benchmark
+def heavy_playouts():
+    agent, rival = pg.MCTS(time=0.1, playouts="heavy"), gomoku.ClassicScorer()
+    # Not a seed that the playouts were tuned on.
+    result = pg.match(agent, rival, gomoku.Board(), 200, seed=1618, threads=GAMES_AT_ONCE)
+    work = "Gomoku MCTS with heavy playouts against ClassicScorer"
+    yield points_row(work, result.points, result.seconds_per_move, 0.7)
 
 
 def pgx_start(batch):

@@ -98,6 +98,9 @@ struct PySettings {
     scale: Option<f64>,
     exploration: Option<f32>,
     candidates: bool,
+    width: Option<usize>,
+    decisive_moves: bool,
+    heavy_playouts: bool,
     noise: f32,
     noise_alpha: Option<f64>,
     temperatures: Vec<f64>,
@@ -113,6 +116,8 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
         seconds: given.seconds,
         exploration: given.exploration,
         candidates: given.candidates,
+        width: given.width,
+        decisive_moves: given.decisive_moves,
         noise: given.noise,
         noise_alpha: given.noise_alpha,
         temperatures: given.temperatures,
@@ -135,6 +140,8 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
                 Mcts::new(settings, Estimator::Evaluator { evaluator, scale }),
             )
         }
+        None if given.heavy_playouts =>
+            Player::for_board(&board, Mcts::new(settings, Estimator::HeavyPlayout)),
         None => Player::for_board(&board, Mcts::new(settings, Estimator::Playout)),
     });
     Ok(function.into_iter().fold(player, Player::holding))

@@ -96,6 +96,11 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
         0
     }
 
+    /// Appends the moves that win at once, or else those that stop the opponent from doing so, if
+    /// the game can tell them cheaply: decisive and anti-decisive moves.
+    #[inline(always)]
+    fn decisive_moves(&self, _moves: &mut Vec<Move>) {}
+
     /// A uniformly random legal move, in an unfinished game.
     fn random_move(&self, _cpu: impl Cpu, rng: &mut Rng) -> Result<Move> {
         Ok(rng.pick(&self.all_legal_moves()?))
@@ -110,6 +115,12 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
             position.step(cpu, action, rng)?;
         }
         Ok(position.utility())
+    }
+
+    /// As [`Self::playout`], with moves that the game's own knowledge favours.
+    #[inline(always)]
+    fn heavy_playout(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<f64> {
+        self.playout(cpu, rng)
     }
 
     // What follows from the rest

@@ -66,7 +66,7 @@ def test_playouts_agree_with_the_exact_value_of_random_play():
 
     late = finished(othello.Board(), seed=2)
     for board in (gomoku.Board.from_moves("b2b3a1", 3, connect=3), late.rewound(late.ply - 7)):
-        agent = pg.MCTS(1)
+        agent = pg.MCTS(1, decisive_moves=False if board.game == "gomoku" else None)
         mean = np.mean([agent.search(board).score for _ in range(4000)])
         assert mean == pytest.approx(board.turn * expected(board), abs=0.05)
 
@@ -107,7 +107,7 @@ def test_it_takes_a_win_and_blocks_a_loss(options):
 def test_without_proofs_a_won_position_is_only_estimated():
     board = stones("c4 c5 c6", "a1 h1 h8", size=9)
     assert pg.MCTS(60_000).search(board).score == 1
-    assert pg.MCTS(60_000, prove=False).search(board).score < 1
+    assert pg.MCTS(60_000, prove=False, decisive_moves=False).search(board).score < 1
 
 
 def test_it_passes_when_it_must():

@@ -156,6 +156,23 @@ def test_a_folder_of_version_1_resumes_as_version_1(tmp_path):
     assert contents(tmp_path)["_manifest.json"] == contents(kept.path)["_manifest.json"]
 
 
+def test_a_folder_of_version_1_resumes_with_the_textbooks_mcts(tmp_path):
+    kept = pg.Dataset.open(Path(__file__).parents[1] / "fixtures" / "dataset-1-gomoku")
+    board = gomoku.Board(7, "renju")
+
+    def moves(agent, out=None):
+        return [game.moves for game in pg.selfplay(board, agent, 2, out=out).games()]
+
+    expected = [game.moves for game in kept.games()]
+    assert moves(pg.MCTS(6)) != expected
+    for number, agent in enumerate([pg.MCTS(6), pg.MCTS(6, decisive_moves=False)]):
+        (out := tmp_path / str(number)).mkdir()
+        shutil.copy(kept.path / "_manifest.json", out)
+        assert moves(agent, out) == expected
+    with pytest.raises(ValueError, match="other settings"):
+        moves(pg.MCTS(6, decisive_moves=True), out)
+
+
 def test_a_run_resumes_with_another_batch(tmp_path):
     options = {"agent": pg.MCTS(2, NETWORK), "games": 40, "max_turns": 11, "tag": "1"}
     run(tmp_path, batch=20, part=(0, 2), **options)

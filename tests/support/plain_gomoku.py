@@ -1,6 +1,8 @@
 """Gomoku and Renju as their rules are written, with no tricks. A grid is a list of rows."""
 
-from support.plain_grid import AXES, at, changed, numbers, points, run, shifted, stretches
+import itertools
+
+from support.plain_grid import AXES, at, changed, numbers, points, run, shifted
 
 BLACK = 1
 RISING = (-1, 1)
@@ -112,17 +114,41 @@ def classic_move(marks, legal):
     return max(by_columns, key=lambda move: marks[move // size][move % size])
 
 
-def features(grid, side):
+def _would_win(grid, five, axis, side, rule):
+    filled = changed(grid, five, side)
+    line = numbers(grid, run(filled, five[0], axis))
+    return line in winning_runs(filled, five[0], rule)
+
+
+def _is_open(grid, four, axis, side, rule):
+    """Whether either end would win, with the other one blocked."""
+    ends = [shifted(four[0], axis, -1), shifted(four[-1], axis)]
+    return _ends(grid, four, axis) == [0, 0] and all(
+        _would_win(changed(grid, [blocked], -side), [*four, end], axis, side, rule)
+        for end, blocked in (ends, ends[::-1])
+    )
+
+
+def shape_counts(grid, side, rule):
+    words, counts = ("one", "two", "three", "four"), {}
+    for prefix, length, counts_as in (("", 5, _would_win), ("open_", 4, _is_open)):
+        counts |= {prefix + word: 0 for word in words}
+        for point, axis in itertools.product(points(grid), AXES):
+            stretch = [shifted(point, axis, step) for step in range(length)]
+            cells = [at(grid, each) for each in stretch]
+            if None in cells or -side in cells or not 1 <= (stones := cells.count(side)) <= 4:
+                continue
+            gaps = (each for each in stretch if at(grid, each) == 0)
+            if (rule, side, stones) == ("renju", BLACK, 3) and all(foul(grid, g) for g in gaps):
+                continue
+            counts[prefix + words[stones - 1]] += counts_as(grid, stretch, axis, side, rule)
+    return counts
+
+
+def features(grid, side, rule="freestyle"):
     """Those of `PatternEvaluator`."""
-    shapes = {
-        "": stretches(grid, 5),
-        "open_": [six[1:5] for six in stretches(grid, 6) if six[0] == six[5] == 0],
-    }
     return {
-        f"{owner}_{prefix}{word}": sum(
-            cells.count(color) == count and -color not in cells for cells in found
-        )
+        f"{owner}_{name}": count
         for owner, color in (("own", side), ("opponent", -side))
-        for prefix, found in shapes.items()
-        for count, word in enumerate(("one", "two", "three", "four"), 1)
+        for name, count in shape_counts(grid, color, rule).items()
     }

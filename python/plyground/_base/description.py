@@ -47,6 +47,8 @@ class Description:
     has_chance = False
     #: Whether the first position is dealt from a seed, so that games need no openings.
     has_random_start = False
+    #: Which of the optional aids to a search it has, which its Rust `Rules` give.
+    has_candidates = has_decisive_moves = has_heavy_playouts = False
     #: The kinds of native evaluator. The first is the default.
     evaluators: tuple[type[Evaluator], ...] = ()
     #: The game's own agents, by their names on the command line.

@@ -1,16 +1,18 @@
 """Monte Carlo tree search."""
 
+import copy
 import itertools
 import numbers
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
-from typing import Any, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core
 from plyground._base.agent import Agent, settings
+from plyground._base.description import Description
 from plyground._base.evaluator import for_core, is_native
 from plyground._base.registry import describe
 from plyground._support import checks
@@ -22,6 +24,9 @@ Network: TypeAlias = Callable[[NDArray[np.float32]], tuple[ArrayLike, ArrayLike]
 DEFAULT_SIMULATIONS = 800
 _MAX_SIMULATIONS = 10**9
 _MAX_SCHEDULE = 100_000
+_GUMBEL_MOVES = 16
+#: Heavy playouts are too slow to tell many moves apart, so the tree keeps the best-looking.
+_HEAVY_WIDTH = 8
 #: An evaluator's scale is this many times its median size over this many random positions.
 _SCALE_IN_MEDIANS, _SCALE_POSITIONS, _SCALE_PLIES = 2.0, 200, 40
 
@@ -72,6 +77,11 @@ class MCTS(Agent):
         prove: Backs up certain wins, draws and losses, and plays by them.
         gumbel: Spends the simulations by sequential halving, and gives the improved policy.
         gumbel_moves: How many moves the halving starts with.
+        playouts: "heavy" ones favour strong moves, and the tree then tries only the 8 candidates
+            that look best. It needs a game that has them, as Gomoku does.
+        decisive_moves: Where a move wins at once, or stops the opponent from doing so, the tree
+            tries no other. It needs a game that can tell, as Gomoku can. By default it does so
+            unless there is a network; False gives the textbook's search.
     """
 
     simulations: int | None = None
@@ -90,7 +100,9 @@ class MCTS(Agent):
     reuse: bool = False
     prove: bool = True
     gumbel: bool = False
-    gumbel_moves: int = 16
+    gumbel_moves: int = _GUMBEL_MOVES
+    playouts: Literal["random", "heavy"] = "random"
+    decisive_moves: bool | None = None
 
     def __post_init__(self) -> None:
         def optional(name: str, check: Callable[..., Any], *bounds: float) -> None:
@@ -102,6 +114,8 @@ class MCTS(Agent):
         optional("scale", checks.positive)
         optional("exploration", checks.number, 0, 1e6)
         optional("candidates", checks.flag)
+        optional("decisive_moves", checks.flag)
+        checks.choice("playouts", self.playouts, ("random", "heavy"))
         optional("noise_alpha", checks.number, 1e-6, 1e6)
         optional("temperature_plies", checks.integer, 0, _MAX_SCHEDULE)
         self._set(
@@ -121,6 +135,49 @@ class MCTS(Agent):
             raise ValueError("give a network or an evaluator, not both")
         if self.gumbel and self.simulations is None and self.time is not None:
             raise ValueError("gumbel plans its simulations ahead, so it needs their number")
+        if self.playouts == "heavy" and not (self.network is None and self.evaluator is None):
+            raise ValueError('a network or an evaluator replaces playouts: drop playouts="heavy"')
+        # A copy or a pickle has counted its calls, and its original has given the warnings.
+        if "_calls" not in self.__dict__:
+            self._warn_of_unused_settings()
+
+    def _warn_of_unused_settings(self) -> None:
+        is_limited, schedule = self.temperature_plies is not None, self._schedule()
+        needs = {
+            "noise_alpha": ("noise", self.noise_alpha is not None and not self.noise),
+            "gumbel_moves": ("gumbel=True", self.gumbel_moves != _GUMBEL_MOVES and not self.gumbel),
+            "scale": ("an evaluator", self.scale is not None and self.evaluator is None),
+            "temperature_plies": ("a temperature", is_limited and not any(schedule)),
+        }
+        for name, (needed, is_unused) in needs.items():
+            if is_unused:
+                checks.warn(f"{name} has no effect without {needed}")
+        if is_limited and any(schedule[self.temperature_plies :]):
+            plies = self.temperature_plies
+            checks.warn(f"temperature has no effect from ply {plies} on, where it is set to 0")
+
+    def _warn_of_settings_for_other_games(self, game: Description) -> None:
+        is_alone = game.players == 1
+        unused = {
+            "candidates": self.candidates is not None and not game.has_candidates,
+            "decisive_moves": self.decisive_moves is not None and not game.has_decisive_moves,
+            'playouts="heavy"': self.playouts == "heavy" and not game.has_heavy_playouts,
+            # A lone player's values are points, and samples of chance neither repeat nor prove.
+            "scale": is_alone and self.scale is not None and self.evaluator is not None,
+            "reuse": is_alone and self.reuse,
+            "prove": is_alone and not self.prove,
+        }
+        for name in filter(unused.get, unused):
+            checks.warn(f"MCTS's {name} has no effect in {game.title}")
+
+    def _without_decisive_moves(self, board: _core.Board) -> tuple[Self, Self]:
+        """For a run begun before they existed: the agent as it was recorded, and as it played."""
+        if self.decisive_moves or not describe(board).has_decisive_moves:
+            return self, self
+        recorded, playing = copy.copy(self), copy.copy(self)
+        recorded._set(decisive_moves=None)
+        playing._set(decisive_moves=False)
+        return recorded, playing
 
     def _checked_temperature(self) -> float | tuple[float, ...]:
         given: Any = self.temperature
@@ -131,9 +188,12 @@ class MCTS(Agent):
         checks.integer("the length of temperature", len(schedule), 1, _MAX_SCHEDULE)
         return schedule
 
-    def _temperatures(self) -> list[float]:
+    def _schedule(self) -> list[float]:
         given = self.temperature
-        schedule = list(given) if isinstance(given, Sequence) else [given]
+        return list(given) if isinstance(given, Sequence) else [given]
+
+    def _temperatures(self) -> list[float]:
+        schedule = self._schedule()
         if self.temperature_plies is None:
             return schedule
         return [*(schedule + schedule[-1:] * self.temperature_plies)[: self.temperature_plies], 0.0]
@@ -153,6 +213,12 @@ class MCTS(Agent):
 
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = None if self.evaluator is None else for_core(self.evaluator, board)
+        self._warn_of_settings_for_other_games(describe(board))
+
+        def unless_network(setting: bool | None) -> bool:
+            return self.network is None if setting is None else setting
+
+        is_heavy = self.playouts == "heavy" and describe(board).has_heavy_playouts
         is_unlimited = self.simulations is None and self.time is None
         return _core.mcts(
             board,
@@ -163,7 +229,10 @@ class MCTS(Agent):
                 "evaluator": evaluator,
                 "scale": self._scale(board),
                 "exploration": self.exploration,
-                "candidates": self.network is None if self.candidates is None else self.candidates,
+                "candidates": unless_network(self.candidates),
+                "decisive_moves": unless_network(self.decisive_moves),
+                "heavy_playouts": is_heavy,
+                "width": _HEAVY_WIDTH if is_heavy else None,
                 "noise": self.noise,
                 "noise_alpha": self.noise_alpha,
                 "temperatures": self._temperatures(),

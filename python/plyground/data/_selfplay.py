@@ -184,6 +184,9 @@ def selfplay(
     tag = checks.optional_text("tag", tag) if out is None else required_tag(tag, agent)
     part, begun = _checked_part(part, out), _folder.begun(out)
     version = VERSION if begun is None else begun.version
+    recorded = agent
+    if version == 1 and isinstance(agent, MCTS):
+        recorded, agent = agent._without_decisive_moves(start)
     starts: list[_openings.Start] = [(start, [])]
     described = None
     if openings is not None:
@@ -206,7 +209,7 @@ def selfplay(
     elif shard_games is None:
         shard_games = _default_shard_games(start, games, batch)
     shard_games = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
-    settings = {"agent": _stored_agent(agent, version), "tag": tag, "openings": described}
+    settings = {"agent": _stored_agent(recorded, version), "tag": tag, "openings": described}
     manifest = Manifest.of(start, games, shard_games, version, **settings, **options)
     if part is not None and part[0] >= manifest.shard_count:
         checks.warn(

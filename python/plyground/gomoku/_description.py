@@ -37,6 +37,7 @@ _REVIEW_NODES = 20_000
 class Gomoku(Description):
     name, title = "gomoku", "Gomoku"
     board_class, game_class = Board, Game
+    has_candidates = has_decisive_moves = has_heavy_playouts = True
     evaluators = (PatternEvaluator, NetworkEvaluator)
     agents = MappingProxyType({"classic": ClassicScorer, "engine": Engine})
 

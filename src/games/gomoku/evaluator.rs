@@ -1,7 +1,7 @@
 //! Evaluating a Gomoku position by its line patterns.
 
-use super::Position;
-use super::shapes::{SHAPE_NAMES, SHAPES};
+use super::shapes::{SHAPE_NAMES, SHAPES, without_fouls};
+use super::{Position, Rule};
 use crate::game::Rules;
 use crate::search::Features;
 
@@ -17,8 +17,12 @@ impl Features<Position, { 2 * SHAPES }> for Patterns {
 
     #[inline(always)]
     fn features(position: &Position) -> [i32; 2 * SHAPES] {
-        let own = position.shapes()[position.turn() as usize];
-        let other = position.shapes()[position.turn().other() as usize];
+        let counts = match position.rules().rule() {
+            Rule::Renju => &without_fouls(*position.shapes(), position.stones()),
+            _ => position.shapes(),
+        };
+        let own = counts[position.turn() as usize];
+        let other = counts[position.turn().other() as usize];
         std::array::from_fn(|at| {
             if at < SHAPES { own[at].into() } else { -i32::from(other[at - SHAPES]) }
         })

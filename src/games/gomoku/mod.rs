@@ -3,11 +3,13 @@
 mod classic;
 pub mod engine;
 mod evaluator;
+mod playouts;
 mod position;
 mod renju;
 mod rule;
 mod shapes;
 mod stones;
+mod tactics;
 pub mod train;
 
 pub use classic::ClassicScorer;

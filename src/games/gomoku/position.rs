@@ -4,16 +4,17 @@ use std::fmt;
 
 use super::renju::{self, Foul};
 use super::rule::{Rule, Variant};
-use super::shapes::{self, Counts};
+use super::shapes::{self, Counts, LineScorer};
 use super::stones::{Axis, MAX_SIZE, Point, REACH, Stones};
+use super::{playouts, tactics};
 use crate::game::notation::Naming;
 use crate::game::symmetry::Symmetry;
 use crate::game::{Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
-use crate::require;
 use crate::support::bits::{Bits, spread_rows};
 use crate::support::error::Result;
 use crate::support::random::{Rng, combine, mix};
 use crate::support::simd::Cpu;
+use crate::{inside, require};
 
 /// Candidates lie at most this many rows and columns from a stone.
 const NEARBY: usize = 2;
@@ -116,7 +117,7 @@ impl Position {
     }
 
     #[inline(always)]
-    fn foul(&self, stones: &Stones, color: Color, point: Point) -> Option<Foul> {
+    pub(super) fn foul(&self, stones: &Stones, color: Color, point: Point) -> Option<Foul> {
         if self.rules.has_fouls(color) { renju::foul(stones, point) } else { None }
     }
 
@@ -129,9 +130,16 @@ impl Position {
     }
 
     #[inline(always)]
+    fn table(&self) -> &'static shapes::Table {
+        shapes::Table::get(Rule::Freestyle, self.rules.connect())
+    }
+
+    #[inline(always)]
     fn place(&mut self, color: Color, point: Point) {
-        let table = shapes::Table::get(self.rules.connect());
-        table.update(&mut self.shapes, &self.stones, color, point);
+        match self.rules.rule() {
+            Rule::Freestyle => self.table().update(&mut self.shapes, &self.stones, color, point),
+            rule => shapes::recount(&mut self.shapes, rule, &self.stones, color, point),
+        }
         self.stones.toggle(color, point);
         self.hash ^= stone_hash(color, self.stones.cell(point));
         self.empties -= 1;
@@ -239,8 +247,21 @@ impl Rules for Position {
 
     #[inline(always)]
     fn ordering_score(&self, _: impl Cpu, action: Move) -> i32 {
-        let table = shapes::Table::get(self.rules.connect());
-        table.ordering_score(&self.stones, self.turn, self.stones.point(action.into()))
+        let point = self.stones.point(action.into());
+        match self.rules.rule() {
+            Rule::Freestyle => self.table().ordering_score(&self.stones, self.turn, point),
+            _ => LineScorer::ordering_score(self.rules, &self.stones, self.turn, point),
+        }
+    }
+
+    fn decisive_moves(&self, moves: &mut Vec<Move>) {
+        tactics::decisive_moves(self, moves);
+    }
+
+    /// Kept out of line, so that the random playout beside it has the registers to itself.
+    #[inline(never)]
+    fn heavy_playout(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<f64> {
+        Ok(if self.is_over() { self.utility() } else { inside!(cpu, playouts::heavy(self, rng)) })
     }
 
     /// Moves bare stones, drawn from a list of the empty points, and counts no shapes.

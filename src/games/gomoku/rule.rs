@@ -29,6 +29,16 @@ impl Rule {
         RULES[self as usize].0
     }
 
+    /// The rule by which one side's lines win.
+    #[inline(always)]
+    pub(super) fn for_side(self, color: Color) -> Self {
+        match (self, color) {
+            (Self::Renju, Color::Black) => Self::Standard,
+            (Self::Renju, Color::White) => Self::Freestyle,
+            _ => self,
+        }
+    }
+
     /// Whether a stone of `color` at the window's centre wins along it.
     #[inline(always)]
     pub(super) fn wins(self, color: Color, window: Window, connect: u32) -> bool {

@@ -31,9 +31,15 @@ pub struct Point {
 
 impl Point {
     /// The point that `bit` stands for in this point's window along `axis`.
+    #[inline(always)]
     pub fn at_bit(self, axis: Axis, bit: usize) -> Self {
+        self.along(axis, bit as isize - REACH as isize)
+    }
+
+    /// The point so many steps away, which may be off the board.
+    #[inline(always)]
+    pub fn along(self, axis: Axis, steps: isize) -> Self {
         let (down, right) = [(0, 1), (1, 0), (1, 1), (-1, 1)][axis as usize];
-        let steps = bit as isize - REACH as isize;
         Self {
             row: self.row.wrapping_add_signed(steps * down),
             column: self.column.wrapping_add_signed(steps * right),
@@ -41,12 +47,21 @@ impl Point {
     }
 }
 
-/// Eleven points of one line, from one colour's side. Bits in no mask are off the board.
+/// A line, or its eleven points around a centre, from one colour's side. Bits in no mask are off the board.
 #[derive(Clone, Copy)]
 pub struct Window {
     pub own: u32,
     pub other: u32,
     pub empty: u32,
+}
+
+impl Window {
+    /// The eleven points of a whole line that are centred on `bit`.
+    #[inline(always)]
+    pub fn around(self, bit: usize) -> Self {
+        let near = |mask: u32| (u64::from(mask) << REACH >> bit) as u32 & WINDOW;
+        Self { own: near(self.own), other: near(self.other), empty: near(self.empty) }
+    }
 }
 
 /// The unbroken stones through a window's centre, which counts as one of them.
@@ -141,17 +156,42 @@ impl Stones {
         }
     }
 
+    /// The whole line through `point`, and the point's bit in it.
     #[inline(always)]
-    pub fn window(&self, color: Color, point: Point, axis: Axis) -> Window {
+    pub fn line(&self, color: Color, point: Point, axis: Axis) -> (Window, usize) {
         let (line, bit) = self.locate(point, axis);
-        let around = |mask: u32| (u64::from(mask) << REACH >> bit) as u32 & WINDOW;
         let on_board = match axis {
             Axis::Row | Axis::Column => self.full_row(),
             // Diagonal `line` covers the columns from `line - size + 1` to `line`.
             _ => (u64::from(self.full_row()) << line >> (self.size - 1)) as u32 & self.full_row(),
         };
-        let own = around(self.lines[color as usize][axis as usize][line]);
-        let other = around(self.lines[color.other() as usize][axis as usize][line]);
-        Window { own, other, empty: around(on_board) & !(own | other) }
+        let own = self.lines[color as usize][axis as usize][line];
+        let other = self.lines[color.other() as usize][axis as usize][line];
+        (Window { own, other, empty: on_board & !(own | other) }, bit)
+    }
+
+    #[inline(always)]
+    pub fn window(&self, color: Color, point: Point, axis: Axis) -> Window {
+        let (line, bit) = self.line(color, point, axis);
+        line.around(bit)
+    }
+
+    /// The axis and the first stone of each line that has at least `count` of `color`.
+    pub fn lines_with(&self, color: Color, count: u32) -> impl Iterator<Item = (Axis, Point)> {
+        AXES.into_iter().flat_map(move |axis| {
+            let masks = self.lines[color as usize][axis as usize][..2 * self.size - 1].iter();
+            let crowded =
+                masks.enumerate().filter(move |&(_, &m)| m != 0 && m.count_ones() >= count);
+            crowded.map(move |(line, mask)| {
+                let bit = mask.trailing_zeros() as usize;
+                let (row, column) = match axis {
+                    Axis::Row => (line, bit),
+                    Axis::Column => (bit, line),
+                    Axis::Falling => (bit + self.size - 1 - line, bit),
+                    Axis::Rising => (line - bit, bit),
+                };
+                (axis, Point { row, column })
+            })
+        })
     }
 }

@@ -44,6 +44,10 @@ pub struct Settings {
     pub exploration: Option<f32>,
     /// Tries only the position's candidates, rather than every legal move.
     pub candidates: bool,
+    /// Of the candidates, tries only this many: those with the best ordering scores.
+    pub width: Option<usize>,
+    /// Where a move wins at once, or stops the opponent from doing so, tries no other.
+    pub decisive_moves: bool,
     /// The share of each prior at the root that is replaced by Dirichlet noise.
     pub noise: f32,
     pub noise_alpha: Option<f64>,
@@ -70,6 +74,7 @@ impl Settings {
 #[derive(Clone)]
 pub enum Estimator<P: Rules> {
     Playout,
+    HeavyPlayout,
     /// With a `scale`, the score is squashed: one of that size counts as 0.76 of a win.
     Evaluator {
         evaluator: Evaluator<P>,

@@ -8,9 +8,10 @@ use super::tree::{ROOT, Tree};
 use super::{Estimator, Settings};
 use crate::game::board::Board;
 use crate::game::{Move, Rules};
+use crate::search::candidates::list_moves;
 use crate::support::error::Result;
 use crate::support::random::Rng;
-use crate::support::simd::Cpu;
+use crate::support::simd::{Cpu, Scalar};
 
 impl<P: Rules> Search<P> {
     #[inline(always)]
@@ -56,8 +57,9 @@ impl<P: Rules> Search<P> {
             (exact, Estimator::Evaluator { evaluator, scale }) => {
                 self.ask(evaluator, *scale, exact)
             }
-            (Some(utility), Estimator::Playout) => Ok(utility),
+            (Some(utility), _) => Ok(utility),
             (None, Estimator::Playout) => self.position.playout(cpu, rng),
+            (None, Estimator::HeavyPlayout) => self.position.heavy_playout(cpu, rng),
         }
     }
 
@@ -131,15 +133,24 @@ impl<P: Rules> Search<P> {
         if self.tree.is_full() && self.node() != ROOT {
             return Ok(false);
         }
-        self.moves.clear();
-        if self.settings.candidates {
-            self.position.candidates(&mut self.moves)?;
-        } else {
-            self.position.legal_moves(&mut self.moves)?;
-        }
+        self.list_moves_to_try()?;
         rng.shuffle(&mut self.moves);
         self.tree.add_moves(self.node(), self.position.turn(), &self.moves);
         Ok(true)
+    }
+
+    fn list_moves_to_try(&mut self) -> Result<()> {
+        self.moves.clear();
+        if self.settings.decisive_moves {
+            self.position.decisive_moves(&mut self.moves);
+        }
+        if !self.moves.is_empty() {
+            Ok(())
+        } else if self.settings.candidates {
+            list_moves(Scalar, &self.position, self.settings.width, &mut self.moves)
+        } else {
+            self.position.legal_moves(&mut self.moves)
+        }
     }
 
     /// The final utility, if the mover has `value` still to come.

@@ -12,12 +12,14 @@ import numpy as np
 import plyground as pg
 from plyground import cli, gomoku, lines, othello
 from support.compatibility.content import content, rounded
+from support.compatibility.corrected import add_freestyle_twins
 from support.compatibility.material import (
     ALL,
     FIVE_IN_A_ROW,
     MAIN,
     SINGLE_PLAYER,
     TWO_PLAYER,
+    as_evaluated,
     by_key,
     ending,
     engine_evaluator,
@@ -26,6 +28,7 @@ from support.compatibility.material import (
     middle,
     network,
     start,
+    textbook_mcts,
 )
 from support.fingerprint import digest, uneven
 
@@ -79,10 +82,11 @@ def _with_shown_boards(make_agent, name):
 @case(ALL)
 def boards(name):
     board = middle(name)
+    seen = as_evaluated(board)
     images = [(board.transformed(k), board.action_map(k)) for k in range(8)]
     names = [board.move_name(move) for move in board.legal_moves()]
-    arrays = board.observation(), board.legal_mask(), linear(board).features(board)
-    return finished(name), images, names, arrays, str(board), linear(board)(board)
+    arrays = board.observation(), board.legal_mask(), linear(board).features(seen)
+    return finished(name), images, names, arrays, str(board), linear(board)(seen)
 
 
 @case(ALL)
@@ -168,7 +172,7 @@ def _mcts(name, leaves, simulations=60, **options):
         "evaluator": {"evaluator": linear(board)},
         "network": {"network": network(board.num_actions)},
     }
-    return pg.MCTS(simulations, seed=7, **given[leaves], **options)
+    return textbook_mcts(name, simulations, seed=7, **given[leaves], **options)
 
 
 _LEAVES = {leaves: {"leaves": leaves} for leaves in ("playouts", "evaluator", "network")}
@@ -199,7 +203,9 @@ def mcts_trace(name, **options):
 
 @case(MAIN)
 def mcts_python_evaluator(name):
-    return _with_shown_boards(lambda evaluator: pg.MCTS(40, evaluator=evaluator, scale=9), name)
+    return _with_shown_boards(
+        lambda evaluator: textbook_mcts(name, 40, evaluator=evaluator, scale=9), name
+    )
 
 
 @case(
@@ -303,7 +309,7 @@ def _entrants(name):
     board = start(name)
     return {
         "alphabeta": pg.AlphaBeta(1, linear(board)),
-        "mcts": pg.MCTS(10, temperature=1),
+        "mcts": textbook_mcts(name, 10, temperature=1),
         "random": pg.Random(),
         "first": _first_move,
     }
@@ -320,7 +326,7 @@ def match(name):
 
 @case(("othello", "standard-9"), SHIPPED)
 def match_with_drawn_openings(name):
-    result = pg.match(pg.AlphaBeta(1), pg.MCTS(10), start(name), 6, seed=4)
+    result = pg.match(pg.AlphaBeta(1), textbook_mcts(name, 10), start(name), 6, seed=4)
     return result.points, [game.board for game in result.games]
 
 
@@ -386,7 +392,7 @@ def selfplay_openings(name):
 
 @case(MAIN)
 def batches(name):
-    data = _selfplay(name, pg.MCTS(6, temperature=1))
+    data = _selfplay(name, textbook_mcts(name, 6, temperature=1))
     parts = [part.arrays() for part in data.split(0.25, seed=2)]
     return list(data.batches(16, seed=3)), list(data.batches(16, augment=False)), parts
 
@@ -425,7 +431,7 @@ def pettingzoo_steps(env, count):
 
 @case(MAIN)
 def gymnasium(name):
-    env = pg.envs.gymnasium(start(name), None if name in SINGLE_PLAYER else pg.MCTS(5))
+    env = pg.envs.gymnasium(start(name), None if name in SINGLE_PLAYER else textbook_mcts(name, 5))
     return env.reset(seed=10), gymnasium_steps(env, 70)
 
 
@@ -472,3 +478,7 @@ def afterstates(name):
     moves = board.legal_moves()[::40]
     scored = lines.Board.from_array(board.cells, board.preview, 5, scoring="quadratic")
     return [(board.afterstate(m), board.path(m)) for m in moves], board.reseeded(2), scored
+
+
+add_freestyle_twins(LASTING)
+add_freestyle_twins(SHIPPED)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from plyground import gomoku, lines, othello
+from plyground import MCTS, gomoku, lines, othello
 from support.fingerprint import uneven
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "release-0.1.0"
@@ -74,6 +74,20 @@ def synthetic(kind, size, period):
     """An engine's evaluator, with weights up to `size`. A short period makes them compress."""
     count = len(kind().weights)
     return kind((np.arange(count) % period * 7919 % 257 - 128) / 128 * size)
+
+
+def as_evaluated(board):
+    """The position as the evaluators of 0.1.0 saw it, which took every rule for freestyle."""
+    if board.game != "gomoku" or board.rule == "freestyle":
+        return board
+    return gomoku.Board.from_array(board.cells, board.turn)
+
+
+def textbook_mcts(name, *arguments, **options):
+    """The search of 0.1.0, which knew no decisive moves."""
+    if start(name).game == "gomoku" and hasattr(MCTS, "decisive_moves"):
+        options["decisive_moves"] = False
+    return MCTS(*arguments, **options)
 
 
 def engine_evaluator(game, period=251):

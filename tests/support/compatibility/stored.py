@@ -16,6 +16,7 @@ from support.compatibility.material import (
     ALL,
     FOLDER,
     MAIN,
+    as_evaluated,
     ending,
     engine_evaluator,
     finished,
@@ -85,6 +86,9 @@ def _use_board(board):
 
 
 def _use_game(game):
+    if game.board.game == "gomoku":
+        # The search of 0.1.0 knew no decisive moves.
+        game.white._set(decisive_moves=False)
     game.step()
     game.undo()
     game.play()
@@ -103,7 +107,10 @@ def _keep_agent(label, name, make):
 
 
 def _keep_evaluator(label, name, make):
-    _keep(label, make, lambda evaluator: (evaluator, evaluator(middle(name))))
+    def seen(evaluator):
+        return as_evaluated(middle(name)) if hasattr(evaluator, "features") else middle(name)
+
+    _keep(label, make, lambda evaluator: (evaluator, evaluator(seen(evaluator))))
 
 
 def _game_of(name):
