@@ -186,3 +186,8 @@ def test_a_search_that_is_already_stopped_does_not_start():
     stop.set()
     with pytest.raises(pg.Cancelled):
         othello.solve(endgames(1)[0], stop=stop)
+
+
+def test_a_table_size_that_the_judge_does_not_use_is_reported():
+    with pytest.warns(UserWarning, match="table_mb is for the solver"):
+        othello.label(endgames(1), othello.Engine(depth=1), table_mb=16)

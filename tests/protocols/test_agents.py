@@ -313,3 +313,19 @@ def test_grhino_follows_passes_and_set_up_positions(rhino):
     result = pg.match(rhino, pg.Random(), othello.Board(), openings=openings)
     assert all(game.board.is_over() for game in result.games)
     assert any(othello.PASS in game.moves for game in result.games[:16])
+
+
+def test_a_gtp_engine_follows_changes_of_size():
+    starts = [othello.Board(size=4), othello.Board("mirrored", size=6), othello.Board()]
+    with served(GtpAgent) as agent:
+        for start in [*starts, othello.Board("ring", size=10), othello.Board(size=4)]:
+            game = othello.Game(agent, pg.Random(3), board=start)
+            game.play()
+            assert game.board.is_over()
+            assert "Termination" not in game.headers
+
+
+@pytest.mark.parametrize(("kind", "words"), [(GtpAgent, "not play on 6x6"), (NBoardAgent, "8x8")])
+def test_a_size_that_the_engine_lacks_is_an_error_and_not_a_forfeit(kind, words):
+    with served(kind, "engine") as agent, pytest.raises(ValueError, match=words):
+        pg.match(agent, pg.Random(), othello.Board(size=6), games=2)

@@ -146,3 +146,22 @@ def test_an_agent_that_cannot_play_is_refused_in_one_line(agent):
 def test_a_script_can_serve_its_own_function():
     script = "from plyground import protocols; protocols.serve_gtp(lambda board: print(1) or 'd3')"
     assert transcript([sys.executable, "-c", script], "genmove b") == "= d3\n\n"
+
+
+def test_the_default_agent_plays_every_size_and_the_size_outlasts_a_game():
+    sizes = ["boardsize 4", "genmove b", "clear_board", "showboard", "boardsize 10", "play b g6"]
+    said = replies(*sizes, "genmove w", "boardsize 6.5", "boardsize 8", "genmove b", agent=None)
+    assert othello.Board(size=4).is_legal(said[1][2:])
+    assert said[3] == f"= \n{othello.Board(size=4)}"
+    assert othello.Board.from_moves("g6", size=10).is_legal(said[6][2:])
+    assert said[7] == "? unacceptable size"
+    assert othello.Board().is_legal(said[9][2:])
+
+
+def test_an_agent_for_one_size_refuses_the_others(tmp_path):
+    small = f"grhino-setup_board {othello.Board(size=4).to_string()}"
+    assert replies("boardsize 6", small, agent="engine") == ["? unacceptable size"] * 2
+    othello.SquareEvaluator(size=6).save(tmp_path / "six.json")
+    agent = "alphabeta:depth=1,evaluator=six.json"
+    said = replies("boardsize 8", "boardsize 6", "genmove b", agent=agent, cwd=tmp_path)
+    assert said == ["? unacceptable size", "=", "= c2"]

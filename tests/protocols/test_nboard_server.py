@@ -66,6 +66,7 @@ def test_analysis_counts_passes():
 
 def test_unknown_lines_are_ignored_and_bad_ones_change_nothing():
     bad = ["set depth deep", "set game (;GM[", "set game", set_game("a1"), "move a1", "hint 0"]
+    bad.append("set game (;GM[Othello]TY[6];)")
     lines = replies(set_game(BEFORE_A_PASS), "fly", "", "set contempt 0", *bad, "go", "learn")
     assert [line.startswith("status error in ") for line in lines[:-2]] == [True] * len(bad)
     assert lines[-2:] == ["=== PA", "learned"]

@@ -158,3 +158,10 @@ def test_a_terminal_without_the_extra_gets_the_plain_game():
     assert done.returncode == 0
     assert b'pip install "plyground[play]"' in done.stderr
     assert b"Black plays f5.\a" in shown
+
+
+@pytest.mark.parametrize("level", ["history", "champion"])
+def test_othello_is_played_on_another_size(play, level):
+    output = play(f"othello --size 4 --level {level}", "b1", "hint", "quit")
+    assert "Othello 4x4, standard opening" in output
+    assert "Try " in output

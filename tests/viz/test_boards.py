@@ -193,3 +193,9 @@ for name in "BoardWidget", "tree", "replay", "plot_match":
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert printed.startswith("<svg")
     assert printed.count('pip install "plyground[notebook]"') == 4
+
+
+def test_square_weights_and_policies_of_any_size_get_othello_s_coordinates():
+    corner = othello.SquareEvaluator({"a1": 5}, size=6)
+    for values in (corner, [*corner.weights, 0]):
+        assert places(parse(viz.heatmap(values)), "highest") == {"a1"}
