@@ -1,13 +1,15 @@
 //! Othello's kernels and features against published counts and square-by-square versions.
 
 use plyground::game::symmetry::Symmetry;
+use plyground::game::{Color, Rules};
 use plyground::games::othello::bitboard::Bitboard;
 use plyground::games::othello::geometry::{Geometry, Variant};
 use plyground::games::othello::layout::{Centered, Standard};
-use plyground::games::othello::{Position, perft, symmetry};
+use plyground::games::othello::{Position, VariantPosition, perft, symmetry};
 use plyground::support::bits::Bits;
 use plyground::support::poll::UNINTERRUPTED;
-use plyground::support::simd;
+use plyground::support::random::Rng;
+use plyground::support::simd::{self, Scalar};
 use plyground::with_cpu;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -126,6 +128,22 @@ proptest! {
     #[test]
     fn stable_discs_survive_any_filling_of_the_board(sides in sides(), colours: u128) {
         on_every_size!(check_stable_discs, sides, colours);
+    }
+
+    #[test]
+    fn a_playout_on_six_by_six_is_a_game_of_random_moves((black, white) in sides(), seed: u64) {
+        let (squares, turn) = (Variant::Six.masks().squares, [Color::Black, Color::White][seed as usize % 2]);
+        let start = VariantPosition::on(Variant::Six, black & squares, white & squares, turn).unwrap();
+        let (mut end, mut rng) = (start, Rng::new(&[seed]));
+        while !end.is_over() {
+            end = end.after(Scalar, end.random_move(Scalar, &mut rng).unwrap());
+        }
+        let expected = (end.utility(), rng.next_u64());
+        for cpu in simd::supported() {
+            let mut rng = Rng::new(&[seed]);
+            let utility = with_cpu!(cpu, |cpu| start.playout(cpu, &mut rng)).unwrap();
+            prop_assert_eq!((utility, rng.next_u64()), expected);
+        }
     }
 
     #[test]

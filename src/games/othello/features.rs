@@ -34,10 +34,11 @@ impl<B: Bitboard> Masks<B> {
     /// lower bits, and towards higher ones.
     #[inline(always)]
     fn filled_to_edge(&self, bits: B, axis: usize) -> (B, B) {
-        // A Kogge-Stone fill spreads the gaps over 1, 2, 4 and if need be 8 squares.
+        // A Kogge-Stone fill spreads the gaps over 1, 2, 4 and, in two words, 8 squares.
         let (mut above_gap, mut below_gap) = (!bits, !bits);
         let (mut has_lower, mut has_higher) = (self.has_lower[axis], self.has_higher[axis]);
-        for round in 0..=(self.size - 1).ilog2() {
+        let rounds = if B::BITS > 64 { 4 } else { 3 };
+        for round in 0..rounds {
             let distance = self.steps[axis] << round;
             above_gap = above_gap | has_lower & (above_gap << distance);
             below_gap = below_gap | has_higher & (below_gap >> distance);

@@ -6,6 +6,7 @@ use num_traits::PrimInt;
 
 use super::bitboard::Bitboard;
 use super::geometry::{Geometry, Variant, standard_square};
+use super::kernels;
 use super::layout::{Centered, Dense6, Standard};
 use crate::game::notation::{Naming, PASS_WORDS};
 use crate::game::symmetry::Symmetry;
@@ -219,6 +220,9 @@ impl<G: Geometry> Rules for GenericPosition<G> {
         // Narrowing to one word spares each move a test of the size.
         let [own, other, moves] = [self.own, self.other, self.moves].map(|bits| bits.into() as u64);
         let (turn, over) = (self.turn, self.over);
+        if let Some(margin) = kernels::playout::<Dense6>(cpu, own, other, rng) {
+            return Ok((margin.signum() * i32::from(turn.sign())).into());
+        }
         GenericPosition { own, other, moves, turn, over, geometry: Dense6 }.play_to_end(cpu, rng)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::double_steps;
 use crate::games::othello::layout::Layout;
+use crate::support::random::Rng;
 
 #[inline]
 #[target_feature(enable = "avx2")]
@@ -42,7 +42,11 @@ macro_rules! runs {
             let pairs = _mm256_and_si256(enclosable, $shift(enclosable, step));
             let run = _mm256_and_si256(enclosable, $shift(origins, step));
             let mut run = _mm256_or_si256(run, _mm256_and_si256(enclosable, $shift(run, step)));
-            for _ in 0..const { double_steps(L::SIZE) } {
+            // As a loop, these steps compile to more instructions.
+            if L::SIZE > 4 {
+                run = _mm256_or_si256(run, _mm256_and_si256(pairs, $shift(run, double)));
+            }
+            if L::SIZE > 6 {
                 run = _mm256_or_si256(run, _mm256_and_si256(pairs, $shift(run, double)));
             }
             run
@@ -53,13 +57,20 @@ macro_rules! runs {
 runs!(runs_up, _mm256_sllv_epi64);
 runs!(runs_down, _mm256_srlv_epi64);
 
+/// The squares one step further along the runs.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn beyond<L: Layout>(up: __m256i, down: __m256i) -> u64 {
+    let step = steps::<L>();
+    union(_mm256_or_si256(_mm256_sllv_epi64(up, step), _mm256_srlv_epi64(down, step)))
+}
+
 #[inline]
 #[target_feature(enable = "avx2")]
 pub fn moves<L: Layout>(own: u64, other: u64) -> u64 {
     let enclosable = _mm256_and_si256(splat(other), lanes(L::MASKS.inner));
-    let up = _mm256_sllv_epi64(runs_up::<L>(splat(own), enclosable), steps::<L>());
-    let down = _mm256_srlv_epi64(runs_down::<L>(splat(own), enclosable), steps::<L>());
-    union(_mm256_or_si256(up, down)) & L::MASKS.empty(own, other)
+    let (up, down) = (runs_up::<L>(splat(own), enclosable), runs_down::<L>(splat(own), enclosable));
+    beyond::<L>(up, down) & L::MASKS.empty(own, other)
 }
 
 /// The flips on the four rays towards higher bits, where subtraction finds the first stop.
@@ -83,4 +94,35 @@ pub fn flips<L: Layout>(own: u64, other: u64, square: usize) -> u64 {
     let anchor = _mm256_and_si256(_mm256_srlv_epi64(run, steps::<L>()), own);
     let down = _mm256_andnot_si256(_mm256_cmpeq_epi64(anchor, _mm256_setzero_si256()), run);
     union(_mm256_or_si256(flips_up::<L>(own, other, square), down))
+}
+
+/// Each move waits for the one before, so this shortens the wait: the discs stay in vectors, and
+/// the runs that made a move legal are its flips.
+#[inline]
+#[target_feature(enable = "avx2,popcnt,bmi1,bmi2")]
+pub fn playout<L: Layout>(own: u64, other: u64, rng: &mut Rng) -> i32 {
+    let mut empty = L::MASKS.empty(own, other);
+    let (mut own, mut other, mut sign, mut has_passed) = (splat(own), splat(other), 1, false);
+    loop {
+        let enclosable = _mm256_and_si256(other, lanes(L::MASKS.inner));
+        let (up, down) = (runs_up::<L>(own, enclosable), runs_down::<L>(own, enclosable));
+        let moves = beyond::<L>(up, down) & empty;
+        if moves != 0 {
+            if has_passed {
+                // A pass draws a number as any move does.
+                rng.next_u64();
+            }
+            let bit = _pdep_u64(1 << rng.below(moves.count_ones() as usize), moves);
+            let placed = splat(bit);
+            let flips = _mm256_or_si256(runs_down::<L>(placed, up), runs_up::<L>(placed, down));
+            let flips = _mm256_or_si256(flips, _mm256_shuffle_epi32::<0b01_00_11_10>(flips));
+            let flips = _mm256_or_si256(flips, _mm256_permute4x64_epi64::<0b01_00_11_10>(flips));
+            own = _mm256_or_si256(_mm256_or_si256(own, placed), flips);
+            other = _mm256_xor_si256(other, flips);
+            empty ^= bit;
+        } else if has_passed {
+            return sign * L::MASKS.final_margin(union(own), union(other));
+        }
+        (own, other, sign, has_passed) = (other, own, -sign, moves == 0);
+    }
 }

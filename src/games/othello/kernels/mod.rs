@@ -13,12 +13,8 @@ pub use last_square::last_flips;
 
 use super::bitboard::Bitboard;
 use super::layout::Layout;
+use crate::support::random::Rng;
 use crate::support::simd::{Cpu, Level};
-
-/// How many fills of two squares extend a run of two to the longest that a board can enclose.
-const fn double_steps(size: usize) -> usize {
-    (size - 4) / 2
-}
 
 #[inline(always)]
 fn level<C: Cpu>(_: C) -> Level {
@@ -52,6 +48,21 @@ pub fn flips<L: Layout>(cpu: impl Cpu, own: u64, other: u64, square: usize) -> u
         Level::Avx2 => unsafe { avx2::flips::<L>(own, other, square) },
         _ => portable::flips(L::MASKS, own, other, square),
     }
+}
+
+/// The mover's final margin after random moves, where the instruction set has a kernel for that.
+#[inline(always)]
+#[cfg_attr(
+    not(target_arch = "x86_64"),
+    allow(unused_variables, clippy::extra_unused_type_parameters)
+)]
+pub fn playout<L: Layout>(cpu: impl Cpu, own: u64, other: u64, rng: &mut Rng) -> Option<i32> {
+    #[cfg(target_arch = "x86_64")]
+    if level(cpu) != Level::Scalar {
+        // SAFETY: both vector tokens prove that the processor has AVX2, POPCNT, BMI1 and BMI2.
+        return Some(unsafe { avx2::playout::<L>(own, other, rng) });
+    }
+    None
 }
 
 /// The index of the set bit that has `rank` set bits below it.

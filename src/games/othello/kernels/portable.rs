@@ -1,6 +1,5 @@
 //! The kernels in ordinary integer arithmetic, one direction at a time, for a board of any size.
 
-use super::double_steps;
 use crate::games::othello::bitboard::Bitboard;
 use crate::games::othello::layout::Masks;
 
@@ -18,9 +17,12 @@ pub fn moves<B: Bitboard>(masks: &Masks<B>, own: B, other: B) -> B {
         down = down | enclosable & (down >> step);
         let pairs_up = enclosable & (enclosable << step);
         let pairs_down = pairs_up >> step;
-        for _ in 0..double_steps(masks.size) {
-            up = up | pairs_up & (up << (2 * step));
-            down = down | pairs_down & (down >> (2 * step));
+        // A loop to a bound that depends on the size would compile to more instructions.
+        for filled in [4, 6, 8] {
+            if masks.size > filled {
+                up = up | pairs_up & (up << (2 * step));
+                down = down | pairs_down & (down >> (2 * step));
+            }
         }
         reached = reached | (up << step) | (down >> step);
     }
