@@ -1,4 +1,4 @@
-"""Runs the benchmarks whose names hold one of the words, or all of them."""
+"""Runs the benchmarks whose names hold one of the words, or all but the longest."""
 
 import argparse
 import importlib
@@ -10,7 +10,7 @@ import sys
 import benchmarks
 import plyground as pg
 from benchmarks._baseline import compare
-from benchmarks.harness import BENCHMARKS, Unavailable
+from benchmarks.harness import BENCHMARKS, ON_REQUEST, Unavailable
 
 
 def against_peers(names: list[str]) -> None:
@@ -40,10 +40,9 @@ def main() -> None:
             importlib.import_module(f"benchmarks.{module.name}")
     if unknown := [w for w in arguments.words if not any(w in name for name in BENCHMARKS)]:
         parser.error(f"no benchmark matches {unknown[0]!r}: choose from {', '.join(BENCHMARKS)}")
-    chosen = sorted(
-        (name for name in BENCHMARKS if any(word in name for word in arguments.words or [""])),
-        key=lambda name: name.partition(".")[0],
-    )
+    picked = [name for name in BENCHMARKS if any(word in name for word in arguments.words)]
+    usual = [name for name, function in BENCHMARKS.items() if function not in ON_REQUEST]
+    chosen = sorted(picked or usual, key=lambda name: name.partition(".")[0])
     print(f"plyground {pg.__version__} on {pg.simd()}\n", flush=True)
     if not arguments.no_peers:
         against_peers(chosen)

@@ -44,12 +44,19 @@ class Unavailable(Exception):
 Benchmark = Callable[[], Iterable[Row]]
 
 BENCHMARKS: dict[str, Benchmark] = {}
+ON_REQUEST: set[Benchmark] = set()
 
 
 def benchmark(function: Benchmark) -> Benchmark:
     """Registers a function that yields rows, under the name `module.function`."""
     BENCHMARKS[f"{function.__module__.rpartition('.')[2]}.{function.__name__}"] = function
     return function
+
+
+def on_request(function: Benchmark) -> Benchmark:
+    """Registers a benchmark so long that it runs only when a word picks it."""
+    ON_REQUEST.add(function)
+    return benchmark(function)
 
 
 def faster(work: str, ours: float, peer: str, theirs: float, target: float, unit: str) -> Row:

@@ -1,7 +1,8 @@
 """Solve the Othello positions in a file exactly.
 
-FILE is OBF: a line for each position, with its 64 cells and the side to move. In a file of games,
-the last position of each is solved. The output is OBF too, with a best move and the mover's margin.
+FILE is OBF: a line for each position, with its 16, 36 or 64 cells and the side to move. In a file
+of games, the last position of each is solved. The output is OBF too, with a best move and the
+mover's margin.
 """
 
 import argparse
