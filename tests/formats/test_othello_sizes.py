@@ -47,6 +47,11 @@ def test_the_size_is_read_as_other_programs_state_it(text, size, moves):
     assert game.board == Board.from_moves(moves, size=size)
 
 
+def test_a_transcript_of_another_size_is_told_what_it_needs():
+    with pytest.raises(pg.ParseError, match="another size needs ggf"):
+        formats.loads("c2b2")
+
+
 def test_ggf_gives_the_winner_of_a_resigned_game_all_the_squares():
     game = othello.Game(board=Board(size=6))
     game.result = pg.WHITE

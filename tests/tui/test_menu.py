@@ -99,3 +99,15 @@ async def test_a_network_game_from_the_menu_with_a_take_back_and_a_rematch(tmp_p
             assert "Won 0, drawn 0, lost 1" in player.text()
     finally:
         host.close()
+
+
+@piloted
+async def test_the_menu_offers_othello_s_sizes_and_the_largest_fits_the_screen():
+    async with playing(menu=True) as player:
+        await player.see("Welcome")
+        await player.press(*["down"] * 6, "right")
+        await player.see("10 x 10")
+        await player.press("enter")
+        await player.see("Your move")
+        await player.type("g6")
+        assert (player.session.board.size, player.moves[0]) == (10, "g6")

@@ -41,9 +41,16 @@ def parse_seconds(text: str) -> float:
     raise ParseError(f"{quoted(text)} is not a time")
 
 
+def _other_first_moves() -> list[str]:
+    boards = (othello.Board(size=size) for size in othello.SIZES)
+    return [b.move_name(move) for b in boards if b.rules for move in b.legal_moves()]
+
+
 def advice(board: _core.Board, cause: str) -> str:
     """What to add to the cause of a bad move, which may be good under other rules."""
     if cause.startswith("move 1:") and board.rewound() == othello.Board():
+        if any(f" {name} " in cause for name in _other_first_moves()):
+            return ' (it is read on 8x8: another size needs ggf, sgf or json; Gomoku needs "pos")'
         return ' (if this is Gomoku, give the format "pos")'
     if isinstance(board, _core.GomokuBoard):
         if "game is over" in cause:

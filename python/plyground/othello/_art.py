@@ -13,6 +13,7 @@ from plyground._base.terminal_art import (
     piece,
 )
 from plyground._core import OthelloBoard as Board
+from plyground.othello._game import STANDARD_SIZE
 
 _FELT = ("#1f7a4d", "#1b6e45")
 _FELT_LAST, _FELT_FLIPS, _FELT_CURSOR, _FELT_HINT = "#a8503a", "#7d9a35", "#d9a520", "#3a8fd0"
@@ -41,14 +42,17 @@ class Letters(_OthelloArtist, Boxes):
 class Discs(_OthelloArtist):
     """In colour: large discs on chequered felt."""
 
-    step, _centre = (5, 2), (2, 0)
-
     def __init__(self, board: Board, mono: bool) -> None:
         super().__init__(board, mono)
-        self.extent = (MARGIN + 5 * board.size, 2 * board.size + 1)
+        # The largest board has narrower squares, to fit a terminal of 80 columns.
+        width = 5 if board.size <= STANDARD_SIZE else 4
+        self.step, self._centre = (width, 2), ((width - 1) // 2, 0)
+        self.extent = (MARGIN + width * board.size, 2 * board.size + 1)
 
     def rows(self, scene: Scene) -> list[Text]:
         rows, last = [Text() for _ in range(2 * self._size)], scene.last_move()
+        width = self.step[0]
+        upper, lower = ("▗▆▇▆▖", "▂▁▂") if width == 5 else ("▗▇▇▖", "▁▁")
         for cell, side in enumerate(scene.contents()):
             row, column = divmod(cell, self._size)
             ground = _FELT_LAST if cell == last else _FELT[(row + column) % 2]
@@ -58,14 +62,14 @@ class Discs(_OthelloArtist):
             top, bottom = rows[2 * row : 2 * row + 2]
             if side:
                 # There are no upper eighth blocks, so the lower half is drawn in negative.
-                top.append("▗▆▇▆▖", f"{paint(side)} on {ground}")
+                top.append(upper, f"{paint(side)} on {ground}")
                 bottom.append("▝", f"{paint(side)} on {ground}")
-                bottom.append("▂▁▂", f"{ground} on {paint(side)}")
+                bottom.append(lower, f"{ground} on {paint(side)}")
                 bottom.append("▘", f"{paint(side)} on {ground}")
             else:
                 ink = INK if cell == scene.cursor else "#d7f5c0"
-                top.append(scene.marks.get(cell, "").center(5), f"bold {ink} on {ground}")
+                top.append(scene.marks.get(cell, "").center(width), f"bold {ink} on {ground}")
                 bottom.append(
-                    ("hint" if cell in scene.hint else "").center(5), f"{ink} on {ground}"
+                    ("hint" if cell in scene.hint else "").center(width), f"{ink} on {ground}"
                 )
         return rows

@@ -66,7 +66,7 @@ def solve(
     """Searches to the end of the game, for the exact margin and a line of perfect play.
 
     Twenty empty squares take about a tenth of a second, and each one more takes 2.5 times as long.
-    The whole game takes no time on 4 by 4, and minutes on 6 by 6.
+    The whole game takes no time on 4 by 4, and under a minute on 6 by 6.
 
     Args:
         board: An Othello board of 4, 6 or 8 squares a side. It is left as it was.

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 #: The levels' agents on the sizes that the engine does not play.
 _FOR_OTHER_SIZES = {
     "expert": "alphabeta:depth=20,nodes=100000",
-    "master": "alphabeta:depth=30,nodes=1000000",
-    "champion": "alphabeta:depth=40,nodes=5000000",
+    "master": "alphabeta:depth=30,nodes=500000",
+    "champion": "alphabeta:depth=40,nodes=2000000",
 }
 
 
