@@ -39,7 +39,8 @@ struct Change {
     if_other: [i8; SHAPES],
 }
 
-const NEIGHBOURS: u32 = 2 * REACH;
+/// A slot for every 16-bit index, so that none needs checking. A window has 3^10 fillings.
+const SLOTS: usize = 1 << u16::BITS;
 
 /// A window's bits, but for the centre, read as digits in base three.
 static TERNARY: [u16; WINDOW as usize + 1] = {
@@ -56,8 +57,8 @@ static TERNARY: [u16; WINDOW as usize + 1] = {
 
 #[inline(always)]
 fn index(own: u32, empty: u32) -> usize {
-    let digits = |bits: u32| usize::from(TERNARY[(bits & WINDOW) as usize]);
-    2 * digits(own) + digits(empty)
+    let digits = |bits: u32| TERNARY[(bits & WINDOW) as usize];
+    (2 * digits(own) + digits(empty)).into()
 }
 
 /// The indices for the window's own colour and for the other.
@@ -254,9 +255,9 @@ fn caro_score(window: Window) -> i32 {
 
 /// What a stone does in every window, for one rule and value of `connect`.
 pub struct Table {
-    changes: Vec<Change>,
+    changes: Box<[Change; SLOTS]>,
     /// Apart from the changes, so that ordering moves keeps to a small part of the cache.
-    scores: Vec<i16>,
+    scores: Box<[i16; SLOTS]>,
 }
 
 impl Table {
@@ -278,8 +279,8 @@ impl Table {
 
     #[inline(always)]
     fn build(rule: Rule, connect: u32) -> Self {
-        let mut changes = vec![Change::default(); 3usize.pow(NEIGHBOURS)];
-        let mut scores = vec![0; changes.len()];
+        let mut changes = vec![Change::default(); SLOTS];
+        let mut scores = vec![0; SLOTS];
         for own in (0..=WINDOW).filter(|mask| mask & CENTRE == 0) {
             // Each subset of the other points in turn.
             let free = WINDOW & !CENTRE & !own;
@@ -291,6 +292,9 @@ impl Table {
                 scores[at] = line_score(window, &changes[at], rule, connect) as i16;
             }
         }
+        let (Ok(changes), Ok(scores)) = (changes.try_into(), scores.try_into()) else {
+            unreachable!("they have that length")
+        };
         Self { changes, scores }
     }
 
