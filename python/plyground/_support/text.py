@@ -1,9 +1,13 @@
-"""Other people's text, made safe for a message."""
+"""Pieces of messages: counts, and other people's text made safe."""
 
 _QUOTED_LETTERS = 30
 _LINE_LETTERS = 200
 #: Room for the whole description of an agent, whose last option may be the one that differs.
 _SETTING_LETTERS = 800
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.distribute import Executor
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _playing, _statistics
 from plyground.arena._playing import Pairing, Record
@@ -80,7 +80,7 @@ class Evaluation(_playing.PlayedGames):
         cut += f", {self.forfeits} forfeited" if self.forfeits else ""
         time = _playing.duration(self.seconds_per_move)
         return (
-            f"{printable(self.name)}, {_playing.counted(len(self.scores))}{cut}\n"
+            f"{printable(self.name)}, {counted(len(self.scores))}{cut}\n"
             f"{time} and {self.nodes_per_move:,.0f} nodes a move"
         )
 

@@ -8,7 +8,7 @@ from plyground import _core
 from plyground._base.game import Game
 from plyground._support import checks
 from plyground._support.distribute import Executor
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _openings, _playing, _schedule, _statistics
 from plyground.arena._playing import Pairing, Record
@@ -93,9 +93,9 @@ class MatchResult(_playing.PlayedGames):
 
     def _title(self) -> str:
         low, high = self.score_interval
-        games = _playing.counted(len(self.points))
+        games = counted(len(self.points))
         if self._trials and (count := max(self._trials) + 1) < len(self._trials):
-            games += f" in {_playing.counted(count, 'independent trial')}"
+            games += f" in {counted(count, 'independent trial')}"
         games += f", {self.truncated:,} cut short by max_turns" if self.truncated else ""
         return (
             f"{printable(' against '.join(self.names))}, {games}\n"

@@ -11,8 +11,9 @@ from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.progress import Progress
+from plyground._support.text import counted
 from plyground.agents import Agent, AlphaBeta
-from plyground.arena._playing import MAX_GAMES, counted
+from plyground.arena._playing import MAX_GAMES
 from plyground.evaluators import EvaluatorLike
 
 _BoardT = TypeVar("_BoardT", bound=_core.Board)

@@ -15,6 +15,7 @@ from plyground._core import Color
 from plyground._support import checks, distribute
 from plyground._support.progress import Progress
 from plyground._support.tables import Tabular
+from plyground._support.text import counted
 
 MAX_GAMES = 1_000_000
 #: Games are handed over in batches, so that converting them never delays Ctrl-C for long.
@@ -208,10 +209,6 @@ def to_game(pairing: Pairing, record: Record, names: Sequence[str], seed: int) -
 
 def move_names(game: Game[Any]) -> list[str]:
     return [game.board.move_name(move) for move in game.moves]
-
-
-def counted(count: int, thing: str = "game") -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -9,7 +9,7 @@ from plyground._base.game import Game
 from plyground._support import checks
 from plyground._support.distribute import Executor
 from plyground._support.tables import Tabular
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.agents import AgentLike, agent_name
 from plyground.arena import _openings, _playing, _ratings, _schedule, _statistics
 from plyground.arena._match import MatchResult
@@ -80,7 +80,7 @@ class RoundRobinResult(Tabular):
 
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        title = f"Round-robin of {len(self.ratings)} agents, {_playing.counted(games)} a pair"
+        title = f"Round-robin of {len(self.ratings)} agents, {counted(games)} a pair"
         cut = sum(result.truncated for result in self.matches.values())
         title += f", {cut:,} cut short by max_turns" if cut else ""
         if self._gaps:

@@ -8,9 +8,10 @@ from plyground import _core
 from plyground._base import board_checks
 from plyground._base.registry import describe
 from plyground._support import checks
+from plyground._support.text import counted
 from plyground.arena import _openings
 from plyground.arena._openings import Start
-from plyground.arena._playing import MAX_GAMES, Pairing, Record, counted
+from plyground.arena._playing import MAX_GAMES, Pairing, Record
 
 _DEFAULT_GAMES = 200
 

@@ -5,7 +5,7 @@ from typing import Any
 from plyground._base.game import Game
 from plyground._core import Board, Color
 from plyground._support import errors
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.tui._games import is_for_one, is_python_game, terminal_of
 from plyground.tui._store import Store
 
@@ -45,10 +45,6 @@ def clock(seconds: float) -> str:
     return (
         f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
     )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def sentence(words: str) -> str:

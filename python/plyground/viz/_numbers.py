@@ -60,7 +60,3 @@ def probability(value: float) -> str:
     # MCTS keeps probabilities in single precision.
     fits = math.isclose(fraction, value, rel_tol=1e-6)
     return str(fraction) if fits and 1000 % fraction.denominator else short(value)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

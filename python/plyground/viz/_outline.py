@@ -10,6 +10,7 @@ from plyground._base.registry import describe
 from plyground._base.search import Node, SearchResult
 from plyground._core import Color
 from plyground._support import checks
+from plyground._support.text import counted
 from plyground.viz import _boards, _numbers
 
 View = Literal["root", "mover"]
@@ -256,7 +257,7 @@ class Outline:
         if node.visits is None:
             return ""
         prior = "" if node.prior is None else f", prior {_numbers.short(100 * node.prior, 2)}%"
-        return _numbers.counted(node.visits, "visit") + prior
+        return counted(node.visits, "visit") + prior
 
     def describe(self) -> str:
         """The chosen node, in words."""
@@ -279,7 +280,7 @@ class Outline:
         return said
 
     def _cutoff_in_words(self, node: Node) -> str:
-        moves = _numbers.counted(len(node.pruned), "move")
+        moves = counted(len(node.pruned), "move")
         if node.cutoff == "table":
             return " The transposition table already knew this."
         if node.cutoff == "width":

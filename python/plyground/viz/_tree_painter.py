@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from plyground._base import svg
 from plyground._base.search import Node
 from plyground._base.svg import FAINT, HIGHLIGHT, INK, MUTED, PAPER, Drawing, Point
-from plyground.viz._numbers import MINUS, counted
+from plyground._support.text import counted
+from plyground.viz._numbers import MINUS
 from plyground.viz._outline import Outline
 from plyground.viz._picture import on_paper
 

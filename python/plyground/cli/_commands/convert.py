@@ -10,6 +10,7 @@ import os
 import sys
 
 from plyground._support import files
+from plyground._support.text import counted
 from plyground.cli import _game_files, _outputs
 
 _DATASET = "dataset"
@@ -79,4 +80,4 @@ def run(arguments: argparse.Namespace) -> None:
         with _protecting_inputs(arguments):
             formats.save(games, arguments.out, format=arguments.to)
     count = next(counter)
-    print(f"{count:,} game{'s' * (count != 1)} written", file=sys.stderr)
+    print(f"{counted(count, 'game')} written", file=sys.stderr)

@@ -12,7 +12,7 @@ from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Board, ParseError
 from plyground._support import checks, files
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.cli import _game_files, _outputs
 
 _WIDTH = 80
@@ -45,7 +45,7 @@ def _summary(number: int, game: Game[Any]) -> str:
         result += " as recorded" if game.result != game._board_result() else ""
     has_names = any(name in game.headers for name in names)
     players = " vs ".join(game.headers.get(name, "?") for name in names) + ", " if has_names else ""
-    moves = f"{board.ply} move{'s' * (board.ply != 1)}"
+    moves = counted(board.ply, "move")
     return printable(f"Game {number}: {players}{described.label(board)}, {moves}, {result}")
 
 

@@ -13,7 +13,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, OptionList, Static
 
-from plyground._support.text import printable
+from plyground._support.text import counted, printable
 from plyground.tui import _words
 from plyground.tui._choices import saved_game, saved_seats
 from plyground.tui._games import TITLES, terminal
@@ -133,7 +133,7 @@ def _summary(path: Path) -> Text:
     except (OSError, ValueError):
         return Text(f"{printable(path.name)} cannot be read")
     players = printable(" v ".join(saved_seats(game).values()))
-    moves = _words.counted(game.board.ply, "move")
+    moves = counted(game.board.ply, "move")
     summary = f"{played:%b %d %H:%M}  {_words.variant(game.board)}: {players}, {moves}"
     return Text(summary, no_wrap=True, overflow="ellipsis")
 

@@ -14,6 +14,7 @@ from textual.widgets import Static
 from plyground._base.game import Game
 from plyground._base.grid import grid_of
 from plyground._base.registry import describe
+from plyground._support.text import counted
 from plyground.tui import _words
 from plyground.tui._choices import Choices
 from plyground.tui._games import terminal
@@ -279,7 +280,7 @@ class Table(Framed):
             score = describe(board).points(board)
             session.play(view.selected * board.size**2 + cell)
             if (gain := describe(board).points(board) - score) > 0:
-                self._say(f"{_words.counted(gain, 'point')}!")
+                self._say(f"{counted(gain, 'point')}!")
 
     def _do(self, command: str) -> None:
         session, flags = self.session, self._flags
