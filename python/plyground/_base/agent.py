@@ -111,7 +111,10 @@ class Agent:
         The board is left as it was. Setting `stop` from another thread raises `Cancelled` here.
         """
         board = board_checks.board(board).copy()
-        return search_result(self._search(board, checks.flag("trace", trace), stop), board)
+        found = search_result(self._search(board, checks.flag("trace", trace), stop), board)
+        if trace and not found.passes:
+            checks.warn(f"trace has no effect: {type(self).__name__} searched no tree")
+        return found
 
     @overload
     def __call__(self, board: _core.RulesBoard) -> Move: ...

@@ -157,6 +157,8 @@ class Game(Generic[_BoardT]):
             raise ValueError("the game is already over")
         checks.text("reason", reason)
         loser = self.board.turn if color is None else board_checks.color("color", color)
+        if loser not in self._SIDES:
+            checks.warn(f"color is not used: {describe(self.board).title} has one player")
         self.result = self._result_if_lost_by(loser)
         self.headers["Termination"] = reason
 

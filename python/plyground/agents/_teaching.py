@@ -82,6 +82,8 @@ class AlphaBeta(_DepthFirst):
         self._set(**{name: checks.flag(name, getattr(self, name)) for name in _REFINEMENTS})
 
     def _player(self, board: _core.Board) -> _core.Player:
+        if not self.iterative and (self.time is not None or self.nodes is not None):
+            checks.warn("iterative=False has no effect under time or nodes, which need deepening")
         return _core.alpha_beta(
             board,
             self._limits(board, 6),
@@ -122,9 +124,12 @@ class Expectimax(_DepthFirst):
     def _player(self, board: _core.Board) -> _core.Player:
         evaluator = for_core(self.evaluator, board)
         given = self._limits(board, 1)
+        is_set = self.width not in (None, Expectimax.width) or self.samples != Expectimax.samples
         if describe(board).players == 1:
+            if is_set and given[0] == 1:
+                checks.warn("width and samples have no effect at depth 1, which samples no chance")
             return _core.expectimax(board, given, evaluator, self.width, self.samples)
-        if self.width not in (None, Expectimax.width) or self.samples != Expectimax.samples:
+        if is_set:
             raise ValueError(
                 f"Expectimax tries every move and outcome of {describe(board).title}: width and "
                 "samples are for a game whose chance is sampled"

@@ -227,7 +227,13 @@ def _search_cases(board: Board | None, depth: int, seed: int) -> list[Case]:
     starts = _default_starts() if board is None else [board]
     depths = range(1, checks.integer("depth", depth, 1, _MAX_DEPTH) + 1)
     cases = (Case(at, d) for start in starts for at in _sample(start, seed) for d in depths)
-    return [case for case in cases if case.depth == 1 or _tree_size(case) <= _MAX_TREE]
+    small = [case for case in cases if case.depth == 1 or _tree_size(case) <= _MAX_TREE]
+    if (deepest := max(case.depth or 0 for case in small)) < depth:
+        checks.warn(
+            f"the check stops at depth {deepest}, not {depth}: deeper trees on this board have "
+            f"over {_MAX_TREE} nodes"
+        )
+    return small
 
 
 def _search(function: Callable[..., Any], evaluator: EvaluatorLike) -> _Search:

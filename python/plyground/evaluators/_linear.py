@@ -31,6 +31,11 @@ class LinearEvaluator(Evaluator):
     def __init__(self, weights: ArrayLike | Mapping[str, float] | None = None) -> None:
         self._adopt(_shipped_weights(self._weights_file()) if weights is None else weights)
 
+    def __init_subclass__(cls, *, kind: str | None = None) -> None:
+        super().__init_subclass__(kind=kind)
+        if "features" in vars(cls) and cls.__call__ is Evaluator.__call__:
+            checks.warn(f"{cls.__name__}.features does not change its scores: override __call__")
+
     @classmethod
     def _of(cls, weights: ArrayLike | Mapping[str, float]) -> Self:
         """One with these weights, whatever arguments a subclass's constructor takes."""

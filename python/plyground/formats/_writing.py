@@ -11,6 +11,7 @@ from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Board
 from plyground._support import checks, files
+from plyground._support.text import counted
 from plyground.formats import _catalogue, _wthor
 from plyground.formats._catalogue import Format
 from plyground.othello._game import require_standard_size
@@ -68,15 +69,26 @@ def _each(games: Games) -> Iterator[Game[Any]]:
 def _reporting_losses(games: Iterator[Game[Any]], format: Format) -> Iterator[Game[Any]]:
     """The games, and after them a warning for what the format cannot hold of their records."""
     lost: collections.Counter[str] = collections.Counter()
+    strays = 0
     for game in games:
+        board = game.board
         if "comments" not in format.records and game.comments:
             lost["comments"] += 1
         if "results" not in format.records and game.result != game._board_result():
             lost["recorded result"] += 1
+        if not format.states_rules and board.rules != describe(board).new_board().rules:
+            lost["size or rule"] += 1
+        strays += any(ply not in range(board.ply + 1) for ply in game.comments) or any(
+            index not in range(board.ply) for index in game.times
+        )
         yield game
     for what, count in lost.items():
-        games_word = f"{count:,} game{'s' * (count != 1)}"
-        checks.warn(f"{format.name} cannot hold the {what} of {games_word}; json holds everything")
+        some = counted(count, "game")
+        checks.warn(f"{format.name} cannot hold the {what} of {some}; json holds everything")
+    if strays:
+        checks.warn(
+            f"comments or times that belong to no move are left out of {counted(strays, 'game')}"
+        )
 
 
 def _for_path(path: Path, first: list[Game[Any]]) -> Format:

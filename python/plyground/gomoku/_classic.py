@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import Agent, settings
+from plyground._base.agent import Agent, is_built_in, settings
 from plyground._core import GomokuBoard as Board
 from plyground._support import checks
 
@@ -28,4 +28,6 @@ class ClassicScorer(Agent):
         return _core.classic_marks(board_checks.board(board), self.as_printed)
 
     def _player(self, board: _core.Board) -> _core.Player:
+        if is_built_in(self) and type(self).marks is not ClassicScorer.marks:
+            checks.warn(f"{type(self).__name__}.marks does not change its play: override __call__")
         return _core.classic_scorer(self.as_printed)
