@@ -134,6 +134,70 @@ def test_identity_follows_the_values_and_not_the_defaults():
     assert identity(Bonus()) != identity(Bonus(othello.TEXTBOOK_SQUARES))
 
 
+def test_a_module_whose_name_starts_like_ours_is_the_users():
+    @dataclasses.dataclass(frozen=True)
+    class Edited(pg.MCTS):
+        __module__ = "plyground_bots"
+        simulations: int = 7
+
+    class Shallow(pg.AlphaBeta):
+        __module__ = "plyground_bots"
+        depth = 1
+
+    assert identity(Edited())["simulations"] == 7
+    with pytest.warns(UserWarning, match=r"Shallow\.depth is ignored"):
+        Shallow()(BOARD)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [othello.analyze, lambda board, engine: othello.label([board], engine)],
+    ids=["analyze", "label"],
+)
+def test_a_search_of_ones_own_that_is_not_asked_is_reported(use):
+    class Own(othello.Engine):
+        def search(self, board):
+            raise AssertionError
+
+    with pytest.warns(UserWarning, match="only the settings of Own"):
+        use(othello.Board.from_moves("f5"), Own(1))
+
+
+def test_a_call_that_fitting_does_not_use_is_reported():
+    class Doubled(othello.PatternEvaluator):
+        def __call__(self, board):
+            return 2 * super().__call__(board)
+
+    data = pg.selfplay(BOARD, pg.Random(), 10)
+    with pytest.warns(UserWarning, match="only the weights of Doubled"):
+        pg.tune.fit(Doubled(), data, target="margin", test_games=0)
+
+
+def test_features_that_no_search_would_use_are_reported():
+    def features(self, board):
+        return np.zeros(len(self.weights))
+
+    with pytest.warns(UserWarning, match=r"do not use Own\.features"):
+        type("Own", (othello.FeatureEvaluator,), {"features": features})
+
+
+class SlottedSquares(othello.SquareEvaluator):
+    __slots__ = ("bonus",)
+
+
+class SlottedPatterns(othello.PatternEvaluator):
+    __slots__ = ("bonus",)
+
+
+@pytest.mark.parametrize("kind", [SlottedSquares, SlottedPatterns])
+def test_an_evaluator_keeps_its_slots(kind):
+    evaluator = kind()
+    evaluator.bonus, evaluator.note = 3, "mine"
+    reweighted = evaluator.with_weights(evaluator.weights / 2)
+    for twin in (pickle.loads(pickle.dumps(evaluator)), copy.deepcopy(evaluator), reweighted):
+        assert (twin.bonus, twin.note) == (3, "mine")
+
+
 class NoWeights(othello.FeatureEvaluator):
     def __init__(self, bonus):
         super().__init__()

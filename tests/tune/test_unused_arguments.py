@@ -1,5 +1,7 @@
 """What tuning does not use is reported, and the order of a dataset's games is not used at all."""
 
+import json
+
 import pytest
 
 import plyground as pg
@@ -45,3 +47,13 @@ def test_the_closing_match_does_not_start_where_the_first_game_does(opening):
     own, usual = {othello.Board(opening).to_string()}, {othello.Board().to_string()}
     assert closing_starts(games) == closing_starts([late, *games]) == own
     assert closing_starts([endgame, *games]) == closing_starts([*games, endgame]) == usual
+
+
+def test_validation_games_without_a_target_are_reported_and_null_in_json():
+    finished = pg.match(pg.Random(), pg.Random(), othello.Board(), 2).games[0]
+    data = pg.data.Dataset.from_games([finished, othello.Board.from_moves("f5d6")])
+    with pytest.warns(UserWarning, match="no row of the validation games has a margin"):
+        result = pg.tune.fit(othello.PatternEvaluator(), data, target="margin", test_games=0)
+    figures = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert figures["history"][-1]["validation_loss"] is None
+    assert "nan" not in repr(result)

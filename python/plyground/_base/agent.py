@@ -151,10 +151,16 @@ class Agent:
         return f"{type(self).__name__}({', '.join(arguments)})"
 
 
+def our_class(agent: Agent) -> type[Agent]:
+    """Its class if that is one of ours, or else the nearest of ours that it derives from."""
+    # A user's package may be called `plyground_bots`.
+    return next(k for k in type(agent).__mro__ if k.__module__.partition(".")[0] == "plyground")
+
+
 def _warn_of_ignored_settings(agent: Agent) -> None:
     """A dataclass does not look at what a subclass merely assigns in its body."""
     kind = type(agent)
-    for field in () if kind.__module__.startswith("plyground") else dataclasses.fields(agent):
+    for field in () if kind is our_class(agent) else dataclasses.fields(agent):
         name, usual = field.name, field.default
         is_assigned = inspect.getattr_static(kind, name, usual) is not usual
         if is_assigned and getattr(agent, name) == usual:
@@ -197,6 +203,15 @@ def is_built_in(agent: object) -> TypeGuard[Agent]:
         Agent.__call__,
         Agent.search,
     )
+
+
+def warn_of_unused_search(agent: object, caller: str) -> None:
+    """For a caller that searches in the extension by an agent's settings, and never asks it."""
+    if not is_built_in(agent):
+        checks.warn(
+            f"{caller} uses only the settings of {type(agent).__name__}, and not its own search "
+            "or __call__"
+        )
 
 
 def calls_python(agent: object) -> bool:

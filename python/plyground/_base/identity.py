@@ -7,7 +7,7 @@ import dataclasses
 import hashlib
 from typing import Any
 
-from plyground._base.agent import Agent, calls_python, is_built_in
+from plyground._base.agent import Agent, calls_python, is_built_in, our_class
 from plyground._base.evaluator import Evaluator, is_native
 from plyground._support import checks
 
@@ -23,7 +23,7 @@ def identity(player: object, *, version: int = 2) -> Any:
     if not isinstance(player, Agent) or (version == 1 and not is_built_in(player)):
         return {"class": "python"}
     # A subclass may change a default, so settings are compared with those of our own class.
-    ours = next(kind for kind in type(player).__mro__ if kind.__module__.startswith("plyground"))
+    ours = our_class(player)
     usual = {f.name: f.default for f in dataclasses.fields(ours if version > 1 else player)}
     values = {field.name: getattr(player, field.name) for field in dataclasses.fields(player)}
     given = {

@@ -13,7 +13,12 @@ from plyground._base.evaluator import is_native, weight_vector
 from plyground._core import ParseError
 from plyground._support import files
 from plyground.evaluators import Evaluator
-from plyground.evaluators._subclasses import have_same_attributes, own_attributes
+from plyground.evaluators._subclasses import (
+    have_same_attributes,
+    own_attributes,
+    pickled_state,
+    set_attributes,
+)
 
 
 class BinaryEvaluator(Evaluator):
@@ -58,7 +63,7 @@ class BinaryEvaluator(Evaluator):
     def _with_model(self, model: Any) -> Self:
         """Its like around another model. A subclass keeps its attributes."""
         made = self._of(model)
-        vars(made).update(own_attributes(self))
+        set_attributes(made, own_attributes(self))
         return made
 
     def save(self, path: files.StrPath) -> None:
@@ -79,7 +84,7 @@ class BinaryEvaluator(Evaluator):
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = (self._model.to_bytes(), "a pickle")
-        return type(self)._from_bytes, arguments, own_attributes(self) or None
+        return type(self)._from_bytes, arguments, pickled_state(self, own_attributes(self))
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -16,7 +16,13 @@ from plyground._base import board_checks
 from plyground._base.evaluator import FORMAT, MAX_WEIGHTS, VERSION, Evaluator
 from plyground._core import ParseError
 from plyground._support import checks, files
-from plyground.evaluators._subclasses import differences, have_same_attributes, own_attributes
+from plyground.evaluators._subclasses import (
+    differences,
+    have_same_attributes,
+    own_attributes,
+    pickled_state,
+    set_attributes,
+)
 
 
 class LinearEvaluator(Evaluator):
@@ -27,6 +33,13 @@ class LinearEvaluator(Evaluator):
     """
 
     _build: ClassVar[staticmethod[[list[float] | None], _core.Heuristic]]
+
+    def __init_subclass__(cls, *, kind: str | None = None) -> None:
+        super().__init_subclass__(kind=kind)
+        if "features" in vars(cls) and cls.__call__ is Evaluator.__call__:
+            checks.warn(
+                f"searches and tuning do not use {cls.__name__}.features: override __call__ too"
+            )
 
     def __init__(self, weights: ArrayLike | Mapping[str, float] | None = None) -> None:
         self._adopt(_shipped_weights(self._weights_file()) if weights is None else weights)
@@ -104,7 +117,7 @@ class LinearEvaluator(Evaluator):
                         f"{type(self).__name__}.{name} is kept, although it seems to follow from "
                         "the weights: override with_weights to renew it"
                     )
-        vars(made).update(kept)
+        set_attributes(made, kept)
         return made
 
     def _rebuilding(self) -> tuple[Callable[[Any], Self], dict[str, Any]]:
@@ -143,7 +156,7 @@ class LinearEvaluator(Evaluator):
 
     def __reduce__(self) -> tuple[Any, ...]:
         build, kept = self._rebuilding()
-        return build, (self._weights.tolist(),), kept or None
+        return build, (self._weights.tolist(),), pickled_state(self, kept)
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -3,7 +3,7 @@
 import functools
 import io
 import pickle
-from types import FunctionType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from plyground._base.evaluator import Evaluator
@@ -14,12 +14,33 @@ _OUR_ATTRIBUTES = frozenset({"_weights", "_model", "_heuristic", "_digest", "_sc
 
 def own_attributes(evaluator: Evaluator) -> dict[str, Any]:
     """The attributes that its user gave it, but for those that are computed on demand."""
+    state = object.__getstate__(evaluator)
+    slots = state[1] if isinstance(state, tuple) else {}
     return {
         name: value
-        for name, value in vars(evaluator).items()
+        for name, value in (vars(evaluator) | slots).items()
         if name not in _OUR_ATTRIBUTES
         and not isinstance(getattr(type(evaluator), name, None), functools.cached_property)
     }
+
+
+def _is_slot(evaluator: Evaluator, name: str) -> bool:
+    return isinstance(getattr(type(evaluator), name, None), MemberDescriptorType)
+
+
+def set_attributes(evaluator: Evaluator, attributes: dict[str, Any]) -> None:
+    for name, value in attributes.items():
+        if _is_slot(evaluator, name):
+            object.__setattr__(evaluator, name, value)
+        else:
+            vars(evaluator)[name] = value
+
+
+def pickled_state(evaluator: Evaluator, attributes: dict[str, Any]) -> object:
+    """Attributes as `__reduce__` gives them, with any from `__slots__` apart."""
+    slots = {name: value for name, value in attributes.items() if _is_slot(evaluator, name)}
+    others = {name: value for name, value in attributes.items() if name not in slots}
+    return (others, slots) if slots else others or None
 
 
 def differences(evaluator: Evaluator, other: Evaluator) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from plyground import _core
 from plyground._base import board_checks
+from plyground._base.agent import warn_of_unused_search
 from plyground._base.game import Game
 from plyground._base.review import Review, searched
 from plyground._support import checks
@@ -108,7 +109,9 @@ def analyze(
     board = othello_board(game.board if isinstance(game, Game) else game, "game")
     if not isinstance(engine, Engine | None):
         raise TypeError(f"engine must be an othello.Engine, not {type(engine).__name__}")
-    native = (engine or _DEFAULT_ENGINE)._native(board)
+    engine = engine or _DEFAULT_ENGINE
+    warn_of_unused_search(engine, "the analysis")
+    native = engine._native(board)
     with Progress(board.ply, "moves", enabled=progress) as bar:
         scored = native.review(board, checks.threads(threads), watcher(stop, bar))
     reviews = [

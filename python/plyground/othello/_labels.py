@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground import _core
+from plyground._base.agent import warn_of_unused_search
 from plyground._base.evaluator import is_native
 from plyground._support import checks
 from plyground._support.cancellation import watcher
@@ -92,6 +93,7 @@ def label(
     usual = len(judge.matrix) if isinstance(judge, SquareEvaluator) else STANDARD_SIZE
     like = _core.OthelloBoard(size=size or usual)
     if isinstance(judge, Engine):
+        warn_of_unused_search(judge, "label")
         native = judge._native(like)
     with Progress(len(packed) // len(like._packed()), "positions", enabled=progress) as bar:
         return Labels(*_core.othello_label(native, like, packed, threads, watcher(stop, bar)))

@@ -108,9 +108,14 @@ def fit(
     elif ties is not None:
         raise ValueError(f"{type(evaluator).__name__} ties its own weights, so it takes no ties")
     else:
+        if not tuning_target.is_native:
+            name = type(evaluator).__name__
+            checks.warn(f"fit uses only the weights of {name}, and not its own __call__")
         fitted, losses = own_fit(
             *parts, target=target, regularization=regularization, seed=seed, progress=progress
         )
+        if np.isnan(losses[-1][1]):
+            checks.warn(f"no row of the validation games has a {target}, so their loss is unknown")
     with Progress(runner.test_games, "games", enabled=progress) as runner.progress:
         gain = runner.closing_gain(fitted, evaluator)
     history = [Epoch(*pair) for pair in losses]

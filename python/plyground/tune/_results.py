@@ -194,7 +194,8 @@ class FitResult(_Result):
 
     def _title(self) -> str:
         training, validation = self.history[-1]
-        losses = f"loss {training:.4g} in training and {validation:.4g} in validation"
+        held_out = "unknown" if np.isnan(validation) else f"{validation:.4g}"
+        losses = f"loss {training:.4g} in training and {held_out} in validation"
         return f"{self._name} fitted to the {self.target}: {losses}\n{self._verdict()}"
 
     def plot(self) -> Figure:
@@ -205,9 +206,13 @@ class FitResult(_Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, without the evaluator and the match's games."""
+        known = [
+            {name: None if np.isnan(loss) else loss for name, loss in epoch._asdict().items()}
+            for epoch in self.history
+        ]
         return {
             **self._figures(),
             "target": self.target,
             "regularization": self.regularization,
-            "history": [epoch._asdict() for epoch in self.history],
+            "history": known,
         }
