@@ -3,14 +3,16 @@
 import functools
 import math
 import re
+import threading
 import time
 from collections.abc import Callable
 from typing import IO
 
 from plyground import othello
 from plyground._base.game import choose_move
+from plyground._base.search import SearchResult
 from plyground._support.text import shortened
-from plyground.agents import AgentLike
+from plyground.agents import Agent, AgentLike
 from plyground.othello._game import require_standard_size
 from plyground.protocols import _othello
 from plyground.protocols._server import REFUSALS, Server, first_word
@@ -29,6 +31,12 @@ def _count(text: str) -> int:
 
 def _move_name(board: othello.Board, move: int) -> str:
     return "PA" if move == othello.PASS else board.move_name(move).upper()
+
+
+def _search(engine: othello.Engine, board: othello.Board, stop: threading.Event) -> SearchResult:
+    """A subclass's own `search` need not take `stop`. It is interrupted as any Python code is."""
+    is_ours = type(engine).search is Agent.search
+    return engine.search(board, stop=stop) if is_ours else engine.search(board.copy())
 
 
 class NBoardServer(Server):
@@ -85,8 +93,8 @@ class NBoardServer(Server):
             self._say("=== PA")
             return
         agent = self._limited(self._limits)
-        if isinstance(agent, othello.Engine):
-            found = self._think(lambda stop: agent.search(board, stop=stop))
+        if isinstance(agent, othello.Engine) and type(agent).__call__ is Agent.__call__:
+            found = self._think(functools.partial(_search, agent, board))
             if found is not None:
                 seconds = time.monotonic() - started
                 self._say(
@@ -120,7 +128,7 @@ class NBoardServer(Server):
     def _worth(self, engine: othello.Engine, board: othello.Board) -> float | None:
         if board.is_over():
             return board.margin() * board.turn
-        return self._think(lambda stop: engine.search(board, stop=stop).score)
+        return self._think(lambda stop: _search(engine, board, stop).score)
 
 
 def serve_nboard(agent: AgentLike | None = None) -> None:

@@ -106,6 +106,11 @@ class OutsideAgent:
     _GAME: ClassVar[str]
     _CONVERSATION: ClassVar[type[Conversation]]
 
+    def __init_subclass__(cls) -> None:
+        # A user's own `__call__` may not be safe in threads.
+        if "__call__" in vars(cls) and "concurrent" not in vars(cls):
+            cls.concurrent = False
+
     def __init__(
         self,
         command: Command,

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _thread
 import contextlib
+import copy
 import dataclasses
 import math
 import queue
@@ -21,8 +22,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from plyground._base.agent import AgentLike, is_built_in
+from plyground._base.agent import AgentLike, is_built_in, our_class
 from plyground._support.cancellation import Cancelled
+from plyground.agents._mcts import DEFAULT_SIMULATIONS
 
 _T = TypeVar("_T")
 _AgentT = TypeVar("_AgentT", bound=AgentLike)
@@ -81,7 +83,7 @@ def limited(agent: _AgentT, limits: Limits) -> _AgentT:
     """A built-in agent with the tighter of its own limits and the manager's; any other as it is."""
     if not is_built_in(agent):
         return agent
-    own = {field.name: getattr(agent, field.name) for field in dataclasses.fields(agent)}
+    own = {field.name: getattr(agent, field.name) for field in dataclasses.fields(our_class(agent))}
     given: dict[str, Any] = {"time": limits.target, "depth": limits.depth, "nodes": limits.nodes}
     if limits.memory is not None:
         spare = limits.memory - BASE_MEMORY
@@ -89,6 +91,9 @@ def limited(agent: _AgentT, limits: Limits) -> _AgentT:
         given["table_mb"] = max(1, (spare - _ENGINE_MEMORY) >> 20)
         if limits.target is not None or own.get("time") or own.get("simulations"):
             given["simulations"] = max(1, spare // _SIMULATION_MEMORY)
+    if own.get("gumbel") and own["simulations"] is None:
+        # It plans its simulations ahead, so a time cannot take the place of their usual number.
+        given["simulations"] = min(given.get("simulations", math.inf), DEFAULT_SIMULATIONS)
     changes = {
         name: value if own[name] is None else min(value, own[name])
         for name, value in given.items()
@@ -96,7 +101,11 @@ def limited(agent: _AgentT, limits: Limits) -> _AgentT:
     }
     if all(own[name] == value for name, value in changes.items()):
         return cast(_AgentT, agent)
-    return cast(_AgentT, dataclasses.replace(agent, **changes))
+    # A subclass may have attributes of its own, and a constructor that takes other arguments.
+    twin = copy.copy(agent)
+    twin._set(**changes, _calls=0)
+    twin.__post_init__()
+    return cast(_AgentT, twin)
 
 
 class AgentFailed(Exception):
