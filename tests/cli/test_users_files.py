@@ -115,6 +115,22 @@ def test_a_file_that_plays_both_sides_has_globals_for_each(run, write):
     assert played(run, "bot.py:first bot.py:last") == expected_games(0, -1)
 
 
+@pytest.mark.parametrize(
+    "command", ["match othello bot.py:Bot random --games 2", "play othello --white bot.py:Bot"]
+)
+def test_a_subclass_that_is_a_context_manager_is_entered_and_left(command, run, write, tmp_path):
+    code = """
+        import pathlib, plyground as pg
+        class Bot(pg.Random):
+            def __enter__(self): pathlib.Path("entered").touch()
+            def __exit__(self, *_): pathlib.Path("left").touch()
+    """
+    write({"bot.py": code})
+    assert run(command)[0] == 0
+    assert (tmp_path / "entered").exists()
+    assert (tmp_path / "left").exists()
+
+
 def test_a_class_takes_settings(run, write):
     code = """
         import dataclasses

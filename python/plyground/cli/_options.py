@@ -13,7 +13,7 @@ from plyground._base.options import Option
 from plyground._core import Board
 from plyground._support import checks
 from plyground._support.extras import needs
-from plyground.agents import Agent, AgentLike
+from plyground.agents import AgentLike
 from plyground.protocols._specs import AGENT_NAMES, parse_agent, parse_game
 
 AGENT_HELP = (
@@ -112,11 +112,11 @@ def board(arguments: argparse.Namespace) -> Board:
 def agent(text: str, game: Description) -> Iterator[AgentLike]:
     """The agent that `text` describes. An outside engine is closed afterwards."""
     parsed = parse_agent(text, game)
-    if isinstance(parsed, Agent) or not isinstance(parsed, contextlib.AbstractContextManager):
-        yield parsed
-    else:
+    if isinstance(parsed, contextlib.AbstractContextManager):
         with parsed:
             yield parsed
+    else:
+        yield parsed
 
 
 def add_openings(parser: argparse.ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from plyground._base.registry import describe
 from plyground._core import Board, Color, Forfeit, RulesBoard
 from plyground._support import files
 from plyground._support.text import printable
-from plyground.agents import Agent, AgentLike
+from plyground.agents import AgentLike
 from plyground.tui import _levels, _words
 from plyground.tui._games import is_for_one, is_python_game, terminal_of
 from plyground.tui._store import Store
@@ -361,6 +361,6 @@ def _enter(engines: contextlib.ExitStack, text: str, board: Board, seed: int) ->
     agent = _levels.make_agent(text, board, seed)
     if is_built_in(agent):
         agent._player(board)  # Refuses another game's agent now, not at its first move.
-    elif not isinstance(agent, Agent) and isinstance(agent, contextlib.AbstractContextManager):
+    if isinstance(agent, contextlib.AbstractContextManager):
         engines.enter_context(agent)
     return agent
