@@ -65,6 +65,20 @@ def test_a_dataset_is_for_its_own_game_and_is_not_written_over(run):
     assert contents() == before
 
 
+@pytest.mark.parametrize("command", ["convert t.txt {} --to json", "show t.txt --svg {}"])
+def test_games_are_not_written_over_training(command, run, write, tmp_path):
+    write({"t.txt": "f5d6"})
+    run("selfplay othello random --games 2 --out made")
+    run("tune othello --games 8 --depth 1 --out tuned.json --checkpoint log.json")
+    othello.PatternEvaluator.untrained().save("patterns.bin")
+    dataset = [f"made/{path.name}" for path in (tmp_path / "made").glob("[!.]*")]
+    for name in ("tuned.json", "log.json", "patterns.bin", *dataset):
+        before = (tmp_path / name).read_bytes()
+        status, _, errors = run(command.format(name))
+        assert (status, (tmp_path / name).read_bytes() == before) == (2, True)
+        assert "holds training" in errors
+
+
 def test_the_last_file_of_a_glob_is_kept(run):
     old = Path("c.ggf").read_bytes()
     status, _, errors = run("convert a.ggf b.ggf c.ggf")

@@ -4,8 +4,13 @@ import argparse
 import contextlib
 import errno
 import os
+import re
 
 from plyground._support import files
+
+#: How binary weights, a dataset's shard and our JSON files other than games begin.
+_TRAINING = rb'PLYG|PAR1|\s*{\s*"format":\s*"plyground-(weights|tuning|dataset)"'
+_HEAD_BYTES = 100
 
 
 def add_force(parser: argparse.ArgumentParser, what: str) -> None:
@@ -38,6 +43,14 @@ def is_input(out: str, source: str | None) -> bool:
     if source is None or not os.path.isfile(out):
         return False
     return _is_open_as(0, out) if source == "-" else files.is_same(out, source)
+
+
+def holds_training(path: str) -> bool:
+    """Whether it is a file of weights, a checkpoint or a part of a dataset."""
+    if files.holds_something(path):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return re.match(_TRAINING, file.read(_HEAD_BYTES)) is not None
+    return False
 
 
 def is_standard_output(path: str | None) -> bool:

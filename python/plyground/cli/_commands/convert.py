@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         help=f"OUT's format, if its extension does not tell; {_DATASET} writes a dataset folder",
     )
-    _outputs.add_force(parser, "OUT even if it is an input, or looks like one")
+    _outputs.add_force(parser, "OUT even if it is an input, looks like one, or holds training")
     _game_files.add_options(parser)
 
 
@@ -40,6 +40,8 @@ def _protecting_inputs(arguments: argparse.Namespace) -> contextlib.AbstractCont
     out, extension = arguments.out, _extension(arguments.out)
     if arguments.force or not os.path.isfile(files.local(out)):
         return contextlib.nullcontext()
+    if _outputs.holds_training(out):
+        raise ValueError(f"{out} holds training, not games: name another output, or add --force")
     usual = _catalogue.with_extension(extension)
     written = usual if arguments.to is None else [_catalogue.named(arguments.to)]
     if any(_outputs.is_input(out, source) for source in arguments.inputs):

@@ -67,6 +67,8 @@ def _draw(games: Iterator[tuple[int, Game[Any]]], arguments: argparse.Namespace)
     from plyground.formats._catalogue import with_extension
 
     out = arguments.svg
+    if out != "-" and _outputs.holds_training(out):
+        raise ValueError(f"--svg would replace {out}, which holds training")
     has_games = files.holds_something(out) and with_extension(os.path.splitext(out)[1])
     if out != "-" and (has_games or _outputs.is_input(out, arguments.file)):
         raise ValueError(f"--svg would replace {out}, which is a game file")
