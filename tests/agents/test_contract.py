@@ -173,14 +173,6 @@ def test_a_call_that_fitting_does_not_use_is_reported():
         pg.tune.fit(Doubled(), data, target="margin", test_games=0)
 
 
-def test_features_that_no_search_would_use_are_reported():
-    def features(self, board):
-        return np.zeros(len(self.weights))
-
-    with pytest.warns(UserWarning, match=r"do not use Own\.features"):
-        type("Own", (othello.FeatureEvaluator,), {"features": features})
-
-
 class SlottedSquares(othello.SquareEvaluator):
     __slots__ = ("bonus",)
 

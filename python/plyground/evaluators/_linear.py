@@ -34,13 +34,6 @@ class LinearEvaluator(Evaluator):
 
     _build: ClassVar[staticmethod[[list[float] | None], _core.Heuristic]]
 
-    def __init_subclass__(cls, *, kind: str | None = None) -> None:
-        super().__init_subclass__(kind=kind)
-        if "features" in vars(cls) and cls.__call__ is Evaluator.__call__:
-            checks.warn(
-                f"searches and tuning do not use {cls.__name__}.features: override __call__ too"
-            )
-
     def __init__(self, weights: ArrayLike | Mapping[str, float] | None = None) -> None:
         self._adopt(_shipped_weights(self._weights_file()) if weights is None else weights)
 
