@@ -95,3 +95,19 @@ def test_only_what_is_unused_is_reported(words, unused, used):
     assert [warning.filename for warning in said] == [__file__]
     with warnings.catch_warnings(action="error"):
         used()
+
+
+def test_a_game_asks_a_users_agent_only_through_its_call():
+    class Helped:
+        def _choose(self, moves):
+            return moves[0]
+
+        def __call__(self, board):
+            return self._choose(board.legal_moves())
+
+    class Overruled(pg.protocols.GtpAgent):
+        def __call__(self, board):
+            return board.legal_moves()[-1]
+
+    game = othello.Game(Helped(), Overruled("never-started"))
+    assert [game.board.move_name(game.step()) for _ in range(2)] == ["d3", "c5"]

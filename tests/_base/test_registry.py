@@ -39,7 +39,8 @@ def test_a_board_and_its_name_lead_to_one_description(module, players, has_chanc
 
 def test_a_game_without_a_grid_is_drawn_as_its_text(bare):
     texts = ElementTree.fromstring(bare._repr_svg_()).findall(".//{*}text")
-    assert [text.text.replace("\xa0", " ") for text in texts] == str(bare).splitlines()
+    lines = [text.text.replace("\xa0", " ") for text in texts]
+    assert lines == [*str(bare).splitlines(), "Black to move"]
     with pytest.raises(TypeError, match="Bare & plain has none"):
         viz.heatmap([0] * 64, bare)
 

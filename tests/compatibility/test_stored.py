@@ -11,20 +11,21 @@ from support.compatibility.content import content
 from support.compatibility.material import middle
 
 EXPECTED_PICKLES, EXPECTED_GAMES = recorded.read("pickles"), recorded.read("games")
-#: Its patterns now follow the rule of its board, and it knows decisive moves.
-CORRECTED = "mcts-gomoku"
+#: Their patterns now follow the rule of their board, and MCTS knows decisive moves.
+CORRECTED = {"alphabeta", "mcts-gomoku"}
 
 
-@pytest.mark.parametrize("name", sorted((stored.PICKLES | EXPECTED_PICKLES).keys() - {CORRECTED}))
+@pytest.mark.parametrize("name", sorted((stored.PICKLES | EXPECTED_PICKLES).keys() - CORRECTED))
 def test_a_pickle_loads_and_works(name, monkeypatch):
     # The pickled protocol agents start `python`.
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
     assert stored.use_of(name) == EXPECTED_PICKLES[name]
 
 
-def test_a_pickled_agent_whose_play_was_corrected_plays_as_a_new_one():
-    make, use = stored.PICKLES[CORRECTED]
-    assert use(stored.load(CORRECTED)) == use(make())
+@pytest.mark.parametrize("name", sorted(CORRECTED))
+def test_a_pickled_agent_whose_play_was_corrected_plays_as_a_new_one(name):
+    make, use = stored.PICKLES[name]
+    assert use(stored.load(name)) == use(make())
 
 
 @pytest.mark.parametrize("game", stored.DEFAULT_AGENTS)

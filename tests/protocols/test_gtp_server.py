@@ -137,7 +137,7 @@ def test_a_clock_is_mostly_used_and_never_overdrawn(timing, allowed):
     assert _Clock().limits(30).cutoff == math.inf
 
 
-@pytest.mark.parametrize("agent", ["classic", "expectimax", "nosuch", "nosuch.py:f"])
+@pytest.mark.parametrize("agent", ["classic", "mcts:playouts=none", "nosuch", "nosuch.py:f"])
 def test_an_agent_that_cannot_play_is_refused_in_one_line(agent):
     done = subprocess.run(engine("gtp", agent), input="name\n", capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

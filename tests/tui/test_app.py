@@ -202,8 +202,8 @@ async def test_undo_and_quit_interrupt_the_computer(student, level, way_out):
     student.forever = forever
     async with playing(game="othello", level=level) as player:
         await player.click("f5")
-        await player.until(lambda: getattr(player.table._thought, "_in_agent", False))
-        thought = player.table._thought
+        await player.until(lambda: getattr(player.table._search, "_in_agent", False))
+        thought = player.table._search
         assert "White is thinking" in player.text()
         await (player.type("undo") if way_out == "undo" else player.press("escape", "enter"))
         if way_out == "undo":

@@ -214,6 +214,22 @@ def warn_of_unused_search(agent: object, caller: str) -> None:
         )
 
 
+class Stoppable:
+    """One of our agents that is written in Python, and that an event can cancel."""
+
+    def __call__(self, board: _core.Board) -> int:
+        """The agent's move. Raises `Forfeit` if it crashes, hangs, resigns or plays illegally."""
+        return self._choose(board, None)
+
+    def _choose(self, board: _core.Board, stop: threading.Event | None) -> int:
+        raise NotImplementedError
+
+
+def watches_stop(agent: object) -> bool:
+    """Whether an event cancels its move. A user's own `__call__` watches none."""
+    return is_built_in(agent) or type(agent).__call__ is Stoppable.__call__
+
+
 def calls_python(agent: object) -> bool:
     return not is_built_in(agent) or agent._calls_python()
 

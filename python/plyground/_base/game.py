@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, agent_name, is_built_in
+from plyground._base.agent import AgentLike, Stoppable, agent_name, is_built_in, watches_stop
 from plyground._base.moves import Move, MoveLike
 from plyground._base.registry import describe
 from plyground._core import Color
@@ -222,7 +222,7 @@ def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | No
     """
     if is_built_in(agent):
         return agent.search(board, stop=stop).move
-    if hasattr(agent, "_choose"):
+    if isinstance(agent, Stoppable) and watches_stop(agent):
         return agent._choose(board.copy(), stop)
     checks.function("an agent", agent)
     player = _core.python_player(board, agent, agent_name(agent))

@@ -80,7 +80,7 @@ class Evaluation(_playing.PlayedGames):
         cut += f", {self.forfeits} forfeited" if self.forfeits else ""
         time = _playing.duration(self.seconds_per_move)
         return (
-            f"{printable(self.name)}, {counted(len(self.scores))}{cut}\n"
+            f"{printable(self.name)}, {counted(len(self.scores), 'game')}{cut}\n"
             f"{time} and {self.nodes_per_move:,.0f} nodes a move"
         )
 

@@ -93,7 +93,7 @@ class MatchResult(_playing.PlayedGames):
 
     def _title(self) -> str:
         low, high = self.score_interval
-        games = counted(len(self.points))
+        games = counted(len(self.points), "game")
         if self._trials and (count := max(self._trials) + 1) < len(self._trials):
             games += f" in {counted(count, 'independent trial')}"
         games += f", {self.truncated:,} cut short by max_turns" if self.truncated else ""

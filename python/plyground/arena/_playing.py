@@ -128,8 +128,8 @@ def report_endless(records: Sequence[Record], max_turns: int | None) -> None:
     """Warns of games that were cut short by a limit that the user did not set."""
     if max_turns is None and (cut := sum(not record.finished for record in records)):
         checks.warn(
-            f"{cut:,} of {counted(len(records))} had not ended after {_DEFAULT_MAX_TURNS:,} moves, "
-            "which counts as a draw: set this limit with max_turns"
+            f"{cut:,} of {counted(len(records), 'game')} had not ended after "
+            f"{_DEFAULT_MAX_TURNS:,} moves, which counts as a draw: set this limit with max_turns"
         )
 
 

@@ -80,7 +80,7 @@ class RoundRobinResult(Tabular):
 
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        title = f"Round-robin of {len(self.ratings)} agents, {counted(games)} a pair"
+        title = f"Round-robin of {len(self.ratings)} agents, {counted(games, 'game')} a pair"
         cut = sum(result.truncated for result in self.matches.values())
         title += f", {cut:,} cut short by max_turns" if cut else ""
         if self._gaps:

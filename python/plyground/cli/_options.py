@@ -105,7 +105,13 @@ def board(arguments: argparse.Namespace) -> Board:
     for name in given:
         if name not in board_options([game]):
             raise ValueError(f"{flag(name)} does not apply to {game.name}")
-    return game.board_from_flags(vars(arguments))
+    start = game.board_from_flags(vars(arguments))
+    if getattr(arguments, "openings", None) is None:
+        return start
+    unused = [name for name in given if name not in (*start.rules, "size")]
+    for name in unused:
+        checks.warn(f"{flag(name)} is not used with --openings, whose games have their starts")
+    return game.board_from_flags(vars(arguments) | dict.fromkeys(unused))
 
 
 @contextlib.contextmanager
@@ -131,9 +137,6 @@ def openings(arguments: argparse.Namespace, board: Board) -> list[Game[Any]] | N
 
     if not registry.describe(board).is_native:
         raise ValueError("--openings reads a game file, and none holds a game written in Python")
-    for name in board_options():
-        if name not in (*board.rules, "size") and getattr(arguments, name, None) is not None:
-            checks.warn(f"{flag(name)} is not used with --openings, whose games have their starts")
     return load(arguments.openings, size=board.rules.get("size"), rule=board.rules.get("rule"))
 
 

@@ -1,3 +1,4 @@
+import itertools
 from collections.abc import Iterable
 
 import plyground as pg
@@ -12,7 +13,9 @@ class Nim(pg.Rules):
     max_utility = 1
 
     def __init__(self, heaps: Iterable[int] = (3, 4, 5)) -> None:
-        self.heaps = tuple(heaps)
+        self.heaps = tuple(itertools.islice(heaps, 1001))
+        if len(self.heaps) > 1000:
+            raise ValueError("there are at most 1000 heaps")
         if not all(isinstance(size, int) and 0 <= size <= 1000 for size in self.heaps):
             raise ValueError("each of the heaps is a whole number from 0 to 1000")
 

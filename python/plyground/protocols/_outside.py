@@ -16,6 +16,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 
 from plyground import _core, othello
 from plyground._base import board_checks
+from plyground._base.agent import Stoppable
 from plyground._support import checks, files
 from plyground._support.processes import LineProcess, ProcessError, TimedOut
 from plyground._support.text import shortened
@@ -98,7 +99,7 @@ class Conversation:
         self._process.kill()
 
 
-class OutsideAgent:
+class OutsideAgent(Stoppable):
     """An agent whose moves come from another program."""
 
     #: Each of an experiment's threads gets a process of its own.
@@ -129,10 +130,6 @@ class OutsideAgent:
         self.cwd = None if cwd is None else files.local(cwd)
         self.name = name or shortened(" ".join([Path(self.command[0]).name, *self.command[1:]]))
         self._pool: Pool[Conversation] = Pool()
-
-    def __call__(self, board: _core.Board) -> int:
-        """The engine's move. Raises `Forfeit` if it crashes, hangs, resigns or plays illegally."""
-        return self._choose(board, None)
 
     def _check_rules(self, board: _core.Board) -> None:
         """Refuses a board that the protocol cannot describe."""

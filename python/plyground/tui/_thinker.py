@@ -4,7 +4,7 @@ import ctypes
 import threading
 import time
 
-from plyground._base.agent import is_built_in
+from plyground._base.agent import watches_stop
 from plyground._base.game import choose_move
 from plyground._core import Board
 from plyground._support.cancellation import Cancelled
@@ -52,8 +52,7 @@ class BackgroundSearch:
             self.done.set()
 
     def cancel(self) -> None:
-        # Built-in agents and outside engines watch the event.
-        is_python = not (is_built_in(self._agent) or hasattr(self._agent, "_choose"))
+        is_python = not watches_stop(self._agent)
         with self._guard:
             if self._in_agent and is_python and not self._stop.is_set():
                 # A user's function watches no event, so `Cancelled` is raised inside it.
