@@ -2,6 +2,7 @@
 
 import functools
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -123,7 +124,10 @@ def batched_policies(batch=PUCT_BATCH):
         return answer[0][: len(observations)], answer[1][: len(observations)]
 
     agent = pg.MCTS(PUCT_SIMULATIONS, network, noise=0.25)
-    data = pg.selfplay(board, agent, batch, opening_plies=0, max_turns=1, batch=batch)
+    with warnings.catch_warnings():
+        # The peer searches one position too, and there are few games of one move.
+        warnings.filterwarnings("ignore", "the run repeats itself")
+        data = pg.selfplay(board, agent, batch, opening_plies=0, max_turns=1, batch=batch)
     return data.arrays(["policy"])["policy"]
 
 

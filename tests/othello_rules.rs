@@ -107,6 +107,19 @@ fn perft_matches_the_published_counts_on_every_instruction_set() {
     }
 }
 
+fn check_playout(start: impl Rules, seed: u64) {
+    let (mut end, mut rng) = (start.clone(), Rng::new(&[seed]));
+    while !end.is_over() {
+        end.play(Scalar, end.random_move(Scalar, &mut rng).unwrap()).unwrap();
+    }
+    let expected = (end.utility(), rng.next_u64());
+    for cpu in simd::supported() {
+        let mut rng = Rng::new(&[seed]);
+        let utility = with_cpu!(cpu, |cpu| start.playout(cpu, &mut rng)).unwrap();
+        assert_eq!((utility, rng.next_u64()), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 2000,
@@ -131,19 +144,10 @@ proptest! {
     }
 
     #[test]
-    fn a_playout_on_six_by_six_is_a_game_of_random_moves((black, white) in sides(), seed: u64) {
+    fn a_playout_is_a_game_of_random_moves((black, white) in sides(), seed: u64) {
         let (squares, turn) = (Variant::Six.masks().squares, [Color::Black, Color::White][seed as usize % 2]);
-        let start = VariantPosition::on(Variant::Six, black & squares, white & squares, turn).unwrap();
-        let (mut end, mut rng) = (start, Rng::new(&[seed]));
-        while !end.is_over() {
-            end = end.after(Scalar, end.random_move(Scalar, &mut rng).unwrap());
-        }
-        let expected = (end.utility(), rng.next_u64());
-        for cpu in simd::supported() {
-            let mut rng = Rng::new(&[seed]);
-            let utility = with_cpu!(cpu, |cpu| start.playout(cpu, &mut rng)).unwrap();
-            prop_assert_eq!((utility, rng.next_u64()), expected);
-        }
+        check_playout(VariantPosition::on(Variant::Six, black & squares, white & squares, turn).unwrap(), seed);
+        check_playout(Position::new(black as u64, white as u64, turn).unwrap(), seed);
     }
 
     #[test]

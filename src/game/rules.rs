@@ -28,6 +28,8 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     /// Whether Black plays alone, for a score.
     const SINGLE_PLAYER: bool = false;
     const CHANCE: Chance = Chance::Never;
+    /// Whether a side may move twice in a row. A pass counts as a move.
+    const EXTRA_TURNS: bool = Self::SINGLE_PLAYER;
     /// Whether searches rank a finished game above or below every evaluation, and a quick win above
     /// a slow one, as chess programs score mate. Otherwise it is worth its utility.
     const MATE_SCORES: bool = true;

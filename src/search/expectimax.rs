@@ -133,6 +133,7 @@ impl<P: Rules> Search<'_, P> {
     }
 
     /// What a move is worth to the mover, with `depth` more moves after it.
+    #[inline(always)]
     fn score_move(
         &mut self,
         context: &mut Context<P>,

@@ -249,6 +249,7 @@ impl fmt::Display for Position {
 
 impl Rules for Position {
     const CHANCE: Chance = Chance::Listed;
+    const EXTRA_TURNS: bool = true;
     const MATE_SCORES: bool = false;
     const SLOW: bool = true;
     type Undo = ();

@@ -214,15 +214,20 @@ impl<G: Geometry> Rules for GenericPosition<G> {
 
     #[inline(always)]
     fn playout(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<f64> {
+        let (own, other) = (self.own.into() as u64, self.other.into() as u64);
+        let margin = match self.size() {
+            8 => kernels::playout::<Standard>(cpu, own, other, rng),
+            6 => kernels::playout::<Dense6>(cpu, own, other, rng),
+            _ => None,
+        };
+        if let Some(margin) = margin {
+            return Ok((margin.signum() * i32::from(self.turn.sign())).into());
+        }
         if self.size() != 6 {
             return self.play_to_end(cpu, rng);
         }
         // Narrowing to one word spares each move a test of the size.
-        let [own, other, moves] = [self.own, self.other, self.moves].map(|bits| bits.into() as u64);
-        let (turn, over) = (self.turn, self.over);
-        if let Some(margin) = kernels::playout::<Dense6>(cpu, own, other, rng) {
-            return Ok((margin.signum() * i32::from(turn.sign())).into());
-        }
+        let (moves, turn, over) = (self.moves.into() as u64, self.turn, self.over);
         GenericPosition { own, other, moves, turn, over, geometry: Dense6 }.play_to_end(cpu, rng)
     }
 }

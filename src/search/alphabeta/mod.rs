@@ -68,7 +68,8 @@ impl Search {
         if depth > 1 { &mut self.table } else { &mut self.shallow_table }
     }
 
-    /// What the current position is worth to `side`, whose window is `alpha` to `beta`.
+    /// What the current position is worth to `side`, who has just moved and whose window is
+    /// `alpha` to `beta`.
     #[inline(always)]
     fn score<P: Rules, C: Cpu>(
         &mut self,
@@ -78,15 +79,15 @@ impl Search {
         (alpha, beta): (f64, f64),
     ) -> Result<f64, Halt> {
         // The opponent's window is ours, negated. After an extra turn it is still ours.
-        let mover = context.turn();
-        let (alpha, beta) = if mover == side { (alpha, beta) } else { (-beta, -alpha) };
+        let is_ours = P::EXTRA_TURNS && context.turn() == side;
+        let (alpha, beta) = if is_ours { (alpha, beta) } else { (-beta, -alpha) };
         context.enter(depth, Some((alpha, beta)))?;
         let score = match context.leaf_score(depth)? {
             Some(score) => score,
             // `inside!` only lets the compiler use this processor's vector instructions.
             None => inside!(context.cpu, self.best_of_moves(context, depth, alpha, beta))?,
         };
-        Ok(side.view(context.leave(score), mover))
+        Ok(if is_ours { context.leave(score) } else { -context.leave(score) })
     }
 
     #[inline(always)]
@@ -156,7 +157,8 @@ impl<P: Rules> Agent<P> for AlphaBeta<P> {
         with_cpu!(|cpu| {
             let context = SearchContext::new(cpu, board, &self.settings, request);
             context.run(refinements.iterative, |context, depth| {
-                search.score(context, mover, depth, (f64::NEG_INFINITY, f64::INFINITY))
+                let whole_window = (f64::NEG_INFINITY, f64::INFINITY);
+                Ok(-search.score(context, mover.other(), depth, whole_window)?)
             })
         })
     }

@@ -71,6 +71,7 @@ impl<P: Rules> Search<P> {
             }
         }
         let simulations = simulations.unwrap_or(1);
+        self.tree.reserve(simulations as usize);
         self.halving =
             gumbel.map(|width| SequentialHalving::new(&self.tree, width, simulations, rng));
         self.is_prepared = true;

@@ -7,6 +7,7 @@ use crate::game::{Color, Move};
 pub const ROOT: usize = 0;
 /// About 335 MB. A full tree stops growing, and the search goes on refining what it has.
 const MAX_NODES: usize = 1 << 23;
+const MAX_RESERVED_NODES: usize = 1 << 11;
 
 /// What an exact value means to the player who chooses the node.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,24 +119,32 @@ impl Tree {
 
     /// Gives a leaf a child for each of `side`'s moves, all equally likely.
     pub fn add_moves(&mut self, node: usize, side: Color, moves: &[Move]) {
-        let prior = 1.0 / moves.len() as f32;
-        let child = move |&action: &Move| Node { action, side, prior, ..Node::default() };
-        self.add_children(node, moves.iter().map(child));
+        let like = Node { side, prior: 1.0 / moves.len() as f32, ..Node::default() };
+        for (child, &action) in self.add_children(node, moves.len(), like).iter_mut().zip(moves) {
+            child.action = action;
+        }
     }
 
     /// Gives a leaf a child for each outcome of chance.
     pub fn add_outcomes(&mut self, node: usize, probabilities: &[f64]) {
-        let outcome = |(number, &probability): (usize, &f64)| {
-            let (action, prior) = (number as Move, probability as f32);
-            Node { action, prior, is_outcome: true, ..Node::default() }
-        };
-        self.add_children(node, probabilities.iter().enumerate().map(outcome));
+        let like = Node { is_outcome: true, ..Node::default() };
+        let children = self.add_children(node, probabilities.len(), like);
+        for (number, (child, &probability)) in children.iter_mut().zip(probabilities).enumerate() {
+            (child.action, child.prior) = (number as Move, probability as f32);
+        }
     }
 
-    fn add_children(&mut self, node: usize, children: impl ExactSizeIterator<Item = Node>) {
-        (self[node].first_child, self[node].child_count) =
-            (self.0.len() as u32, children.len() as u16);
-        self.0.extend(children);
+    #[inline(always)]
+    fn add_children(&mut self, node: usize, count: usize, like: Node) -> &mut [Node] {
+        let first = self.0.len();
+        (self[node].first_child, self[node].child_count) = (first as u32, count as u16);
+        self.0.resize(first + count, like);
+        &mut self.0[first..]
+    }
+
+    /// Makes room for this many more nodes as wide as the root, so that growing copies none.
+    pub fn reserve(&mut self, expansions: usize) {
+        self.0.reserve((expansions * self[ROOT].children().len()).min(MAX_RESERVED_NODES));
     }
 
     /// Whether chance moves from the node.
