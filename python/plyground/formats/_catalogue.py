@@ -1,7 +1,7 @@
 """The table of formats."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Final
 
 from plyground._base import registry
@@ -24,6 +24,7 @@ class Format:
         records: What it holds of "comments", and of "results" that the board does not show.
         holds_many: Whether a file may have more than one game.
         frame: The text before the games, between two of them, and after them.
+        write_for_edax: Like `write`, where Edax misreads what that gives.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Format:
     records: tuple[str, ...] = ()
     holds_many: bool = True
     frame: tuple[str, str, str] = ("", "", "")
+    write_for_edax: Callable[[Game[Any]], str] | None = None
 
 
 _OTHELLO, _GOMOKU = ("othello",), ("gomoku",)
@@ -58,7 +60,14 @@ CATALOGUE = {
         Format("wthor", (".wtb",), _OTHELLO, _wthor.read, records=_RESULTS),
         Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write, records=_BOTH, states_size=True),
         Format(
-            "pgn", (".pgn",), _OTHELLO, _pgn.read, _pgn.write, records=_BOTH, frame=("", "\n", "")
+            "pgn",
+            (".pgn",),
+            _OTHELLO,
+            _pgn.read,
+            _pgn.write,
+            records=_BOTH,
+            frame=("", "\n", ""),
+            write_for_edax=_pgn.write_for_edax,
         ),
         Format("obf", (".obf",), _OTHELLO, _lists.read_othello, _lists.write_obf),
         Format(
@@ -69,6 +78,7 @@ CATALOGUE = {
             _sgf.write,
             records=_BOTH,
             states_size=True,
+            write_for_edax=_sgf.write_for_edax,
         ),
         Format(
             "pos", (".txt", ".pos"), _GOMOKU, _lists.read_pos, _lists.write_pos, states_rules=False
@@ -94,6 +104,17 @@ def named(name: str) -> Format:
     if len(found) != 1:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {quoted(name)}")
     return found[0]
+
+
+def in_dialect(format: Format, dialect: str | None) -> Format:
+    """The format as it is written for one program."""
+    if dialect is None:
+        return format
+    checks.choice("dialect", dialect, ("edax",))
+    if format.write_for_edax is None:
+        checks.warn(f"dialect is not used, since {format.name} is written in one way only")
+        return format
+    return replace(format, write=format.write_for_edax)
 
 
 def with_extension(extension: str) -> list[Format]:

@@ -10,7 +10,7 @@ from plyground import othello
 from plyground._base.game import Game
 from plyground._core import ParseError
 from plyground._support.text import quoted
-from plyground.formats import _lists, _replay, _results
+from plyground.formats import _edax, _lists, _replay, _results
 from plyground.formats._source import (
     MAX_GAME_CHARACTERS,
     MAX_NESTING,
@@ -29,6 +29,8 @@ _KNOWN_TAGS = {
 _TAG_NAMES = {"BlackRating": "BlackElo", "WhiteRating": "WhiteElo"}
 _OURS_TO_WRITE = ("result", "fen", "setup", "score")
 _POINTS = {1: "1-0", -1: "0-1", 0: "1/2-1/2", None: "*"}
+#: A pass as PlayOK writes it. Edax steps over it, but takes the word "pass" for part of a move.
+_DASHES = "--"
 
 TAG_START = r"""\[[^\S\n]{0,9}\w{1,99}[^\S\n]{0,9}["\u201c]"""
 _TAG_LINE = re.compile(rf"\s*+{TAG_START}")
@@ -40,7 +42,7 @@ _TOKEN = re.compile(
     rf"""(?:[\s,!?]|\$\d++|\.|-(?=\s*[a-z]\d))*+(?:
         (?P<result>(?:\d\d?\s?[-\u2013]\s?\d\d?|1/2-1/2|½-½|\*)(?![\w.]))
       | (?P<number>\d++)(?:[.):]++|(?=\s++[a-z]))
-      | (?P<move>{_lists.MOVE})
+      | (?P<move>{_lists.MOVE}|{_DASHES})
       | ;(?P<remark>.*) | (?P<brace>\{{) | (?P<open>\() | (?P<close>\)) | (?P<tag>(?={TAG_START}))
       | (?P<other>\S++) | $
     )""",
@@ -188,7 +190,7 @@ def _game(draft: _Draft) -> Game[Any]:
     replay = _replay.Replay(_from_fen(tags.pop("FEN")) if "FEN" in tags else othello.Board())
     for kind, text in draft.items:
         if kind == "move":
-            replay.play(text)
+            replay.play("pass" if text == _DASHES else text)
         elif kind == "fault":
             raise replay.error(text)
         else:
@@ -241,11 +243,16 @@ def _braced(seconds: float | None, comment: object) -> str:
     return f" {{{' '.join(parts)}}}" if parts else ""
 
 
-def write(game: Game[Any]) -> str:
+def write(game: Game[Any], *, for_edax: bool = False) -> str:
+    def braced(seconds: float | None, comment: object) -> str:
+        if for_edax and comment and "}" in str(comment):
+            comment = _edax.without("{}", str(comment))
+        return _braced(seconds, comment)
+
     score = _results.score(game)
     result = f"{score[0]}-{score[1]}" if score else _POINTS[game.result]
     tags = {
-        _TAG_NAMES.get(name, re.sub(r"\W", "_", str(name))[:99] or "_"): value
+        _TAG_NAMES.get(name, re.sub(r"\W", "_", str(name))[:99] or "_"): _replay.one_line(value)
         for name, value in game.headers.items()
         if str(name).lower() not in _OURS_TO_WRITE
     }
@@ -254,12 +261,21 @@ def write(game: Game[Any]) -> str:
         tags |= {"SetUp": "1", "FEN": _fen(game.board.rewound())}
     lines = []
     for name, value in tags.items():
-        escaped = re.sub(r'["\\\u201d]', r"\\\g<0>", _replay.one_line(value))
+        text = _edax.without('[]{}"', value) if for_edax else value
+        escaped = re.sub(r'["\\\u201d]', r"\\\g<0>", text)
         lines.append(f'[{name} "{escaped}"]')
-    lines += ["", *filter(None, [_braced(None, game.comments.get(0)).lstrip()])]
+    lines += ["", *filter(None, [braced(None, game.comments.get(0)).lstrip()])]
     for index, (move, _, seconds, comment) in enumerate(_replay.played(game)):
-        if index % 2 == 0:
-            lines.append(f"{index // 2 + 1}.")
         name = "pass" if move == othello.PASS else game.board.move_name(move).upper()
-        lines[-1] += f" {name}{_braced(seconds, comment)}"
+        if for_edax:
+            name = _DASHES if move == othello.PASS else name.lower()
+        # After a number, Edax waits for a square, and would read on into the next game.
+        if index % 2 == 0 and not (name == _DASHES and index == game.board.ply - 1):
+            lines.append(f"{index // 2 + 1}.")
+        lines[-1] += f" {name}{braced(seconds, comment)}"
     return "\n".join([*lines, result, ""])
+
+
+def write_for_edax(game: Game[Any]) -> str:
+    _edax.require_readable(game)
+    return write(game, for_edax=True)

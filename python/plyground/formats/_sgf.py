@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from plyground import _core, gomoku, othello
 from plyground._base.game import Game
 from plyground._core import Color, IllegalMoveError, ParseError
 from plyground._support.text import quoted
-from plyground.formats import _replay, _results, _trees
+from plyground.formats import _edax, _replay, _results, _trees
 from plyground.formats._source import Entry, Source, othello_board, unplayable
 
 _HEADERS = {
@@ -40,6 +40,10 @@ _HEADERS = {
 }
 #: Our own properties: the seconds taken over a move, and Gomoku's `connect`.
 _SECONDS, _CONNECT = "XS", "XC"
+#: Our own too: the side that passes, for Edax, which takes a pass in B or W for an illegal move.
+_PASS = "XP"
+#: In a value this long, Edax takes an escaped bracket for the end.
+_EDAX_VALUE_BYTES = 1000
 _SET_UP = {"AB": 1, "AW": -1, "AE": 0}
 _CLOCKS = {"BL": Color.BLACK, "WL": Color.WHITE}
 _CODES = {_results.RESIGNATION: "R", _results.TIME: "T", _results.FORFEIT: "F"}
@@ -59,6 +63,10 @@ def _unescaped(value: str) -> str:
 
 def _game(source: Source, properties: list[_trees.Property]) -> Game[Any]:
     tags = {key: _unescaped(value) for key, value in _trees.first_values(properties).items()}
+    properties = [
+        (values[0], [""]) if key == _PASS and values[0] in _trees.SIDES else (key, values)
+        for key, values in properties
+    ]
     usual = _empty_board(source, tags)
     outcome = _results.parse_outcome(tags.get("RE", ""), _results.squares(usual))
     moves = [at for at, (key, _) in enumerate(properties) if key in _trees.SIDES]
@@ -229,7 +237,7 @@ def _result(game: Game[Any]) -> str:
     return f"{_trees.LETTERS[Color(game.result)]}+{how}"
 
 
-def _set_up(start: _core.Board) -> str:
+def _set_up(start: _core.Board, name: Callable[[int], str]) -> str:
     cells = start.cells.ravel().tolist()
     # Readers take the starting discs for granted unless their squares are named.
     usual = type(start)(**start.rules).cells.ravel()
@@ -237,12 +245,17 @@ def _set_up(start: _core.Board) -> str:
     for key, value in _SET_UP.items():
         points = [at for at, cell in enumerate(cells) if cell == value and (cell or usual[at])]
         if points:
-            parts.append(key + "".join(f"[{_letters(start, point)}]" for point in points))
+            parts.append(key + "".join(f"[{name(point)}]" for point in points))
     return "".join(parts) + f"PL[{_trees.LETTERS[start.turn]}]"
 
 
-def write(game: Game[Any]) -> str:
+def write(game: Game[Any], *, for_edax: bool = False) -> str:
+    def written(key: str, value: str) -> str:
+        is_too_long = for_edax and len(value.encode(errors="replace")) >= _EDAX_VALUE_BYTES
+        return _trees.written(key, _edax.without("[]", value) if is_too_long else value)
+
     board = game.board
+    name = board.move_name if for_edax else functools.partial(_letters, board)
     kind = _OTHELLO if board.game == "othello" else _GOMOKU
     tags = {"GM": kind, "FF": "4", "CA": "UTF-8", "SZ": str(board.size)}
     tags |= _replay.renamed_headers(game, _HEADERS)
@@ -257,12 +270,18 @@ def write(game: Game[Any]) -> str:
         tags["RE"] = _result(game)
     if game.comments.get(0):
         tags["C"] = str(game.comments[0])
-    nodes = ["".join(_trees.written(key, value) for key, value in tags.items())]
+    nodes = ["".join(written(key, value) for key, value in tags.items())]
     # Othello programs disagree on whether the starting discs go without saying.
     if board.game == "othello" or not _replay.is_usual_start(board):
-        nodes[0] += _set_up(board.rewound())
+        nodes[0] += _set_up(board.rewound(), name)
     for move, side, seconds, comment in _replay.played(game):
-        node = f"{_trees.LETTERS[side]}[{_letters(board, move)}]"
+        letter, is_pass = _trees.LETTERS[side], move == board.size**2
+        node = f"{_PASS}[{letter}]" if for_edax and is_pass else f"{letter}[{name(move)}]"
         node += "" if seconds is None else f"{_SECONDS}[{_results.decimal(seconds)}]"
-        nodes.append(node + (_trees.written("C", str(comment)) if comment else ""))
+        nodes.append(node + (written("C", str(comment)) if comment else ""))
     return f"(;{nodes[0]}\n{''.join(f';{node}' for node in nodes[1:])})\n"
+
+
+def write_for_edax(game: Game[Any]) -> str:
+    _edax.require_readable(game)
+    return write(game, for_edax=True)

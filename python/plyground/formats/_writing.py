@@ -19,13 +19,16 @@ from plyground.othello._game import require_standard_size
 Games: TypeAlias = Iterable[Game[Any] | Board] | Game[Any] | Board
 
 
-def save(games: Games, path: files.StrPath, *, format: str | None = None) -> None:
+def save(
+    games: Games, path: files.StrPath, *, format: str | None = None, dialect: str | None = None
+) -> None:
     """Writes games to a file, whole or not at all.
 
     Args:
         games: Games or boards, in a list or any other iterable, or just one.
         path: The file. WTHOR's name files are written, or added to, in the same folder.
         format: One of `FORMATS`. By default the extension tells. Only "json" holds everything.
+        dialect: "edax" writes Othello's "sgf" and "pgn" as Edax reads them.
 
     Raises:
         ValueError: The format cannot hold the rules, the start or the moves of one of the games.
@@ -33,6 +36,7 @@ def save(games: Games, path: files.StrPath, *, format: str | None = None) -> Non
     remaining, path = _each(games), files.local(path)
     first = list(itertools.islice(remaining, 1))
     chosen = _for_path(Path(path), first) if format is None else _catalogue.named(format)
+    chosen = _catalogue.in_dialect(chosen, dialect)
     remaining = itertools.chain(first, remaining)
     if chosen.name == "wthor":
         writer = _wthor.Writer(Path(path))
@@ -46,9 +50,10 @@ def save(games: Games, path: files.StrPath, *, format: str | None = None) -> Non
         file.writelines(piece.encode(errors="replace") for piece in pieces)
 
 
-def dumps(games: Games, format: str = "json") -> str:
+def dumps(games: Games, format: str = "json", *, dialect: str | None = None) -> str:
     """The text that `save` would write, in any format but the binary "wthor"."""
-    return "".join(_pieces(_each(games), _catalogue.named(format)))
+    chosen = _catalogue.in_dialect(_catalogue.named(format), dialect)
+    return "".join(_pieces(_each(games), chosen))
 
 
 def _each(games: Games) -> Iterator[Game[Any]]:

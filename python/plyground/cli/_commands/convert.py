@@ -25,6 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         help=f"OUT's format, if its extension does not tell; {_DATASET} writes a dataset folder",
     )
+    parser.add_argument(
+        "--dialect", type=str.lower, choices=["edax"], help="write sgf or pgn as Edax reads them"
+    )
     _outputs.add_force(parser, "OUT even if it is an input, looks like one, or holds training")
     _game_files.add_options(parser)
 
@@ -72,14 +75,15 @@ def run(arguments: argparse.Namespace) -> None:
 
         if arguments.out == "-" or files.is_stream(arguments.out):
             raise ValueError("a dataset is a folder, so it cannot be written to a stream")
+        if arguments.dialect:
+            raise ValueError("a dataset has no dialect: leave out --dialect")
         Dataset.from_games(games, out=arguments.out)
     elif arguments.out == "-":
-        sys.stdout.buffer.write(
-            formats.dumps(games, arguments.to or "json").encode(errors="replace")
-        )
+        text = formats.dumps(games, arguments.to or "json", dialect=arguments.dialect)
+        sys.stdout.buffer.write(text.encode(errors="replace"))
         return
     else:
         with _protecting_inputs(arguments):
-            formats.save(games, arguments.out, format=arguments.to)
+            formats.save(games, arguments.out, format=arguments.to, dialect=arguments.dialect)
     count = next(counter)
     print(f"{counted(count, 'game')} written", file=sys.stderr)
