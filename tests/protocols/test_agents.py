@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -15,6 +16,7 @@ import plyground as pg
 from plyground import gomoku, othello
 from plyground._base.game import choose_move
 from plyground.protocols import GomocupAgent, GtpAgent, NBoardAgent, _outside
+from support.edax import EDAX, EDAX_FOLDER, needs_edax
 from support.processes import all_gone, eventually, posix_only, python
 from support.protocols import BEFORE_A_PASS, STARTS_WITH_A_PASS, engine
 
@@ -216,8 +218,38 @@ def test_a_gtp_engine_hears_only_the_new_moves_and_whole_seconds(fake):
         agent(othello.Board())
         agent(othello.Board.from_moves("f5d6"))
     move = ["time_left black 1 1", "genmove black"]
-    start = ["boardsize 8", "time_settings 0 1 1", "clear_board"]
+    start = ["boardsize 8", "time_settings 1 1 1", "clear_board"]
     assert fake.heard()[1:] == [*start, *move, "play white d6", *move, "quit"]
+
+
+def test_an_nboard_engine_is_given_a_clock_that_does_not_bind(fake):
+    with NBoardAgent(fake.command("say('D6')")) as agent:
+        agent(othello.Board.from_moves("f5"))
+    rows = "-------- " * 3 + "---O*--- ---*O--- " + "-------- " * 3
+    assert f"set game (;GM[Othello]TI[24:00:00]TY[8]RE[?]BO[8 {rows}*]B[F5];)" in fake.heard()
+
+
+@needs_edax
+def test_edax_takes_the_time_that_it_is_given():
+    board = othello.Board.from_moves("f5d6c3d3c4")
+    with GtpAgent([*EDAX, "-gtp"], time=3, cwd=EDAX_FOLDER) as agent:
+        agent(othello.Board.from_moves("e6f4e3f6g5d6e7f5"))
+        started = time.monotonic()
+        agent(board)
+    assert 1 < time.monotonic() - started < 6
+
+
+@needs_edax
+@pytest.mark.parametrize(("kind", "flag"), [(GtpAgent, "-gtp"), (NBoardAgent, "-nboard")])
+def test_edax_plays_after_a_pass_and_from_a_set_up_position(kind, flag):
+    boards = [
+        othello.Board.from_moves(BEFORE_A_PASS),
+        othello.Board.from_string(STARTS_WITH_A_PASS),
+    ]
+    with kind([*EDAX, "-level", "2", flag], cwd=EDAX_FOLDER) as agent:
+        for board in boards:
+            board.push("pass")
+            assert board.is_legal(agent(board))
 
 
 @posix_only

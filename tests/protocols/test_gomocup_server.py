@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import plyground as pg
 from plyground import gomoku, othello
 from plyground.protocols._thinking import Limits, limited, time_limits
-from support.processes import posix_only
+from support.processes import eventually, posix_only
 from support.protocols import managing, student, transcript
 
 PBRAIN = [sys.executable, "-m", "plyground.cli._pbrain"]
@@ -174,7 +174,46 @@ def test_a_native_search_that_was_kept_waiting_still_gives_its_own_move():
 
 
 def test_end_stops_a_long_search():
-    assert replies("START 15", "INFO timeout_turn 9999999", "TURN 7,7", "END", agent="")[0] == "OK"
+    assert replies("START 15", "INFO timeout_turn 9999999", "TURN 7,7", "END", agent="") == ["OK"]
+
+
+@pytest.mark.parametrize("before", [[], ["INFO time_left 5000"]])
+def test_nothing_is_said_after_an_end_that_comes_during_a_search(tmp_path, before):
+    # The agent is ready to move as soon as END has been sent.
+    body = "open('began', 'w')\nwhile not os.path.exists('ended'): time.sleep(0.01)\nreturn 0"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*PBRAIN, student(tmp_path, body)], cwd=tmp_path, **pipes) as brain:
+        print("START 15", "TURN 7,7", sep="\n", file=brain.stdin, flush=True)
+        assert eventually((tmp_path / "began").exists, 120)
+        time.sleep(0.3)
+        print(*before, "END", sep="\n", file=brain.stdin, flush=True)
+        time.sleep(0.3)
+        (tmp_path / "ended").touch()
+        assert brain.communicate(timeout=120)[0] == "OK\n"
+
+
+@pytest.mark.parametrize(
+    ("moves", "best"),
+    [
+        # Six win even between two of the opponent's stones.
+        ("c8 b8 d8 i8 e8 a1 g8 a15 h8 o1", "f8"),
+        ("b8 c8 i8 d8 a1 e8 a15 g8 o1 h8", "f8"),
+        ("k12 c8 l12 d8 m12 e8 n12 g8 o1 h8", "j12 o12"),
+    ],
+)
+def test_under_rule_8_an_overline_is_made_or_blocked_unless_a_five_wins_first(
+    tmp_path, moves, best
+):
+    board, agent = gomoku.Board.from_moves(moves, rule="caro"), student(tmp_path, "return 1")
+    commands = ["START 15", "INFO rule 8", *board_command(board)]
+    _, under_8, under_9 = replies(*commands, "INFO rule 9", *commands[2:], agent=agent)
+    assert board.move_name(cell(under_8)) in best.split()
+    assert cell(under_9) == 1
+
+
+@pytest.mark.parametrize("bits", [3, 6, 12, 13, 16])
+def test_a_rule_that_cannot_be_played_is_an_error(bits):
+    assert replies("START 15", f"INFO rule {bits}", "BEGIN")[1].startswith("ERROR ")
 
 
 @given(st.floats(0.001, 100), st.floats(0.001, 1000), st.integers(1, 40))

@@ -1,8 +1,11 @@
+import math
 import re
 
 import pytest
 
 from plyground import othello
+from plyground.protocols import _nboard_clock, _othello
+from plyground.protocols._thinking import time_limits
 from support.protocols import (
     BEFORE_A_PASS,
     STARTS_WITH_A_PASS,
@@ -15,10 +18,10 @@ from support.protocols import (
 START = "-" * 27 + "O*------*O" + "-" * 27 + " *"
 
 
-def set_game(moves="", extra="", start=START):
+def set_game(moves="", extra="", start=START, clock="TI[5:00]"):
     names = re.findall("..", moves)
     played = "".join(f"{'BW'[ply % 2]}[{name}]" for ply, name in enumerate(names))
-    return f"set game (;GM[Othello]PC[NBoard]RE[?]TI[5:00]TY[8]BO[8 {start}]{played}{extra};)"
+    return f"set game (;GM[Othello]PC[NBoard]RE[?]{clock}TY[8]BO[8 {start}]{played}{extra};)"
 
 
 def replies(*lines, agent=()):
@@ -53,9 +56,9 @@ def test_hints_are_the_best_moves_with_the_movers_scores(agent):
     assert sorted(board.parse_move(line[7:9]) for line in lines[1:]) == board.legal_moves()
 
 
-def test_a_hint_is_a_legal_line_at_the_depth_set():
+def test_a_hint_is_a_legal_line_at_each_depth_up_to_the_one_set():
     lines = [line.split() for line in replies(set_game("f5"), "hint 2")]
-    assert [line[3:] for line in lines] == [["0", "3"]] * 2
+    assert [line[3:] for line in lines] == [["0", depth] for depth in "112233"]
     assert all(othello.Board.from_moves(f"f5 {line[1]}".replace("-", " ")) for line in lines)
 
 
@@ -75,7 +78,10 @@ def test_unknown_lines_are_ignored_and_bad_ones_change_nothing():
 @pytest.mark.parametrize("command", ["go", "hint 3", "analyze"])
 def test_ping_stops_the_thinking(command):
     with managing(engine("nboard")) as manager:
-        assert manager.ask("set depth 60", command, "ping 1") == "pong 1"
+        answer = manager.ask("set depth 60", command, "ping 1")
+        while command == "hint 3" and answer.startswith("search "):
+            answer = manager.hear()
+        assert answer == "pong 1"
         assert manager.ask("set depth 1", "hint 1").startswith("search ")
 
 
@@ -84,3 +90,71 @@ def test_ping_stops_a_students_function(tmp_path):
     with managing(engine("nboard", student(tmp_path, body))) as manager:
         assert manager.ask("go", "ping 5") == "pong 5"
         assert manager.ask("move F5", "go") == "=== D6"
+
+
+def test_hints_come_while_a_deep_search_goes_on():
+    with managing(engine("nboard")) as manager:
+        said = [manager.ask("set depth 60", set_game("f5"), "hint 1"), manager.hear()]
+        assert [line.split()[-1] for line in said] == ["1", "2"]
+        manager.send("quit")
+
+
+def test_analysis_is_from_blacks_side():
+    game = set_game(start=STARTS_WITH_A_PASS.replace("X", "*"))
+    assert replies(game, "move PA", "analyze") == ["analysis 1 -48.00", "analysis 0 -48.00"]
+    assert replies(set_game("e6f4e3f6g5d6e7f5c5"), "analyze")[:2] == [
+        "analysis 9 64.00",
+        "analysis 8 64.00",
+    ]
+
+
+def test_version_1_sends_bare_moves_and_has_no_clock(tmp_path):
+    agent = student(tmp_path, "time.sleep(1)\nreturn 'g3'")
+    game = set_game(BEFORE_A_PASS[:-4], clock="TI[0.1]")
+    said = transcript(engine("nboard", agent), "nboard 1", game, "G8", "f8/0.00/1.5", "PA", "go")
+    assert said.splitlines()[1:] == ["=== G3"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [set_game(clock="TI[2//0]")],
+        [set_game("f5", clock="TB[99:00:00]TW[2]")],
+        [set_game(extra="B[F5//35998]W[D6]", clock="TI[10:00:00]")],
+        [set_game(clock="TI[10:00:00]"), "move F5//35998", "move D6"],
+    ],
+)
+def test_go_keeps_to_the_games_clock(lines):
+    # The search would be dropped without a move if it were still running 2 s after quit.
+    [answer] = replies("set depth 40", *lines, "go", "quit")
+    assert answer.startswith("=== ")
+
+
+def test_a_function_that_overruns_the_clock_is_answered_for(tmp_path):
+    agent = [student(tmp_path, "time.sleep(600)")]
+    [answer] = replies(set_game(clock="TI[2//0]"), "go", "quit", agent=agent)
+    assert othello.Board().is_legal(answer[4:])
+
+
+@pytest.mark.parametrize(
+    ("clock", "left"),
+    [
+        ("", math.inf),
+        ("TI[0]", math.inf),
+        ("TI[05:00//02:00]", 290),
+        ("TI[1:00/5]", 55),
+        ("TI[1.00:00:30]", 86420),
+        ("TI[10,5]", 0.5),
+        ("TI[4]", 114),
+        ("TI[4//0]", 0),
+        ("TI[9]TB[30]", 20),
+    ],
+)
+def test_the_time_left_is_counted_as_nboard_counts_it(clock, left):
+    game = _othello.from_ggf(f"(;GM[Othello]{clock}B[F5//10]W[D6//3];)")
+    assert _nboard_clock.limits(game) == time_limits(math.inf, left, 31)
+
+
+def test_replies_keep_to_the_characters_that_nboard_takes():
+    [complaint] = replies("move 祁é")
+    assert "?é" in complaint

@@ -14,9 +14,9 @@ from plyground import _core, gomoku
 from plyground._core import Color, __version__
 from plyground._support.text import shortened
 from plyground.agents import AgentLike
-from plyground.protocols import _gomocup, _swap2
+from plyground.protocols import _gomocup, _overlines, _swap2
 from plyground.protocols._gomocup import OPPONENT, OWN, Stone
-from plyground.protocols._server import REFUSALS, Server, first_word
+from plyground.protocols._server import REFUSALS, Recalled, Server, first_word
 from plyground.protocols._thinking import BASE_MEMORY, Limits, time_limits
 
 _SIZES = range(5, 27)
@@ -35,6 +35,8 @@ _UNTIMED_SECONDS = 0.5
 _MOVES_AHEAD = 20
 #: A brain has about a second to obey END.
 _END_SECONDS = 0.6
+#: Commands that come this close together were sent at once.
+_SCRIPT_SECONDS = 0.1
 
 
 class _Ended(Exception):
@@ -68,7 +70,11 @@ class GomocupServer(Server):
         return gomoku.Engine()
 
     def _patience(self, waiting: list[str | None]) -> float:
-        return _END_SECONDS if waiting and (waiting[0] or "").upper() == "END" else math.inf
+        words = (first_word(line or "")[0].upper() for line in waiting)
+        if next((word for word in words if word not in ("", "INFO")), None) != "END":
+            return math.inf
+        # A brain says nothing after END. But a script sends it in advance, and wants its move.
+        return _END_SECONDS if self._heard_at < self._obeying_since + _SCRIPT_SECONDS else 0
 
     def _remark(self, text: str) -> None:
         self._say(f"MESSAGE {text}")
@@ -84,7 +90,7 @@ class GomocupServer(Server):
                 self._say(f"UNKNOWN command: {shortened(line)}")
         except REFUSALS as error:
             self._say(f"ERROR {shortened(str(error))}")
-        except _Ended:
+        except (_Ended, Recalled):
             return False
         return command != "END"
 
@@ -187,7 +193,8 @@ class GomocupServer(Server):
 
     def _rule(self) -> str:
         bits = self._info.get("rule", 0)
-        if bits & ~(_gomocup.EXACTLY_FIVE | _gomocup.RENJU | _gomocup.CARO):
+        is_mixed = bits & _gomocup.RENJU and bits & _gomocup.CARO
+        if is_mixed or bits & ~(_gomocup.EXACTLY_FIVE | _gomocup.RENJU | _gomocup.CARO):
             kind = "continuous games are" if bits & _gomocup.CONTINUOUS else f"rule {bits} is"
             raise ValueError(f"{kind} not supported")
         if bits & _gomocup.RENJU:
@@ -231,7 +238,10 @@ class GomocupServer(Server):
         started, board = time.monotonic(), self._board()
         if board.is_over():
             raise ValueError("the game is over")
-        cell = self._move_in_time(board, self._limits(board))
+        limits = self._limits(board)
+        cell = _overlines.urgent_move(board) if self._info.get("rule") == _gomocup.CARO else None
+        if cell is None:
+            cell = self._move_in_time(board, limits)
         self._stones.append(Stone(cell, OWN))
         # Not every manager sends time_left before each move.
         if math.isfinite(left := self._milliseconds_left()):

@@ -61,7 +61,9 @@ class _Gtp(Conversation):
         if self._known is None or self._known.size != start.size:
             self._set_size(start.size)
         if self._time is not None:
-            self._order(f"time_settings 0 {self._time} 1")
+            # Edax takes the main time for the time of each move. For other engines, `time_left`
+            # says that the main time is spent.
+            self._order(f"time_settings {self._time} {self._time} 1")
         self._order("clear_board")
         if start == othello.Board(size=start.size) and not self._has_loaded:
             return

@@ -21,8 +21,6 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 _COLORS = {"b": Color.BLACK, "black": Color.BLACK, "w": Color.WHITE, "white": Color.WHITE}
 _SYNTAX_ERROR, _ILLEGAL_MOVE = "syntax error", "illegal move"
 _UNACCEPTABLE_SIZE = "unacceptable size"
-#: The clock is shared as if there were this many more moves to make.
-_SPARE_MOVES = 2
 
 
 @dataclasses.dataclass
@@ -200,8 +198,7 @@ class GtpServer(Server):
         board = self._board_for(_color(color))
         if board.is_over():
             return "pass"
-        moves_left = (board.size**2 - sum(board.counts())) // 2 + _SPARE_MOVES
-        limits = self._clocks[board.turn].limits(moves_left)
+        limits = self._clocks[board.turn].limits(_othello.moves_left(board))
         return board.move_name(self._move_in_time(board, limits))
 
     def _genmove(self, color: str) -> str:

@@ -11,6 +11,8 @@ from plyground.protocols._outside import Command, Conversation, OutsideAgent
 
 #: The move, before an evaluation and a time that follow slashes or spaces.
 _ANSWER = re.compile(r"===\s*([^\s/]*)")
+#: An engine must keep to the game's clock too, and takes a missing one for no time left.
+_AMPLE_CLOCK = "24:00:00"
 
 
 class _NBoard(Conversation):
@@ -19,7 +21,7 @@ class _NBoard(Conversation):
         self._send("nboard 2", f"set depth {agent.depth}")
 
     def _ask(self, board: othello.Board) -> int:
-        self._send(f"set game {_othello.to_ggf(board)}", "go")
+        self._send(f"set game {_othello.to_ggf(board, TimeControl=_AMPLE_CLOCK)}", "go")
         while not (answer := _ANSWER.match(self._receive())):
             pass
         return board.parse_move(answer[1])
@@ -33,7 +35,7 @@ class NBoardAgent(OutsideAgent):
 
     Args:
         command: The program and its arguments, as a list or as text. No shell reads it.
-        depth: How deep it searches, from 1 to 60. The protocol has no clock.
+        depth: How deep it searches, from 1 to 60. It is given no limit on time.
         timeout: Seconds until it counts as hung; by default 30.
         cwd: The folder to run it in.
         name: Its name in results; by default the command.

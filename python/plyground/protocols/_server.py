@@ -42,6 +42,10 @@ def first_word(text: str) -> tuple[str, str]:
     return word, rest
 
 
+class Recalled(Exception):
+    """The manager no longer wants what it asked for."""
+
+
 class Server:
     """One conversation with a manager."""
 
@@ -60,6 +64,8 @@ class Server:
         self._commands, self._replies = commands, replies
         #: Commands read ahead; None ends them.
         self._waiting: collections.deque[str | None] = collections.deque()
+        #: When the newest command came, and when work on the present one began.
+        self._heard_at = self._obeying_since = 0.0
         self._changed = threading.Condition()
         self._thinker = Thinker()
 
@@ -96,6 +102,7 @@ class Server:
                 with self._changed:
                     self._changed.wait_for(lambda: len(self._waiting) < _MAX_WAITING_LINES)
                     self._waiting.append(_TOO_LONG if line is None else line.strip("\ufeff \t"))
+                    self._heard_at = time.monotonic()
                     self._changed.notify_all()
         finally:
             with self._changed:
@@ -106,6 +113,7 @@ class Server:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting)
             self._changed.notify_all()
+            self._obeying_since = time.monotonic()
             return self._waiting.popleft()
 
     def _converse(self, ended: Future[None]) -> None:
@@ -124,18 +132,31 @@ class Server:
         while data:
             data = data[self._replies.write(data) :]
 
-    def _think(self, work: Callable[[threading.Event], _T], cutoff: float = math.inf) -> _T | None:
-        """The result of `work(stop)`, or None if time or the manager's patience ran out."""
-        deadline = time.monotonic() + cutoff
+    def _recall(self) -> Callable[[], bool]:
+        """A test of whether the manager's patience with one piece of work has run out."""
+        deadline = math.inf
 
-        def is_late() -> bool:
+        def is_recalled() -> bool:
             nonlocal deadline
             with self._changed:
                 waiting = list(self._waiting)
             deadline = min(deadline, time.monotonic() + self._patience(waiting))
             return time.monotonic() >= deadline
 
-        return self._thinker.run(work, is_late)
+        return is_recalled
+
+    def _think(
+        self,
+        work: Callable[[threading.Event], _T],
+        cutoff: float = math.inf,
+        recall: Callable[[], bool] | None = None,
+    ) -> _T | None:
+        """The result of `work(stop)`, or None if time ran out. `Recalled` means patience did."""
+        deadline, is_recalled = time.monotonic() + cutoff, recall or self._recall()
+        result = self._thinker.run(work, lambda: is_recalled() or time.monotonic() >= deadline)
+        if is_recalled():
+            raise Recalled
+        return result
 
     def _limited(self, limits: Limits) -> AgentLike:
         """The agent under these limits. While they stay the same, it keeps its tables."""
