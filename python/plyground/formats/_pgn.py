@@ -1,4 +1,4 @@
-"""PGN for Othello, as WTHOR converters and Edax write it."""
+"""PGN, as WTHOR converters, Edax and PlayOK write it. Gomoku is only read."""
 
 import functools
 import re
@@ -8,9 +8,9 @@ from typing import Any
 
 from plyground import othello
 from plyground._base.game import Game
-from plyground._core import ParseError
+from plyground._core import IllegalMoveError, ParseError
 from plyground._support.text import quoted
-from plyground.formats import _edax, _lists, _replay, _results
+from plyground.formats import _edax, _lists, _playok, _replay, _results
 from plyground.formats._source import (
     MAX_GAME_CHARACTERS,
     MAX_NESTING,
@@ -23,14 +23,13 @@ from plyground.formats._source import (
 _KNOWN_TAGS = {
     **{name.lower(): name for name in ("Event", "Site", "Date", "Round", "Black", "White")},
     **{name.lower(): name for name in ("Result", "FEN", "SetUp", "Termination", "TimeControl")},
+    "gametype": "GameType",
     "blackelo": "BlackRating",
     "whiteelo": "WhiteRating",
 }
 _TAG_NAMES = {"BlackRating": "BlackElo", "WhiteRating": "WhiteElo"}
 _OURS_TO_WRITE = ("result", "fen", "setup", "score")
 _POINTS = {1: "1-0", -1: "0-1", 0: "1/2-1/2", None: "*"}
-#: A pass as PlayOK writes it. Edax steps over it, but takes the word "pass" for part of a move.
-_DASHES = "--"
 
 TAG_START = r"""\[[^\S\n]{0,9}\w{1,99}[^\S\n]{0,9}["\u201c]"""
 _TAG_LINE = re.compile(rf"\s*+{TAG_START}")
@@ -42,7 +41,8 @@ _TOKEN = re.compile(
     rf"""(?:[\s,!?]|\$\d++|\.|-(?=\s*[a-z]\d))*+(?:
         (?P<result>(?:\d\d?\s?[-\u2013]\s?\d\d?|1/2-1/2|½-½|\*)(?![\w.]))
       | (?P<number>\d++)(?:[.):]++|(?=\s++[a-z]))
-      | (?P<move>{_lists.MOVE}|{_DASHES})
+      | (?P<move>{_lists.MOVE}|{_playok.NO_MOVE})
+      | (?P<choice>{"|".join(_playok.CHOICES)})(?!\w)
       | ;(?P<remark>.*) | (?P<brace>\{{) | (?P<open>\() | (?P<close>\)) | (?P<tag>(?={TAG_START}))
       | (?P<other>\S++) | $
     )""",
@@ -58,7 +58,7 @@ class _Draft:
 
     line: int = 0
     tags: dict[str, str] = field(default_factory=dict)
-    #: Moves, comments and faults, in order, as ("move" | "comment" | "fault", text).
+    #: In order, as ("move" | "choice" | "comment" | "fault", text).
     items: list[tuple[str, str]] = field(default_factory=list)
     has_moves: bool = False
     ending: str | None = None
@@ -112,7 +112,10 @@ class _Splitter:
     def _tag(self, number: int, line: str, at: int) -> int:
         tag = _TAG.match(line, at)
         name = _KNOWN_TAGS.get(tag[1].lower(), tag[1]) if tag else None
-        if self.draft.has_moves or self.draft.ending or name in self.draft.tags:
+        has_play = self.draft.has_moves or self.draft.ending
+        if tag and not has_play and name == "Date" == next(reversed(self.draft.tags), None):
+            return tag.end()  # Edax repeats a partial date, with zeros for what it does not know.
+        if has_play or name in self.draft.tags:
             self.finish()
         if not self.draft.line:
             self.draft = _Draft(number)  # A comment above the tags is about the file.
@@ -155,7 +158,7 @@ class _Splitter:
         draft.line = draft.line or number
         if kind == "result" and not draft.ending:
             draft.ending = text
-        elif kind == "move" and not draft.ending:
+        elif kind in ("move", "choice") and not draft.ending:
             draft.items.append((kind, text))
             draft.has_moves = True
         elif kind != "number":
@@ -168,45 +171,78 @@ def _is_move(item: tuple[str, str]) -> bool:
 
 
 def read(source: Source) -> Iterator[Entry]:
+    def entry(draft: _Draft) -> Entry:
+        return draft.line, functools.partial(_game, source, draft)
+
     splitter = _Splitter()
     for number, line in source.text.lines():
         splitter.feed(number, line)
         while splitter.finished:
             drafts, splitter.finished = splitter.finished, []
-            yield from map(_entry, drafts)
+            yield from map(entry, drafts)
     splitter.finish()
-    yield from map(_entry, splitter.finished)
+    yield from map(entry, splitter.finished)
 
 
-def _entry(draft: _Draft) -> Entry:
-    return draft.line, functools.partial(_game, draft)
-
-
-def _game(draft: _Draft) -> Game[Any]:
+def _game(source: Source, draft: _Draft) -> Game[Any]:
     tags = draft.tags
     tags.pop("SetUp", None)
     if re.search("anti|losing|mis[eè]re", tags.get("Variant", ""), re.IGNORECASE):
         raise unplayable(f"the variant {quoted(tags['Variant'])}")
-    replay = _replay.Replay(_from_fen(tags.pop("FEN")) if "FEN" in tags else othello.Board())
-    for kind, text in draft.items:
-        if kind == "move":
-            replay.play("pass" if text == _DASHES else text)
-        elif kind == "fault":
-            raise replay.error(text)
-        else:
-            if replay.board.ply and (elapsed := _ELAPSED.search(text)):
-                replay.game.times[replay.board.ply - 1] = _replay.parse_seconds(elapsed[1])
-                text = text.replace(elapsed[0], "", 1)
-            replay.comment(re.sub(r"\\([\\}\[])", r"\1", text.strip()))
-    tagged, ending = tags.pop("Result", ""), draft.ending or ""
+    outcomes = _outcomes(tags.pop("Result", ""), draft.ending or "")
+    items = draft.items
+    turns = [text.lower() for kind, text in items if kind in ("move", "choice")]
+    could_be_gomoku = "FEN" not in tags and not any(outcome.score for outcome in outcomes)
+    if could_be_gomoku and _playok.is_gomoku(source, tags, turns):
+        record = _playok.Record(turns)
+        replay = _replay.Replay(record.board(source, tags))
+        tags, items = record.headers(tags), record.stones_of(items)
+        outcomes = [record.by_color(outcome) for outcome in outcomes]
+    else:
+        replay = _replay.Replay(_from_fen(tags.pop("FEN")) if "FEN" in tags else othello.Board())
+        _check_first_move(source, replay, turns, could_be_gomoku)
+    replay.game.headers.update({name: value for name, value in tags.items() if value})
+    _play(replay, items, outcomes[0].result or outcomes[1].result)
+    for outcome in outcomes:
+        _results.record(replay.game, outcome)
+    return replay.game
+
+
+def _outcomes(tagged: str, ending: str) -> list[_results.Outcome]:
     outcomes = [_results.parse_outcome(text) for text in (tagged, ending)]
     for part in ("result", "score"):
         if len({getattr(outcome, part) for outcome in outcomes} - {None}) > 1:
             raise ParseError(f"the result is {quoted(tagged)} in its tag but {ending} at the end")
-    replay.game.headers.update({name: value for name, value in tags.items() if value})
-    for outcome in outcomes:
-        _results.record(replay.game, outcome)
-    return replay.game
+    return outcomes
+
+
+def _check_first_move(
+    source: Source, replay: _replay.Replay, turns: list[str], could_be_gomoku: bool
+) -> None:
+    """Refuses a bad first move of Othello, with a hint only if the game would load by it."""
+    if turns and _lists.POINT.fullmatch(turns[0]) and not replay.board.is_legal(othello.PASS):
+        try:
+            replay.board.copy().push(turns[0])
+        except IllegalMoveError as error:
+            fits = could_be_gomoku and _playok.fits_gomoku(source, turns)
+            hint = " (if this is Gomoku, give its rule)" if fits else ""
+            raise replay.error(f"{error}{hint}") from None
+
+
+def _play(replay: _replay.Replay, items: list[tuple[str, str]], result: int | None) -> None:
+    to_come = sum(map(_is_move, items))
+    for kind, text in items:
+        if kind == "move":
+            to_come -= 1
+            if to_come or not replay.lose_by(text, result):
+                replay.play("pass" if text == _playok.NO_MOVE else text)
+        elif kind == "comment":
+            if replay.board.ply and (elapsed := _ELAPSED.search(text)):
+                replay.game.times[replay.board.ply - 1] = _replay.parse_seconds(elapsed[1])
+                text = text.replace(elapsed[0], "", 1)
+            replay.comment(re.sub(r"\\([\\}\[])", r"\1", text.strip()))
+        else:
+            raise replay.error(text if kind == "fault" else f"{quoted(text)} is not a move")
 
 
 def _from_fen(fen: str) -> othello.Board:
@@ -268,9 +304,10 @@ def write(game: Game[Any], *, for_edax: bool = False) -> str:
     for index, (move, _, seconds, comment) in enumerate(_replay.played(game)):
         name = "pass" if move == othello.PASS else game.board.move_name(move).upper()
         if for_edax:
-            name = _DASHES if move == othello.PASS else name.lower()
+            # Edax steps over dashes, but takes the word "pass" for part of a move.
+            name = _playok.NO_MOVE if move == othello.PASS else name.lower()
         # After a number, Edax waits for a square, and would read on into the next game.
-        if index % 2 == 0 and not (name == _DASHES and index == game.board.ply - 1):
+        if index % 2 == 0 and not (name == _playok.NO_MOVE and index == game.board.ply - 1):
             lines.append(f"{index // 2 + 1}.")
         lines[-1] += f" {name}{braced(seconds, comment)}"
     return "\n".join([*lines, result, ""])

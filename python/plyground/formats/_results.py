@@ -11,13 +11,21 @@ from plyground._support.text import quoted
 #: Those of the standard Othello board.
 SQUARES = 64
 RESIGNATION, TIME, FORFEIT, AGREEMENT = "resignation", "time", "forfeit", "agreement"
+#: How a game ends without a result.
+ABORTED, ADJOURNED = "aborted", "adjourned"
 
 _NUMBER = r"\d{1,4}(?:[.,]\d{0,20})?"
 _UNKNOWN = ("", "?", "*", "-", "void", "unknown", "unfinished", "?-?")
 _POINTS = {"1-0": 1, "0-1": -1, "1/2-1/2": 0, "0.5-0.5": 0, "½-½": 0}
-_DRAW = re.compile(r"draw|drawn|jigo|tie|d|=|和棋?|平局?")
+_DRAW = re.compile(r"(?:drawn?|jigo|tie|d|=|和棋?|平局?)(?:by(?:mutual)?(agreement))?")
 _WIN = re.compile(r"(b|w|black|white|黑|白)(?:\+(.*)|wins?(.*)|won(.*)|[方棋]?(?:中盘)?[胜勝]|)")
-_REASONS = {"r": RESIGNATION, "t": TIME, "f": FORFEIT}
+_LOSS = re.compile(r"(black|white)((?:loses|lost|resign|forfeit).*)")
+#: A letter is a code only when it stands alone: "five" is no forfeit, nor "three" a loss on time.
+_REASONS = {
+    RESIGNATION: re.compile(r"^r(?:es)?\W*$|resign"),
+    TIME: re.compile(r"^t\W*$|time"),
+    FORFEIT: re.compile(r"^ff?\W*$|forf|foul|forbid|illegal"),
+}
 
 
 class Outcome(NamedTuple):
@@ -50,8 +58,10 @@ def parse_outcome(text: str, squares: int = SQUARES) -> Outcome:
         return Outcome()
     if (points := word.replace(":", "-")) in _POINTS:
         return Outcome(_POINTS[points])
-    if _DRAW.fullmatch(word):
-        return Outcome(0)
+    if word in (ABORTED, ADJOURNED):
+        return Outcome(termination=word)
+    if draw := _DRAW.fullmatch(word):
+        return Outcome(0, draw[1])
     if discs := re.fullmatch(r"(\d\d?|100)[-:](\d\d?|100)", word):
         black, white = map(int, discs.groups())
         if black + white <= squares:
@@ -62,10 +72,16 @@ def parse_outcome(text: str, squares: int = SQUARES) -> Outcome:
     if win := _WIN.fullmatch(word):
         winner = 1 if win[1][0] in "b黑" else -1
         how = re.sub("^(?:by|on)", "", win[2] or win[3] or win[4] or "")
-        if re.fullmatch(_NUMBER, how):
-            return Outcome(winner, margin=winner * float(how.replace(",", ".")))
-        return Outcome(winner, _REASONS.get(how[:1]))
+        if lead := re.fullmatch(rf"({_NUMBER})(?:dis[ck]s?|points?)?", how):
+            return Outcome(winner, margin=winner * float(lead[1].replace(",", ".")))
+        return Outcome(winner, _reason(how))
+    if loss := _LOSS.fullmatch(word):
+        return Outcome(-1 if loss[1] == "black" else 1, _reason(loss[2]))
     raise ParseError(f"{quoted(text)} is not a result")
+
+
+def _reason(words: str) -> str | None:
+    return next((reason for reason, pattern in _REASONS.items() if pattern.search(words)), None)
 
 
 def record(game: Game[Any], outcome: Outcome) -> None:

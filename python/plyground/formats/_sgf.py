@@ -51,10 +51,11 @@ _GO, _OTHELLO, _GOMOKU = "1", "2", "4"
 #: Gomoku programs also write the numbers of Go and of the next game in SGF's list.
 _GOMOKU_NUMBERS = (_GOMOKU, _GO, "5", "")
 _LARGEST_BOARD_WITHOUT_TT = 19
+_SYNTAX = _trees.Syntax(r"\\.")
 
 
 def read(source: Source) -> Iterator[Entry]:
-    return _trees.entries(source.text, functools.partial(_game, source))
+    return _trees.entries(source.text, _SYNTAX, functools.partial(_game, source))
 
 
 def _unescaped(value: str) -> str:
@@ -252,7 +253,10 @@ def _set_up(start: _core.Board, name: Callable[[int], str]) -> str:
 def write(game: Game[Any], *, for_edax: bool = False) -> str:
     def written(key: str, value: str) -> str:
         is_too_long = for_edax and len(value.encode(errors="replace")) >= _EDAX_VALUE_BYTES
-        return _trees.written(key, _edax.without("[]", value) if is_too_long else value)
+        text = _edax.without("[]", value) if is_too_long else value
+        # "[" needs no escape here, but a reader that knows no escapes would see a new property.
+        escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", text)
+        return f"{key}[{escaped}]"
 
     board = game.board
     name = board.move_name if for_edax else functools.partial(_letters, board)

@@ -19,26 +19,39 @@ TERMINATION = "XT"
 #: A property's key and values, still escaped. The key ";" starts a node, and has no values.
 Property: TypeAlias = tuple[str, list[str]]
 
-_VALUE = r"\[(?:[^\\\]]++|\\.)*+\]"
 _FLAGS = re.DOTALL | re.IGNORECASE
 #: The start of a game, which ends the one before it even if that has left a bracket open.
 _ROOT = r"\(\s{0,9};\s{0,9}(?:[A-Z]{2}\[[^\\\]]{0,99}\]\s{0,9}){0,8}?(?:GM|FF)\[\w{1,9}\]"
-_VALUE_UP_TO_ROOT = rf"\[(?:[^\\\](]++|\\.|(?!{_ROOT})\()*+(?:\]|(?=\())"
-_STEP = re.compile(
-    rf"(?:[^()\[]++|{_VALUE_UP_TO_ROOT})*+(?:(?P<next>(?={_ROOT}))|(?P<open>\()|(?P<close>\)))",
-    _FLAGS,
-)
 GAME_START = r"\(\s{0,200}+(?:;\s{0,200}+(?:[();]|[A-Za-z]{1,20}\s{0,20}\[)|[A-Z]{2}\[)"
 _START = re.compile(GAME_START)
 _REMARKS = re.compile(rf"^{REMARK}.*", re.MULTILINE)
 _STRAY = re.compile(r"(?<![A-Z])(?:[BW]|GM|SZ|BO)\[[^\]]{0,30}|\(;", re.IGNORECASE)
-_TOKEN = re.compile(
-    rf"[\s,(]*+(?:\d++\.\s*+)?(?:([A-Z][A-Z0-9]*+)\s*+((?:{_VALUE}\s*+)++)|(.))", _FLAGS
-)
-_VALUES = re.compile(_VALUE, re.DOTALL)
 
 
-def entries(text: Text, build: Callable[[list[Property]], Game[Any]]) -> Iterator[Entry]:
+class Syntax:
+    """The patterns of one format.
+
+    Args:
+        special: Matches a backslash with what it escapes, or a bracket that does not end a value.
+    """
+
+    def __init__(self, special: str) -> None:
+        value = rf"\[(?:[^\\\]]++|{special})*+\]"
+        value_up_to_root = rf"\[(?:[^\\\](]++|{special}|(?!{_ROOT})\()*+(?:\]|(?=\())"
+        self.value = re.compile(value, _FLAGS)
+        self.step = re.compile(
+            rf"(?:[^()\[]++|{value_up_to_root})*+"
+            rf"(?:(?P<next>(?={_ROOT}))|(?P<open>\()|(?P<close>\)))",
+            _FLAGS,
+        )
+        self.token = re.compile(
+            rf"[\s,(]*+(?:\d++\.\s*+)?(?:([A-Z][A-Z0-9]*+)\s*+((?:{value}\s*+)++)|(.))", _FLAGS
+        )
+
+
+def entries(
+    text: Text, syntax: Syntax, build: Callable[[list[Property]], Game[Any]]
+) -> Iterator[Entry]:
     """The games of a file. Text between them is passed over, unless it is a piece of a game."""
     while True:
         line, between = text.line, text.take_until(_START)
@@ -47,28 +60,28 @@ def entries(text: Text, build: Callable[[list[Property]], Game[Any]]) -> Iterato
             yield refusal(line, f"{quoted(stray[0])} is outside any game: a bracket is amiss")
         if not text.peek(1):
             return
-        line, (tree, is_closed) = text.line, text.take_bracketed(_STEP)
+        line, (tree, is_closed) = text.line, text.take_bracketed(syntax.step)
         if _REMARKS.match(between, between.rfind("\n") + 1):
             continue
         if is_closed:
-            yield line, functools.partial(_built, build, tree)
+            yield line, functools.partial(_built, syntax, build, tree)
         else:
             yield refusal(line, "the game is cut short: a closing ) or ] is missing")
 
 
-def _built(build: Callable[[list[Property]], Game[Any]], tree: str) -> Game[Any]:
-    return build(list(_main_line(tree)))
+def _built(syntax: Syntax, build: Callable[[list[Property]], Game[Any]], tree: str) -> Game[Any]:
+    return build(list(_main_line(syntax, tree)))
 
 
-def _main_line(tree: str) -> Iterator[Property]:
+def _main_line(syntax: Syntax, tree: str) -> Iterator[Property]:
     # The main line takes the first branch at every fork, so the first ")" is where it ends.
-    for token in _TOKEN.finditer(tree):
-        key, values, other = token.groups()
+    for token in syntax.token.finditer(tree):
+        key, _, other = token.groups()
         if key:
             # Old SGF pads its keys with small letters, as in "GaMe".
             is_padded = len(key) > 2 and not key.islower()
             key = "".join(filter(str.isupper, key)) if is_padded else key.upper()
-            yield key, [value[1:-1] for value in _VALUES.findall(values)]
+            yield key, _values(syntax, tree, token)
         elif other == ";":
             yield other, []
         elif other == ")":
@@ -77,12 +90,15 @@ def _main_line(tree: str) -> Iterator[Property]:
             raise ParseError(f"expected KEY[value], not {quoted(tree[token.start(3) :])}")
 
 
+def _values(syntax: Syntax, tree: str, token: re.Match[str]) -> list[str]:
+    # What follows a value can decide where it ends, so each is matched in its place.
+    values, at = [], token.start(2)
+    while at >= 0 and (value := syntax.value.match(tree, at)):
+        values.append(value[0][1:-1])
+        at = tree.find("[", value.end(), token.end(2))
+    return values
+
+
 def first_values(properties: list[Property]) -> dict[str, str]:
     """The first value of each key, still escaped."""
     return {key: values[0] for key, values in reversed(properties) if values}
-
-
-def written(key: str, value: str) -> str:
-    # "[" needs no escape here, but a reader that knows no escapes would see a new property.
-    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", value)
-    return f"{key}[{escaped}]"
