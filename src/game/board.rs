@@ -127,7 +127,7 @@ impl<P: Game> Board<P> {
 
     /// Plays a written move list, as far as it is good.
     pub fn push_text(&mut self, text: &str) -> Result<()> {
-        for (index, name) in P::split_moves(text).enumerate() {
+        for (index, name) in P::split_moves(&P::normalized(text)).enumerate() {
             let action = self.position.parse_move(name.as_ref());
             let played = action.and_then(|action| self.push_listed(action.into()));
             played.map_err(|cause| match cause {

@@ -1,5 +1,6 @@
 //! Moves and positions as people write them: names, move lists and diagrams.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use super::{Move, Rules};
@@ -17,6 +18,11 @@ pub trait Notation: Rules {
     /// The pass that the mover has to make, which move lists may leave out.
     fn forced_pass(&self) -> Option<Move> {
         None
+    }
+
+    /// A move list as [`Self::split_moves`] should see it.
+    fn normalized(text: &str) -> Cow<'_, str> {
+        half_width(text)
     }
 
     /// Splits a move list into the names of its moves.
@@ -58,7 +64,7 @@ impl Naming {
     }
 
     pub fn parse(self, text: &str) -> Result<usize> {
-        self.cell(text.trim()).ok_or_else(|| {
+        self.cell(half_width(text).trim()).ok_or_else(|| {
             Error::MoveText(format!(
                 "{} is not on this board: expected a letter from a to {} and a number from 1 to {}",
                 quoted(text),
@@ -94,6 +100,15 @@ impl Naming {
         }
         writeln!(out)
     }
+}
+
+/// Full-width letters, digits and signs, as East Asian keyboards type them, become plain ones.
+fn half_width(text: &str) -> Cow<'_, str> {
+    let plain = |c: char| match c {
+        '！'..='～' => char::from(b'!' + (u32::from(c) - u32::from('！')) as u8),
+        _ => c,
+    };
+    if text.is_ascii() { text.into() } else { text.chars().map(plain).collect() }
 }
 
 fn column_letter(column: usize) -> char {
