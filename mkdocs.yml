@@ -87,6 +87,8 @@ nav:
           - Learning: learning.md
       - Other programs:
           - Game files: formats.md
+          - Typed lists and tables: lists.md
+          - Notes on each format: format-notes.md
           - Protocols: protocols.md
   - Reference:
       - Errors and limits: limits.md

@@ -112,7 +112,7 @@ def test_importing_loads_nothing_heavy():
     output = output_of("""
         import sys
         pg.match(pg.Random(), pg.Random(), othello.Board(), games=2)
-        print([name for name in ("tqdm", "pyarrow", "cmaes") if name in sys.modules])
+        print([name for name in ("tqdm", "pyarrow", "cmaes", "chardet") if name in sys.modules])
     """)
     assert output == "[]"
 

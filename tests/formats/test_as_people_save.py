@@ -4,8 +4,10 @@ import pytest
 
 import plyground as pg
 from plyground import formats, gomoku
-from plyground.formats import _reading, _source
+from plyground.formats import _archives
 from support.records import all_of, names, play_of, specimens
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*line [0-9]+. .* is not used")
 
 SPECIMENS = specimens()
 SAVED = {
@@ -51,57 +53,10 @@ def test_either_letter_case(format, case):
 def test_the_size_of_blocks_does_not_matter(format, monkeypatch):
     clean = read(SPECIMENS[format])
     for size in (37, 64, 101):
-        monkeypatch.setattr(_reading, "BLOCK_BYTES", size)
-        monkeypatch.setattr(_source, "BLOCK_BYTES", size // 30)
+        monkeypatch.setattr(_archives, "BLOCK_BYTES", size)
         assert read(SAVED["crlf"](SPECIMENS[format]), format=format) == clean
+        monkeypatch.setattr(_archives, "BLOCK_BYTES", size // 30)
         assert read(SPECIMENS[format], format=format) == clean
-
-
-@pytest.mark.parametrize(
-    ("name", "encoding"),
-    [
-        ("Zoë Åberg", "latin-1"),
-        ("Conceição", "latin-1"),
-        ("Jääskeläinen", "latin-1"),
-        ("Œuf \u2019é\u2019", "cp1252"),
-        ("祁观", "gb2312"),
-        ("弈心2018", "gb2312"),
-        ("张三vs李四", "gb2312"),
-        ("王", "gb2312"),
-        ("朱镕基", "gbk"),
-        ("祁观 é", "utf-8"),
-    ],
-)
-@pytest.mark.parametrize(
-    "template",
-    [
-        "(;GM[4]CA[UTF-8]PB[{}];B[hh])",
-        "(;GM[Othello]PB[{}]B[f5];)",
-        '[Black "{}"]\n1. f5',
-        "Piskvorky 15x15, 11:11, 0\n8,8,0\n{}\nb\n0",
-        '<database><player id="1" name="{}"/><game black="1"/></database>',
-    ],
-)
-def test_names_in_older_encodings(template, name, encoding):
-    [game] = formats.loads(template.format(name).encode(encoding))
-    assert game.headers["Black"] == name
-
-
-def test_a_declared_or_given_encoding_is_used():
-    def black(text, saved_as, **options):
-        return formats.loads(text.encode(saved_as), **options)[0].headers["Black"]
-
-    # The second byte of this character is a backslash.
-    assert black("(;GM[4]CA[Shift_JIS]PB[能];B[hh])", "shift_jis") == "能"
-    assert black("(;GM[4]CA[gb2312]PB[直];B[hh])", "gb2312") == "直"
-    assert black("(;GM[4]CA[gb2312]PB[直];B[hh])", "utf-8") == "直"
-    assert black("(;GM[4]PB[Иван];B[hh])", "cp1251", encoding="cp1251") == "Иван"
-
-
-def test_joined_files_may_differ_in_encoding():
-    parts = [("Zoë", "latin-1"), ("祁观", "utf-8-sig"), ("弈心", "gb2312")]
-    joined = b"".join(f"(;GM[4]PB[{name}])\n".encode(encoding) for name, encoding in parts)
-    assert [game.headers["Black"] for game in formats.loads(joined)] == ["Zoë", "祁观", "弈心"]
 
 
 @pytest.mark.parametrize("moves", ["f5 d6 c3 d3 c4", "h8 i9 j10 k11 a15"])

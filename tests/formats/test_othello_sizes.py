@@ -48,8 +48,9 @@ def test_the_size_is_read_as_other_programs_state_it(text, size, moves):
 
 
 def test_a_transcript_of_another_size_is_told_what_it_needs():
-    with pytest.raises(pg.ParseError, match="another size needs ggf"):
+    with pytest.raises(pg.ParseError, match="legal on 6x6: give size=6"):
         formats.loads("c2b2")
+    assert formats.loads("c2b2", size=6)[0].board == Board.from_moves("c2b2", size=6)
 
 
 def test_ggf_gives_the_winner_of_a_resigned_game_all_the_squares():

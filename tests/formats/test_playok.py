@@ -8,7 +8,7 @@ import plyground as pg
 from plyground import formats, othello
 from support.records import WIPEOUT, names, played
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "other-programs"
+FIXTURES = Path(__file__).parents[1] / "fixtures" / "cases"
 SEATS = '[Black "Ann"]\n[White "Bo"]\n[BlackElo "1500"]\n[Result "1-0"]\n'
 GOMOKU = f'{SEATS}[GameType "61,15"]\n'
 

@@ -76,6 +76,13 @@ def test_obf_positions_keep_their_scores(samples):
         assert formats.dumps(games, "obf").split() == path.read_text().split()
 
 
+@pytest.mark.parametrize("name", ["hard-20", "hard-30"])
+def test_positions_with_a_score_for_every_move(samples, name):
+    path = samples / f"obf/{name}.obf"
+    expected = path.read_text().replace("--:-127;", "").split()
+    assert formats.dumps(pg.load(path), "obf").split() == expected
+
+
 def test_xot_lines_are_legal_and_distinct(samples):
     games = pg.load(samples / "xot/xot-large.txt")
     assert len({tuple(game.moves) for game in games}) == len(games) == 10_784

@@ -22,6 +22,7 @@ LIBRARY_TESTS = [
     "evaluators/test_evaluators.py",
     "tune/test_checkpoint.py",
     "tune/test_cmaes.py",
+    "formats/test_encodings.py",
     "tune/test_fit.py",
     "tune/test_python_games.py",
     "viz/test_play.py",

@@ -5,6 +5,7 @@ import warnings
 
 import plyground as pg
 from plyground import gomoku, lines, othello
+from plyground.formats._catalogue import CATALOGUE
 
 #: Black must pass before the last move.
 WITH_PASS = "e6f6c4c5c6d6g7f4g4g6e7h8h6g5g8f8c3"
@@ -86,6 +87,21 @@ h9</move><info>Short</info></game>
 """
 
 
+#: After h8 the library has i8 h7, with a comment, and then g9.
+BINARY = {
+    "lib": b"\xffRenLib\xff\3\4" + b"\xff" * 10 + b"\0\0\x78\0\x79\x80\x88\x48a\x08b\0\x67\x40",
+    "renlib-pos": bytes([4, 112, 127, 113, 0]),
+}
+READ_ONLY = {
+    "rif": RIF,
+    "gam": "+f5-d6+c3-d3: +04 10\n+e6-f4+e3-f6+g5-d6+e7-f5+c5: +64 10\n",
+    "sav": "15\n15\n4\n7 7\n6 7\n6 6\n0 14\n",
+    "rec": "ann.exe\nbo.exe\n9,9,120\n9,10,250\n0,19,30\n0\n",
+    "bdt": "Cup,2001=[Ann,Bo,+,889887,?,R,sharp]\n,=[,,,88F1,,,]\n",
+    "contest": "{[C5][甲][乙][后手胜][2020.01.01 14:00 沈阳][Cup];B(H,8)MARK[1];W(J,10)}\n",
+}
+
+
 def specimens():
     """A small file in each text format, by the format's name."""
     discs = [annotated(othello.Board(), 60, seed) for seed in (1, 2)]
@@ -96,10 +112,11 @@ def specimens():
         "pos": stones,
         "offsets": stones,
         "psq": stones[:1],
+        "csv": [discs[0], stones[0]],
     }
-    written = set(pg.formats.FORMATS) - {"wthor", "rif"}
+    written = {name for name, entry in CATALOGUE.items() if entry.write}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* cannot hold the")
         texts = {name: pg.formats.dumps(games.get(name, discs), name) for name in sorted(written)}
     texts["obf"] += f"{othello.Board().to_string()}; F5:+0; D3:-2;\n"
-    return {name: text.replace("\r\n", "\n") for name, text in texts.items()} | {"rif": RIF}
+    return {name: text.replace("\r\n", "\n") for name, text in texts.items()} | READ_ONLY

@@ -19,6 +19,14 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--rule", choices=rules, type=str.lower, help="likewise its rule")
     group.add_argument("--encoding", help="the input's encoding, if it is not detected")
     group.add_argument(
+        "--layout",
+        choices=("lines", "paragraphs"),
+        help="whether each game of a typed list is one line, or ends at a blank line",
+    )
+    group.add_argument(
+        "--column", help="the name of a table's column of moves, or its index from 0"
+    )
+    group.add_argument(
         "--errors",
         choices=("raise", "skip"),
         default="raise",
@@ -29,8 +37,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 def _games(path: str, arguments: argparse.Namespace) -> Iterable[Game[Any]]:
     from plyground import formats
 
-    names = ("format", "rule", "size", "errors", "encoding")
+    names = ("format", "rule", "size", "errors", "encoding", "layout", "column")
     options = {name: getattr(arguments, name) for name in names}
+    if options["column"] and options["column"].isdecimal():
+        options["column"] = int(options["column"])
     if path == "-":
         return formats.loads(sys.stdin.buffer.read(), **options)
     return formats.iter_games(path, **options)

@@ -5,6 +5,7 @@ import contextlib
 import errno
 import os
 import re
+from pathlib import Path
 
 from plyground._support import files
 
@@ -42,6 +43,8 @@ def is_input(out: str, source: str | None) -> bool:
     """Whether writing `out` would change the input `source`, where - is standard input."""
     if source is None or not os.path.isfile(out):
         return False
+    if os.path.isdir(source):
+        return Path(out).resolve().is_relative_to(Path(source).resolve())
     return _is_open_as(0, out) if source == "-" else files.is_same(out, source)
 
 

@@ -1,5 +1,6 @@
 """The table of formats."""
 
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Final
@@ -8,7 +9,21 @@ from plyground._base import registry
 from plyground._base.game import Game
 from plyground._support import checks
 from plyground._support.text import quoted
-from plyground.formats import _ggf, _json, _lists, _pgn, _psq, _rif, _sgf, _wthor
+from plyground.formats import (
+    _contest,
+    _ggf,
+    _json,
+    _lists,
+    _logistello,
+    _pgn,
+    _psq,
+    _renlib,
+    _rif,
+    _sgf,
+    _tables,
+    _wthor,
+    _yixin,
+)
 from plyground.formats._source import Entry, Source
 
 
@@ -24,6 +39,7 @@ class Format:
         records: What it holds of "comments", and of "results" that the board does not show.
         holds_many: Whether a file may have more than one game.
         frame: The text before the games, between two of them, and after them.
+        assemble: Makes the file's text from those of its games, if a frame is not enough.
         write_for_edax: Like `write`, where Edax misreads what that gives.
     """
 
@@ -37,11 +53,27 @@ class Format:
     records: tuple[str, ...] = ()
     holds_many: bool = True
     frame: tuple[str, str, str] = ("", "", "")
+    assemble: Callable[[Iterator[str]], Iterator[str]] | None = None
     write_for_edax: Callable[[Game[Any]], str] | None = None
 
 
 _OTHELLO, _GOMOKU = ("othello",), ("gomoku",)
 _RESULTS, _BOTH = ("results",), ("results", "comments")
+_READ_OTHELLO = functools.partial(_lists.read, "transcript")
+
+
+def _table(name: str, delimiter: str) -> Format:
+    return Format(
+        name,
+        (f".{name}",),
+        _OTHELLO + _GOMOKU,
+        _tables.read,
+        _tables.row,
+        records=_RESULTS,
+        states_size=True,
+        assemble=functools.partial(_tables.table, delimiter),
+    )
+
 
 CATALOGUE = {
     entry.name: entry
@@ -56,7 +88,7 @@ CATALOGUE = {
             states_size=True,
             frame=(_json.OPENING, ",", _json.CLOSING),
         ),
-        Format("transcript", (".txt",), _OTHELLO, _lists.read_othello, _lists.write_transcript),
+        Format("transcript", (".txt",), _OTHELLO, _READ_OTHELLO, _lists.write_transcript),
         Format("wthor", (".wtb",), _OTHELLO, _wthor.read, records=_RESULTS),
         Format("ggf", (".ggf",), _OTHELLO, _ggf.read, _ggf.write, records=_BOTH, states_size=True),
         Format(
@@ -69,7 +101,7 @@ CATALOGUE = {
             frame=("", "\n", ""),
             write_for_edax=_pgn.write_for_edax,
         ),
-        Format("obf", (".obf",), _OTHELLO, _lists.read_othello, _lists.write_obf),
+        Format("obf", (".obf",), _OTHELLO, _READ_OTHELLO, _lists.write_obf),
         Format(
             "sgf",
             (".sgf",),
@@ -81,15 +113,34 @@ CATALOGUE = {
             write_for_edax=_sgf.write_for_edax,
         ),
         Format(
-            "pos", (".txt", ".pos"), _GOMOKU, _lists.read_pos, _lists.write_pos, states_rules=False
+            "pos",
+            (".txt", ".pos"),
+            _GOMOKU,
+            functools.partial(_lists.read, "pos"),
+            _lists.write_pos,
+            states_rules=False,
         ),
         Format(
-            "offsets", (), _GOMOKU, _lists.read_offsets, _lists.write_offsets, states_rules=False
+            "offsets",
+            (),
+            _GOMOKU,
+            functools.partial(_lists.read, "offsets"),
+            _lists.write_offsets,
+            states_rules=False,
         ),
         Format(
             "psq", (".psq",), _GOMOKU, _psq.read, _psq.write, records=_RESULTS, holds_many=False
         ),
         Format("rif", (".rif",), (), _rif.read),
+        _table("csv", ","),
+        _table("tsv", "\t"),
+        Format("gam", (".gam",), (), _logistello.read),
+        Format("sav", (".sav",), (), _yixin.read),
+        Format("rec", (".rec",), (), _psq.read_old),
+        Format("lib", (".lib",), (), _renlib.read_library),
+        Format("renlib-pos", (), (), _renlib.read_position),
+        Format("bdt", (".bdt",), (), _renlib.read_database),
+        Format("contest", (), (), _contest.read),
     )
 }
 
@@ -114,7 +165,9 @@ def in_dialect(format: Format, dialect: str | None) -> Format:
     if format.write_for_edax is None:
         checks.warn(f"dialect is not used, since {format.name} is written in one way only")
         return format
-    return replace(format, write=format.write_for_edax)
+    # Edax keeps a PGN game only once it meets another tag, which we read here as a remark.
+    frame = (*format.frame[:2], "%[\n") if format.name == "pgn" else format.frame
+    return replace(format, write=format.write_for_edax, frame=frame)
 
 
 def with_extension(extension: str) -> list[Format]:

@@ -1,198 +1,189 @@
-"""Formats with one game to a line: transcripts, OBF, pos notation and Gomocup's offsets."""
+"""Lists of games as people type them: transcripts, OBF, pos notation and Gomocup's offsets."""
 
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plyground import _core, othello
+from plyground import _core, gomoku, othello
 from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
 from plyground._support.text import quoted
-from plyground.formats import _replay, _results
-from plyground.formats._source import REMARK, Entry, Source
-
-MOVE = r"pass|@@@@|[a-z][0-9]++|pa|ps"
+from plyground.formats import _list_grammar, _list_layout, _replay, _results
+from plyground.formats._list_grammar import GAME_KINDS, POINT, Kind, Line
+from plyground.formats._replay import CONVINCING_MOVES, legal_moves
+from plyground.formats._source import Entry, Source, refusal
 
 _FLAGS = re.IGNORECASE
-POINT = re.compile(r"[a-z][0-9]{1,2}(?![0-9])", _FLAGS)
-_REMARK = re.compile(rf"{REMARK}|\s*;")
-_TRAILING_REMARK = re.compile(rf"(?<=[\s;])(?=\S){REMARK}")
-_LABEL = r"(?:game|opening|line|problem|position|round)\s*+#?[0-9]++"
-_LEADING_LABEL = re.compile(rf"\s*+{_LABEL}[\s:.)]*+", _FLAGS)
-_DECORATION = re.compile(rf"\s*+(?:{_LABEL}[:.]?|([-=_*~])\1{{2,}}+|[,;\s]*+)\s*+", _FLAGS)
-_LINE_NUMBER = re.compile(r"([0-9]{1,9})(?:[.):]++\s*+|\s++(?=[a-z]))", _FLAGS)
-_BARE_NUMBER = re.compile(r"(?<!\S)[0-9]++(?=\s++[a-z])", _FLAGS)
-_RESULT = re.compile(
-    r"(?:^|[\s,;])\(?(\d\d?\s?[-:]\s?\d\d?|1/2-1/2|\*|[+-]\d\d?|[BW]\+\w{0,7}|draw)\)?[\s,;]*$",
-    _FLAGS,
-)
-_RESULT_CHARACTERS = 24
 _CELLS = re.compile(r"[-.XO*BW\s]++", _FLAGS)
-_SCORED_MOVE = re.compile(rf"\s*+({MOVE})\s*+:\s*+([+-]?[0-9]{{1,2}})\s*+", _FLAGS)
-_OFFSET = re.compile(r"[+-]?[0-9]{1,3}(?![0-9])")
-_PUNCTUATION = str.maketrans(
-    {'"': " ", "\u2212": "-", "\u2013": "-", "\uff0c": ",", "\u3001": ",", "\u200b": None}
+#: The mover's score, after a move or for the position itself.
+_SCORE = re.compile(
+    r"\s*+(?:(pass|@@@@|[a-z][0-9]++|pa|ps)\s*+:\s*+)?([+-]?[0-9]{1,3})\s*+", _FLAGS
 )
-#: How much of a line is looked at to tell a game from a title.
-_GLANCE = 300
-#: Othello has four first moves, so five single moves are no list of its openings. No game has more
-#: moves than the largest board has points.
-_SHORTEST_COLUMN, _MAX_COLUMN_LENGTH = 5, 26 * 26 + 1
+#: What Edax writes in a list's unused places.
+_NO_SCORE = re.compile(r"--:-127(?=;|$)")
+_OFFSET = re.compile(r"[+-]?[0-9]{1,3}(?![0-9])")
+_OTHELLO_CENTRE = {"d4", "e4", "d5", "e5"}
 
 
-def is_decoration(line: str) -> bool:
-    """Whether a line is blank, a ruled line, or a label such as "Game 2"."""
-    return _DECORATION.fullmatch(line) is not None
+def read(notation: str, source: Source) -> Iterator[Entry]:
+    """`notation` is "transcript", which OBF shares, "pos" or "offsets"."""
+    kinds = GAME_KINDS if notation == "offsets" else (Kind.MOVES, Kind.POSITION)
+    lines = _list_layout.game_lines(source, kinds)
+    if source.options.layout == "lines":
+        records = _list_layout.by_lines(lines)
+    elif source.options.layout == "paragraphs":
+        records = _list_layout.by_paragraphs(lines)
+    elif notation == "offsets":
+        records = _list_layout.of_offsets(lines, source)
+    elif notation == "pos":
+        records = _list_layout.of_gomoku(lines, source)
+    else:
+        first = list(itertools.islice(lines, 1))
+        start = _othello_start(source.size, first[0].moves if first else "")
+        records = _list_layout.of_othello(itertools.chain(first, lines), start, source)
+    for held, doubt in records:
+        build = functools.partial(game, notation, source, held)
+        yield refusal(held[0].number, doubt) if doubt else (held[0].number, build)
 
 
-def _cleaned(line: str) -> str:
-    if _REMARK.match(line) or is_decoration(line):
-        return ""
-    if label := _LEADING_LABEL.match(line):
-        rest = line[label.end() :]
-        line = rest if _resembles_game(rest) else ""
-    line = _TRAILING_REMARK.split(line, maxsplit=1)[0].translate(_PUNCTUATION).strip()
-    return "" if is_decoration(line) else line
+def game(
+    notation: str, source: Source, lines: Sequence[Line], start: _core.Board | None = None
+) -> Game[Any]:
+    """The game on these lines. `start` stands in for the caller's size and rule."""
+    moves = lines[0].moves if len(lines) == 1 else " ".join(line.moves for line in lines)
+    if lines[0].kind is Kind.POSITION and notation == "transcript":
+        made = _set_up_game(moves)
+    elif notation == "transcript":
+        made = _played(start or _othello_start(source.size, moves), moves)
+    elif notation == "pos":
+        made = _played(start or source.gomoku_board(), moves)
+    else:
+        made = _offsets_game(start or source.gomoku_board(), moves)
+    for line in lines:
+        made.headers.update(line.headers)
+    result = lines[-1].result
+    if not result and _list_grammar.is_result(made.headers.get("Result", "")):
+        result = made.headers.pop("Result")
+    if result:
+        _results.record(made, _results.parse_outcome(result, _results.squares(made.board)))
+    return made
 
 
-def unnumbered(line: str) -> str:
-    number = _LINE_NUMBER.match(line)
-    return line[number.end() :] if number else line
+def _othello_start(size: int | None, moves: str) -> othello.Board:
+    """Moves alone state no size, so it is the caller's if they are more legal there than on 8x8."""
+    usual = othello.Board()
+    if size == usual.size or size not in othello.SIZES:
+        return usual
+    points, given = POINT.findall(moves)[:CONVINCING_MOVES], othello.Board(size=size)
+    return given if legal_moves(given, points) >= legal_moves(usual, points) else usual
 
 
-def resembles_moves(line: str) -> bool:
-    """Whether a line is moves, though perhaps mistyped ones, and not a title."""
-    line = unnumbered(line.strip()[:_GLANCE])
-    points, letters = len(POINT.findall(line)), len(re.findall(r"[^\W\d]", line))
-    if POINT.match(line) and not re.search(r"[^\W\d]{3}", re.sub("(?i)pass|draw", "", line)):
-        return True
-    if (first := POINT.match(line)) and (points >= 3 or POINT.match(line, first.end())):
-        return True
-    return line == "*" or (points >= 2 and 2 * points >= letters) or points >= 6
+def notation_of(lines: Sequence[Line], source: Source) -> str:
+    """Every line has a vote, so that a mistake in one does not turn Othello into Gomoku."""
+    expects_gomoku = source.rule is not None or source.size not in (None, 8)
+    moves = [line.points for line in lines if line.kind is Kind.MOVES]
+    start = _othello_start(None if source.rule else source.size, "".join(moves[0] if moves else ""))
+    opening = list(itertools.islice(itertools.chain(*moves), CONVINCING_MOVES))
+    if legal_moves(start, opening) == CONVINCING_MOVES:
+        return "transcript"
+    if start.size != 8 and len(opening) > 1 and all(legal_moves(start, m) == len(m) for m in moves):
+        return "transcript"
+    votes = {
+        "transcript": sum(line.kind is Kind.POSITION for line in lines),
+        "pos": 0,
+        "offsets": sum(line.kind is Kind.OFFSETS for line in lines),
+    }
+    doubtful = 0
+    for points in filter(None, moves):
+        legal = legal_moves(start, points[:CONVINCING_MOVES])
+        outside = sum(not re.fullmatch("[a-h][1-8]", point) for point in points)
+        is_outside = outside > len(points) / 4 or (outside > 1 and not legal)
+        if legal >= (CONVINCING_MOVES if expects_gomoku else min(2, len(points))):
+            votes["transcript"] += 1
+        elif expects_gomoku or points[0] == "h8" or is_outside:
+            votes["pos"] += 1
+        else:
+            doubtful += 1  # It could be Gomoku in a corner, or mistyped Othello.
+    # A column's later moves are no first moves, so they say nothing.
+    is_column = all(len(points) <= 2 for points in moves)
+    if is_column and legal_moves(start, opening) >= 2 and not expects_gomoku:
+        return "transcript"
+    votes["transcript"] += 0 if is_column else doubtful // 4
+    if not any(votes.values()):
+        return "pos" if expects_gomoku else "transcript"
+    return max(votes, key=votes.__getitem__)
 
 
-def resembles_board(line: str) -> bool:
-    start = "".join(unnumbered(line)[:_GLANCE].split())[:65].upper()
-    symbols = [symbol for symbol in start if symbol in "-.XO*BW"]
-    return len(symbols) >= max(16, 0.9 * len(start.partition(";")[0])) and len(set(symbols)) > 1
-
-
-def resembles_offsets(line: str) -> bool:
-    line = unnumbered(line)[:_GLANCE]
-    if re.fullmatch(r"(?:[-+]?[0-9]{1,2}\s++)+[-+]?[0-9]{0,2}", line):
-        return True
-    commas = len(re.findall(r"[0-9]\s*[,;]\s*(?=[-+]?[0-9])", line))
-    letters = len(re.findall(r"[^\W\d]", line))
-    return bool(commas) and letters <= 2 * commas and len(POINT.findall(line)) < 2
-
-
-def _resembles_game(line: str) -> bool:
-    return resembles_moves(line) or resembles_board(line) or resembles_offsets(line)
-
-
-def game_lines(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The lines that should hold games: all from the first that resembles one, but remarks."""
-    has_begun = False
-    for number, raw in lines:
-        if (line := _cleaned(raw)) and (has_begun := has_begun or _resembles_game(line)):
-            yield number, line
-
-
-def _joined(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The lines, with those joined whose move numbers show that they go on with one game."""
-    first, parts, points = 0, list[str](), set[str]()
-    for number, line in lines:
-        label = _LINE_NUMBER.match(line)
-        new = POINT.findall(line.lower()) if label else []
-        if label and new and points and new[0] not in points:
-            before = int(label[1]) - 1
-            is_list = len(parts) == 1 and len(new) > 2 and not re.search(r"\s[0-9]", line)
-            if len(points) in (before, 2 * before) and not is_list:
-                parts.append(line)
-                points.update(new)
-                continue
-        if parts:
-            yield first, " ".join(parts)
-        first, parts, points = number, [line], set(new)
-    if parts:
-        yield first, " ".join(parts)
-
-
-def _columns_joined(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """The lines, with a column of single, different moves joined into one game."""
-
-    def is_one_move(numbered: tuple[int, str]) -> bool:
-        return re.fullmatch(rf"(?:{MOVE}),?", numbered[1], _FLAGS) is not None
-
-    for is_column, group in itertools.groupby(lines, is_one_move):
-        rest = iter(group)
-        column = list(itertools.islice(rest, _MAX_COLUMN_LENGTH)) if is_column else []
-        points = [point for _, line in column for point in POINT.findall(line.lower())]
-        if len(set(points)) == len(points) >= _SHORTEST_COLUMN:
-            column = [(column[0][0], " ".join(line for _, line in column))]
-        yield from itertools.chain(column, rest)
-
-
-def _entries(source: Source, build: Callable[[Source, str], Game[Any]]) -> Iterator[Entry]:
-    for number, line in _joined(_columns_joined(game_lines(source.text.lines()))):
-        yield number, functools.partial(build, source, line)
-
-
-def _played(board: _core.Board, line: str) -> Game[Any]:
-    ending = _RESULT.search(line, max(len(line) - _RESULT_CHARACTERS, 0))
-    moves = _BARE_NUMBER.sub("", line[: ending.start()] if ending else line)
-    game = Game.from_board(board)
+def _played(board: _core.Board, moves: str) -> Game[Any]:
+    made = Game.from_board(board)
     try:
-        game.board.push_moves(moves)
+        made.board.push_moves(_list_layout.without_numbers(moves))
     except IllegalMoveError as error:
-        raise ParseError(f"{error}{_replay.advice(board, str(error))}") from None
-    if ending:
-        _results.record(game, _results.parse_outcome(ending[1]))
-    return game
+        is_first = str(error).startswith("move 1:") and board == othello.Board()
+        advice = _first_move_advice(POINT.findall(moves.lower())) if is_first else ""
+        raise ParseError(f"{error}{advice}") from None
+    return made
 
 
-def read_othello(source: Source) -> Iterator[Entry]:
-    """Transcripts and OBF, which may both start a line with a position."""
-    return _entries(source, _othello_game)
+def _first_move_advice(points: list[str]) -> str:
+    """What else a transcript may be that fails at once. Only a reading that works is offered."""
+
+    def fits(board: _core.Board, moves: list[str] = points) -> bool:
+        return legal_moves(board, moves) == len(moves)
+
+    usual = othello.Board()
+    if len(points) < 2:
+        return ""
+    for size in othello.SIZES:
+        if fits(othello.Board(size=size)):
+            return f" (it is legal on {size}x{size}: give size={size})"
+    for first in map(usual.move_name, usual.legal_moves()):
+        if fits(usual, [first, *points]):
+            return f" (it is legal after {first}, so its first move seems to be left out)"
+    is_othello = (
+        fits(othello.Board("mirrored"))
+        or _replay.is_slip_in_othello(points)
+        or (len(points) > 2 * CONVINCING_MOVES and not _OTHELLO_CENTRE.intersection(points))
+    )
+    if not is_othello and fits(gomoku.Board()):
+        return ' (if this is Gomoku, give the format "pos")'
+    return ""
 
 
-def _othello_game(_: Source, line: str) -> Game[Any]:
-    if not resembles_board(line):
-        return _played(othello.Board(), line)
-    line = unnumbered(line)
+def _set_up_game(text: str) -> Game[Any]:
     # The position ends at its 65th symbol, since "b4" after it could pass for a cell.
-    position = re.match(r"(?:\s*+[^\s;,]){0,64}+[\s,]*+[^\s;]?", line)
+    position = re.match(r"(?:\s*+[^\s;,]){0,64}+[\s,]*+[^\s;]?", text)
     assert position is not None
-    rest = line[position.end() :]
+    rest = text[position.end() :]
     if _CELLS.fullmatch(rest.partition(";")[0].strip()):
-        position = re.match("[^;]*", line) or position
-        rest = line[position.end() :]
+        position = re.match("[^;]*", text) or position
+        rest = text[position.end() :]
     board = othello.Board.from_string(position[0].replace(",", " "))
-    if not _SCORED_MOVE.match(rest.lstrip(";, \t")):
-        return _played(board, rest)
+    fields = [field for field in re.split("[;,]", _NO_SCORE.sub("", rest)) if field.strip()]
+    if not fields or not (_SCORE.fullmatch(fields[0]) or _is_scored_move(fields[0])):
+        moves, result = _list_grammar.without_result(rest)
+        made = _played(board, moves)
+        _results.record(made, _results.parse_outcome(result, _results.squares(board)))
+        return made
     scores = []
-    for field in filter(str.strip, re.split("[;,]", rest)):
-        scored = _SCORED_MOVE.fullmatch(field)
-        if not scored or not board.is_legal(scored[1]):
+    for field in fields:
+        scored = _SCORE.fullmatch(field)
+        if not scored or (scored[1] and not board.is_legal(scored[1])):
             raise ParseError(f"{quoted(field.strip())} is not a legal move with its score")
-        scores.append(f"{scored[1].upper()}:{int(scored[2]):+}")
-    game = Game.from_board(board)
-    game.headers["Scores"] = "; ".join(scores)
-    return game
+        scores.append(f"{f'{scored[1].upper()}:' if scored[1] else ''}{int(scored[2]):+}")
+    made = Game.from_board(board)
+    made.headers["Scores"] = "; ".join(scores)
+    return made
 
 
-def read_pos(source: Source) -> Iterator[Entry]:
-    return _entries(source, lambda source, line: _played(source.gomoku_board(), line))
+def _is_scored_move(field: str) -> bool:
+    return bool((found := _SCORE.match(field)) and found[1])
 
 
-def read_offsets(source: Source) -> Iterator[Entry]:
-    return _entries(source, _offsets_game)
-
-
-def _offsets_game(source: Source, line: str) -> Game[Any]:
-    replay = _replay.Replay(source.gomoku_board())
+def _offsets_game(start: _core.Board, line: str) -> Game[Any]:
+    replay = _replay.Replay(start)
     size = replay.board.size
     line = re.sub(r"(?<![0-9])[0-9]++[.:]\s|^[0-9]++\)", " ", line)
     # An empty field is kept, to be refused: without it every later x would become a y.
@@ -205,8 +196,7 @@ def _offsets_game(source: Source, line: str) -> Game[Any]:
             raise replay.error(f"{quoted(x[0] + (f',{y[0]}' if y else ''))} is not an x,y offset")
         point = int(y[0]) + size // 2, int(x[0]) + size // 2
         if not 0 <= min(point) <= max(point) < size:
-            cause = f"{x[0]},{y[0]} is not on this board of {size}x{size}"
-            raise replay.error(cause + _replay.advice(replay.board, cause))
+            raise replay.error(f"{x[0]},{y[0]} is not on this board of {size}x{size}")
         replay.play(point)
     return replay.game
 
@@ -214,14 +204,14 @@ def _offsets_game(source: Source, line: str) -> Game[Any]:
 def write_transcript(game: Game[Any]) -> str:
     board, moves = game.board, game.moves
     start = "" if _replay.is_usual_start(board) else f"{board.rewound().to_string()};"
-    names = "".join(board.move_name(move) for move in moves if move != othello.PASS)
+    names = "".join(board.move_name(move) for move in moves if move != board.pass_move)
     # No later move implies a last pass, so that one is spelled out.
-    return (start + names + ("pa" if moves[-1:] == [othello.PASS] else "") or "*") + "\n"
+    return (start + names + ("pa" if moves[-1:] == [board.pass_move] else "") or "*") + "\n"
 
 
 def write_obf(game: Game[Any]) -> str:
     scores = "" if game.moves else str(game.headers.get("Scores", ""))
-    fields = [field.strip() for field in scores.split(";") if _SCORED_MOVE.fullmatch(field)]
+    fields = [field.strip() for field in scores.split(";") if _SCORE.fullmatch(field)]
     return "; ".join([game.board.to_string(), *map(_replay.one_line, fields)]) + ";\n"
 
 

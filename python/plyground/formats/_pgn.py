@@ -10,8 +10,9 @@ from plyground import othello
 from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
 from plyground._support.text import quoted
-from plyground.formats import _edax, _lists, _playok, _replay, _results
+from plyground.formats import _edax, _list_grammar, _playok, _replay, _results
 from plyground.formats._source import (
+    FULL_WIDTH,
     MAX_GAME_CHARACTERS,
     MAX_NESTING,
     REMARK,
@@ -36,12 +37,13 @@ _TAG_LINE = re.compile(rf"\s*+{TAG_START}")
 _TAG = re.compile(
     r"""\s*+\[\s*+(\w++)\s*+["\u201c]((?:[^\\"\u201d]++|\\.|["\u201d](?!\s*+\]))*+)["\u201d]\s*+\]"""
 )
+_PLAIN_FORMS = {wide: code for wide, code in FULL_WIDTH.items() if chr(code) not in "[]{}"}
 _REMARK_LINE = re.compile(REMARK)
 _TOKEN = re.compile(
     rf"""(?:[\s,!?]|\$\d++|\.|-(?=\s*[a-z]\d))*+(?:
         (?P<result>(?:\d\d?\s?[-\u2013]\s?\d\d?|1/2-1/2|½-½|\*)(?![\w.]))
       | (?P<number>\d++)(?:[.):]++|(?=\s++[a-z]))
-      | (?P<move>{_lists.MOVE}|{_playok.NO_MOVE})
+      | (?P<move>pass|@@@@|[a-z][0-9]++|pa|ps|{_playok.NO_MOVE})
       | (?P<choice>{"|".join(_playok.CHOICES)})(?!\w)
       | ;(?P<remark>.*) | (?P<brace>\{{) | (?P<open>\() | (?P<close>\)) | (?P<tag>(?={TAG_START}))
       | (?P<other>\S++) | $
@@ -94,20 +96,26 @@ class _Splitter:
             limit = f"the limit of {MAX_GAME_CHARACTERS:,} characters"
             raise ParseError(f"line {number}: a game is over {limit}")
         at = 0 if self.draft.open_comment is None else self._comment(line, 0)
-        while (token := _TOKEN.match(line, at)) and token.lastgroup:
+        plain = line if line.isascii() else line.translate(_PLAIN_FORMS)
+        while (token := _TOKEN.match(plain, at)) and token.lastgroup:
             at = token.end()
             if token.lastgroup == "tag":
                 at = self._tag(number, line, at)
             elif token.lastgroup == "brace":
                 self.draft.open_comment = []
                 at = self._comment(line, at)
+            elif token.lastgroup == "remark":
+                self._token(number, "remark", line[token.start("remark") :])
             else:
                 self._token(number, token.lastgroup, token[token.lastgroup])
 
     def _is_prose(self, line: str) -> bool:
+        if _REMARK_LINE.match(line):
+            return True
         if self._has_begun:
-            return bool(_REMARK_LINE.match(line) or _lists.is_decoration(line))
-        return bool(_REMARK_LINE.match(line)) or not _lists.resembles_moves(line)
+            return _list_grammar.is_decoration(line)
+        parsed = _list_grammar.parse(0, line)
+        return parsed.kind is not _list_grammar.Kind.MOVES or parsed.has_bare_name
 
     def _tag(self, number: int, line: str, at: int) -> int:
         tag = _TAG.match(line, at)
@@ -220,7 +228,11 @@ def _check_first_move(
     source: Source, replay: _replay.Replay, turns: list[str], could_be_gomoku: bool
 ) -> None:
     """Refuses a bad first move of Othello, with a hint only if the game would load by it."""
-    if turns and _lists.POINT.fullmatch(turns[0]) and not replay.board.is_legal(othello.PASS):
+    if (
+        turns
+        and _list_grammar.POINT.fullmatch(turns[0])
+        and not replay.board.is_legal(othello.PASS)
+    ):
         try:
             replay.board.copy().push(turns[0])
         except IllegalMoveError as error:

@@ -10,7 +10,9 @@ import re
 from plyground import othello
 from plyground._core import GomokuBoard, IllegalMoveError, ParseError
 from plyground._support import checks
-from plyground.formats import _lists, _replay
+from plyground.formats import _replay
+from plyground.formats._list_grammar import POINT
+from plyground.formats._replay import CONVINCING_MOVES, legal_moves
 from plyground.formats._results import Outcome
 from plyground.formats._source import Source, unplayable
 
@@ -21,21 +23,10 @@ CHOICES = ("black", "white")
 #: Gomoku's two numbers among the site's games, and the size. Both are played to exactly five.
 _GOMOKU_TYPE = re.compile(r"\s*6[01]\s*(?:,\s*([0-9]{1,4})\s*)?(?:,.*)?")
 _RULE_TAGS = ("Variant", "Rules", "Rule")
-#: Moves that are legal Othello for this long are no Gomoku game by chance.
-_CONVINCING_MOVES = 6
 #: After this many stones of Swap2, the choice has come back to the first seat.
 _SWAP2_STONES = 5
 #: Where Renju's two offers for the fifth move stand among the points, before the one chosen.
 _OFFERS = slice(4, 6)
-
-
-def _legal_start(board: othello.Board, points: list[str]) -> int:
-    for point in points[:_CONVINCING_MOVES]:
-        try:
-            board.push(point)
-        except IllegalMoveError:
-            break
-    return board.ply
 
 
 def _tagged_rule(tags: dict[str, str]) -> str | None:
@@ -47,10 +38,11 @@ def is_gomoku(source: Source, tags: dict[str, str], turns: list[str]) -> bool:
     """Whether the tags, the caller's options or the moves show Gomoku, and not mistyped Othello."""
     if _GOMOKU_TYPE.fullmatch(tags.get("GameType", "")):
         return True
-    points = list(filter(_lists.POINT.fullmatch, turns))
-    legal = _legal_start(othello.Board(), points)
-    on_any_size = (_legal_start(othello.Board(size=size), points) for size in othello.SIZES)
-    if legal == _CONVINCING_MOVES or _CONVINCING_MOVES in on_any_size:
+    points = list(filter(POINT.fullmatch, turns))
+    opening = points[:CONVINCING_MOVES]
+    legal = legal_moves(othello.Board(), opening)
+    on_any_size = (legal_moves(othello.Board(size=size), opening) for size in othello.SIZES)
+    if legal == CONVINCING_MOVES or CONVINCING_MOVES in on_any_size:
         return False
     # Othello's tags may say "standard" too, so that word alone shows nothing.
     words = " ".join(tags.get(name, "") for name in _RULE_TAGS)
@@ -70,8 +62,7 @@ def fits_gomoku(source: Source, turns: list[str]) -> bool:
         source.gomoku_board().push_moves(turns)
     except (IllegalMoveError, ParseError):
         return False
-    starts = (othello.Board.from_moves([first]) for first in othello.Board().legal_moves())
-    return all(_legal_start(start, turns[1:]) < _CONVINCING_MOVES for start in starts)
+    return len(turns) < CONVINCING_MOVES or not _replay.is_slip_in_othello(turns)
 
 
 class Record:

@@ -1,16 +1,16 @@
-"""Piskvork's .psq, as Piskvork and the Gomocup judge write it."""
+"""Piskvork's .psq, as Piskvork and the Gomocup judge write it, and its older .rec."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from plyground._base.game import Game
-from plyground._core import Color, ParseError
+from plyground._core import Color, GomokuBoard, ParseError
 from plyground._support.text import quoted
 from plyground.formats import _replay, _results
-from plyground.formats._source import REMARK, Entry, Source, unplayable
+from plyground.formats._source import REMARK, Entry, NoGames, Source, unplayable
 
 HEADER_START = r"piskvorky[^\S\n]{0,9}\d"
 _HEADER_START = re.compile(rf'[\s"]*+{HEADER_START}', re.IGNORECASE)
@@ -20,11 +20,13 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 _GAP = r"(?:\s*+[,;]\s*+|\s++)"
-_MOVE = re.compile(rf"(?:\d++[.):]\s++)?(\d{{1,4}}){_GAP}(\d{{1,4}})(?:{_GAP}(-?\d{{1,12}}))?")
+_MOVE = re.compile(rf"(?:\d++[.):]\s++)?(-?\d{{1,4}}){_GAP}(-?\d{{1,4}})(?:{_GAP}(-?\d{{1,12}}))?")
 _BROKEN_MOVE = re.compile(r"[-\d]++\s*+(?:[,;]|$)|.{0,9}[,;]\s*+\d++$")
-_VERDICT = re.compile(r"(-1|[012]) *+[,;\t]\s*+([^\W\d].*)")
+_VERDICT = re.compile(r"(-1|[012]) *+[,;\t]\s*+([^\W\d](?!.*,\d+$).*)")
 _REMARK = re.compile(REMARK)
-_JUDGES_NAME = re.compile(r"\d+_\d+_\d+_([012])")
+#: The opening, the two engines and the winner. A date has four digits, or a leading zero.
+_JUDGES_NAME = re.compile(r"(?:(?:0|[1-9]\d{0,2})_){3}([012])")
+_OLD_SIZE = 20
 _NORMAL, _JUDGED = "0", "-1"
 _STATUSES = {_NORMAL: None, _JUDGED: None, "15": _results.TIME, "-2": "error"}
 _WINNERS = {"0": 0, "1": 1, "2": -1, "-1": None}
@@ -45,10 +47,10 @@ class _Tail(NamedTuple):
 def read(source: Source) -> Iterator[Entry]:
     first, lines = 0, list[str]()
     for number, raw in source.text.lines():
-        line = raw.strip().rstrip(",; \t")
+        line = _cleaned(raw)
         if _HEADER_START.match(line) and not (lines and line.startswith('"')):
             if lines:
-                yield first, functools.partial(_game, source, lines, None)
+                yield first, functools.partial(_game, source, lines, "")
             first, lines = number, [line.strip('"')]
         elif lines and line and len(lines) <= _MAX_LINES and not _REMARK.match(line):
             lines.append(line)
@@ -56,7 +58,40 @@ def read(source: Source) -> Iterator[Entry]:
             break
     if not lines:
         raise ParseError('the first line must be like "Piskvorky 15x15, 11:11, 0"')
-    yield first, functools.partial(_game, source, lines, source.path)
+    yield first, functools.partial(_game, source, lines, source.name.stem)
+
+
+def _cleaned(line: str) -> str:
+    return line.strip().rstrip(",; \t")
+
+
+def resembles_old(head: str) -> bool:
+    """Whether names come first, and then moves that have times."""
+    lines = [line for line in map(_cleaned, head.split("\n")[:_MAX_LINES]) if line]
+    first = next((at for at, line in enumerate(lines) if _MOVE.fullmatch(line)), 0)
+    return first >= 2 and re.fullmatch(r"\d+,\d+,\d+", lines[first]) is not None
+
+
+def read_old(source: Source) -> Iterator[Entry]:
+    """A .rec file holds Black's name, White's, moves that count from 0, and a status."""
+    cleaned = ((number, _cleaned(line)) for number, line in source.text.lines())
+    kept = ((number, line) for number, line in cleaned if line and not _REMARK.match(line))
+    lines = list(itertools.islice(kept, _MAX_LINES))
+    first = next((at for at, (_, line) in enumerate(lines) if _MOVE.fullmatch(line)), 0)
+    if first >= 2:
+        for title in lines[: first - 2]:
+            source.report_unused(*title)
+        record = [line for _, line in lines[first - 2 :]]
+        yield lines[first - 2][0], functools.partial(_old_game, source, record)
+    elif lines:
+        raise NoGames("no games found: a .rec file has two names, and then x,y,milliseconds")
+
+
+def _old_game(source: Source, lines: list[str]) -> Game[Any]:
+    moves, tail = _moves_and_tail(lines[2:], max_names=0)
+    game = _replayed(source.gomoku_board(source.size or _OLD_SIZE), moves, tail, None, first=0)
+    game.headers.update(Black=lines[0], White=lines[1])
+    return game
 
 
 def _tail(lines: list[str]) -> _Tail:
@@ -67,34 +102,64 @@ def _tail(lines: list[str]) -> _Tail:
     return _Tail(names, status, verdict[1] if verdict else None, verdict[2] if verdict else "")
 
 
-def _game(source: Source, lines: list[str], path: Path | None) -> Game[Any]:
+def _moves_and_tail(lines: list[str], max_names: int) -> tuple[list[re.Match[str]], _Tail]:
+    moves = []
+    for line in lines:
+        if not (move := _MOVE.fullmatch(line)):
+            break
+        moves.append(move)
+    tail = _tail(lines[len(moves) :])
+    if len(tail.names) > max_names or any(map(_BROKEN_MOVE.match, tail.names)):
+        raise ParseError(f"move {len(moves) + 1}: {quoted(tail.names[0])} is not x,y,milliseconds")
+    return moves, tail
+
+
+def _game(source: Source, lines: list[str], file_name: str) -> Game[Any]:
     if not (header := _HEADER.fullmatch(lines[0])):
         raise ParseError(f'{quoted(lines[0])} is not like "Piskvorky 15x15, 11:11, 0"')
     if int(header[1]) != int(header[2]):
         raise unplayable(f"on a board of {header[1]}x{header[2]}, which is not square")
-    moves = []
-    for line in lines[1:]:
-        if not (move := _MOVE.fullmatch(line)):
-            break
-        moves.append(move)
-    tail = _tail(lines[1 + len(moves) :])
-    if len(tail.names) > 2 or any(map(_BROKEN_MOVE.match, tail.names)):
-        raise ParseError(f"move {len(moves) + 1}: {quoted(tail.names[0])} is not x,y,milliseconds")
-    replay = _replay.Replay(source.gomoku_board(int(header[1]), _replay.rule_named(tail.league)))
-    game, named = replay.game, path and _JUDGES_NAME.fullmatch(path.stem)
-    verdict = named[1] if named and tail.status in (_JUDGED, None) else None
-    is_timed = any(int(move[3] or 0) > 0 for move in moves)
+    moves, tail = _moves_and_tail(lines[1:], max_names=2)
+    board = source.gomoku_board(int(header[1]), _replay.rule_named(tail.league))
+    game = _replayed(board, moves, tail, _winner_in_name(file_name, tail), first=1)
+    _name_players(game, tail, header)
+    return game
+
+
+def _winner_in_name(file_name: str, tail: _Tail) -> str | None:
+    """The judge's file name gives the winner's colour. It knows its engines by their archives."""
+    named = _JUDGES_NAME.fullmatch(file_name)
+    is_judges = not tail.verdict or all(name.lower().endswith(".zip") for name in tail.names)
+    return named[1] if named and is_judges and tail.status in (_JUDGED, None) else None
+
+
+def _winner_in_verdict(moves: list[re.Match[str]], verdict: str) -> str:
+    """The judge's engine 1 is the first to move after the opening, whose stones take no time."""
+    opening = sum(1 for _ in itertools.takewhile(lambda move: move[3] == "0", moves))
+    return {"1": "2", "2": "1"}.get(verdict, verdict) if opening % 2 else verdict
+
+
+def _replayed(
+    start: GomokuBoard, moves: list[re.Match[str]], tail: _Tail, winner: str | None, first: int
+) -> Game[Any]:
+    """`first` is the number of the first row and column."""
+    replay = _replay.Replay(start)
+    game, is_timed = replay.game, any(int(move[3] or 0) > 0 for move in moves)
     for move in moves:
-        point = int(move[2]) - 1, int(move[1]) - 1
-        if not 0 <= min(point) <= max(point) < game.board.size:
-            raise replay.error(f"{move[1]},{move[2]} is off the board, which counts from 1")
-        result = _result(game, tail, verdict)
-        if move is not moves[-1] or not replay.lose_by(point, result, taken_too=True):
+        point = int(move[2]) - first, int(move[1]) - first
+        is_last, result = move is moves[-1], _result(game, tail, winner)
+        if not 0 <= min(point) <= max(point) < start.size:
+            cause = f"{move[1]},{move[2]} is off the board"
+            if not (is_last and tail.status == _JUDGED and (winner or tail.verdict)):
+                raise replay.error(f"{cause}, which counts from {first}")
+            winner = winner or _winner_in_verdict(moves, tail.verdict or "")
+            game.headers["Termination"] = f"{_results.FORFEIT}: {cause}"
+        elif is_last and result is None and replay.lose_by(point, -Color.BLACK):
+            winner = "2"  # Piskvork keeps Black's foul, and records no winner.
+        elif not (is_last and replay.lose_by(point, result, taken_too=True)):
             has_time = is_timed and move[3] and int(move[3]) >= 0
             replay.play(point, seconds=int(move[3]) / 1000 if has_time else None)
-    _name_players(game, tail, header)
-    ending = _STATUSES.get(tail.status or _NORMAL)
-    result = _result(game, tail, verdict)
+    ending, result = _STATUSES.get(tail.status or _NORMAL), _result(game, tail, winner)
     if tail.status == _JUDGED and game.board.is_over():
         result = None
     elif tail.status == _JUDGED and result:
@@ -103,10 +168,10 @@ def _game(source: Source, lines: list[str], path: Path | None) -> Game[Any]:
     return game
 
 
-def _result(game: Game[Any], tail: _Tail, verdict_in_name: str | None) -> int | None:
+def _result(game: Game[Any], tail: _Tail, winner: str | None) -> int | None:
     """The recorded result, if the game ends here."""
-    if verdict_in_name:
-        return _WINNERS[verdict_in_name]
+    if winner:
+        return _WINNERS[winner]
     result = _WINNERS[tail.verdict or "-1"]
     # The judge numbers the winning engine and not its colour. But a game that it stops before
     # there is a five is always lost by the side to move.

@@ -1,7 +1,7 @@
 """What readers and writers share: playing a record's moves, and walking over a game's."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from plyground import _core, othello
@@ -22,6 +22,8 @@ _RULE_WORDS = {
 _SECONDS = re.compile(
     r"(?:(?:(\d{1,6}):)?(\d{1,6}):)?((?:\d{1,20}(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?)", re.IGNORECASE
 )
+#: Moves that are legal Othello for this long are no Gomoku game by chance.
+CONVINCING_MOVES = 6
 _MAX_SECONDS = 1e100
 _MAX_JOINED_COMMENT = 2**16
 
@@ -41,23 +43,22 @@ def parse_seconds(text: str) -> float:
     raise ParseError(f"{quoted(text)} is not a time")
 
 
-def _other_first_moves() -> list[str]:
-    boards = (othello.Board(size=size) for size in othello.SIZES)
-    return [b.move_name(move) for b in boards if b.rules for move in b.legal_moves()]
+def legal_moves(board: _core.Board, points: Sequence[str]) -> int:
+    """How many of the first points are legal in turn."""
+    board = board.copy()
+    for count, point in enumerate(points):
+        try:
+            board.push_moves(point)
+        except IllegalMoveError:
+            return count
+    return len(points)
 
 
-def advice(board: _core.Board, cause: str) -> str:
-    """What to add to the cause of a bad move, which may be good under other rules."""
-    if cause.startswith("move 1:") and board.rewound() == othello.Board():
-        if any(f" {name} " in cause for name in _other_first_moves()):
-            return ' (it is read on 8x8: another size needs ggf, sgf or json; Gomoku needs "pos")'
-        return ' (if this is Gomoku, give the format "pos")'
-    if isinstance(board, _core.GomokuBoard):
-        if "game is over" in cause:
-            return f" under the {board.rule} rule (give the rule if the file does not say)"
-        if "not on this board" in cause:
-            return " (give the size if the file does not say)"
-    return ""
+def is_slip_in_othello(points: Sequence[str]) -> bool:
+    """Whether the moves are Othello for long enough, with another first move."""
+    start, later = othello.Board(), points[1:][:CONVINCING_MOVES]
+    firsts = map(start.move_name, start.legal_moves())
+    return any(legal_moves(start, [first, *later]) > len(later) for first in firsts)
 
 
 class Replay:
@@ -87,10 +88,18 @@ class Replay:
                 raise IllegalMoveError(f"{side.name.title()} moves out of turn")
             board.push(move)
         except IllegalMoveError as error:
-            raise self.error(f"{error}{advice(board, str(error))}") from None
+            raise self.error(error) from None
         if seconds is not None:
             self.game.times[board.ply - 1] = seconds
         self._count += 1
+
+    def play_to_end(self, moves: Sequence[Any], sides: Sequence[Color] = ()) -> None:
+        """Plays a Gomoku game. A last move on a forbidden point is the foul that lost it."""
+        for index, move in enumerate(moves):
+            if index == len(moves) - 1 and self.lose_by(move, -Color.BLACK):
+                self.game.result = -Color.BLACK
+            else:
+                self.play(move, sides[index] if sides else None)
 
     def lose_by(self, move: Any, result: int | None, *, taken_too: bool = False) -> bool:
         """Records a Gomoku game's last move as the foul that lost it, if it was one.

@@ -58,6 +58,10 @@ def read(source: Source) -> Iterator[Entry]:
     return _trees.entries(source.text, _SYNTAX, functools.partial(_game, source))
 
 
+def declared_encoding(head: str) -> str | None:
+    return _trees.first_node(_SYNTAX, head).get("CA", "").strip() or None
+
+
 def _unescaped(value: str) -> str:
     return re.sub(r"\\\n|\\(.)", lambda escape: escape[1] or "", value)
 

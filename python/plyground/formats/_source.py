@@ -1,25 +1,35 @@
 """A file being read: a window that slides over its text, and what the caller said about it."""
 
+import collections
 import functools
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import Any, NoReturn, TypeAlias
+from pathlib import PurePath
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from plyground._base.game import Game
 from plyground._core import GomokuBoard, OthelloBoard, ParseError
-from plyground.formats import _decoding
+from plyground._support import checks
+from plyground._support.text import quoted
+from plyground.formats import _archives, _decoding
 
-BLOCK_BYTES = 2**16
 MAX_GAME_CHARACTERS = 2**26
 MAX_LINE_CHARACTERS = 2**22
 MAX_NESTING = 1000
 DEFAULT_SIZE = 15
+_HEAD_CHARACTERS = 2**16
+#: Beyond this many, a file's warnings of one kind are only counted.
+_MAX_REPORTS = 10
+
+#: From the full-width letters, digits and signs of East Asian keyboards to the plain ones.
+FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: ord(" ")}
 
 #: How a remark begins, in any text format. A spreadsheet's error value is damage, not a remark.
 REMARK = r"[^\S\n]*+(?:#(?!N/A|NAME\?|[A-Z/0]{3,5}!)|//|%|```)"
 _WORDS = re.compile(rf"^(?!{REMARK})[^\S\n]*+\S", re.MULTILINE)
+#: A ruled line, or an empty row of a spreadsheet.
+BLANK = re.compile(r"([-=_*~])\1{2,}+|[,;\s]*+")
 
 #: One game of a file: its first line (0 in a binary file), and how to build it. Building is put
 #: off so that a bad game can be left out while its reader goes on to the next.
@@ -121,29 +131,88 @@ class Text:
         yield from self._chunks
 
 
-class Source:
-    """The content of a file, with its path if it has one, and the caller's options."""
+class Options(NamedTuple):
+    """What the caller says of a file."""
 
-    def __init__(
-        self,
-        content: Iterator[bytes] | str,
-        path: Path | None,
-        rule: str | None,
-        size: int | None,
-        encoding: str | None,
-    ) -> None:
-        self.path, self.rule, self.size, self.encoding = path, rule, size, encoding
-        self._string = content if isinstance(content, str) else None
-        rest = iter(()) if isinstance(content, str) else content
-        #: The first block of bytes. It is empty where the content was given as text.
-        self.start = next(rest, b"")
-        self.blocks = itertools.chain([self.start], rest)
+    format: str | None = None
+    rule: str | None = None
+    size: int | None = None
+    skips: bool = False
+    encoding: str | None = None
+    layout: str | None = None
+    column: str | int | None = None
+
+
+class NoGames(ParseError):
+    """The file seems to be about something else."""
+
+
+class Source:
+    """The content of a file or of a string, and the caller's options.
+
+    Attributes:
+        start: The first block of bytes. It is empty where the content was given as text.
+        declaration: Finds the encoding that the start declares. A binary file never asks.
+    """
+
+    def __init__(self, content: _archives.Member | str, options: Options) -> None:
+        self.options, self.rule, self.size = options, options.rule, options.size
+        self._string: str | None = None
+        if isinstance(content, str):
+            self._string = content
+            content = _archives.Member("", PurePath(), iter(()), _archives.no_companions)
+        self.prefix = f"{content.place}: " if content.place else ""
+        self.name, self.companions = content.name, content.companions
+        self.start = next(content.blocks, b"")
+        self.blocks = itertools.chain([self.start], content.blocks)
+        self.declaration: Callable[[bytes], str | None] = lambda _: None
+        self._reports: collections.Counter[str] = collections.Counter()
+
+    @functools.cached_property
+    def decoder(self) -> _decoding.Decoder:
+        expected = self.declaration(self.start) or "utf-8"
+        return _decoding.Decoder(self.options.encoding, expected, self.warn)
 
     @functools.cached_property
     def text(self) -> Text:
         if (string := self._string) is None:
-            return Text(_decoding.text_chunks(self.blocks, self.encoding))
-        return Text(string[at : at + BLOCK_BYTES] for at in range(0, len(string), BLOCK_BYTES))
+            return Text(self.decoder.chunks(self.blocks))
+        step = _archives.BLOCK_BYTES
+        return Text(string[at : at + step] for at in range(0, len(string), step))
+
+    def head(self) -> str:
+        """The first lines of the text, which stay unread."""
+        head = self.text.peek(_HEAD_CHARACTERS)
+        return head if len(head) < _HEAD_CHARACTERS else head[: head.rfind("\n") + 1] or head
+
+    def lines_with(self, mark: re.Pattern[str]) -> Iterator[tuple[int, str]]:
+        """The lines that hold the mark and are no remarks. The others are reported."""
+        for number, line in self.text.lines():
+            if _WORDS.match(line) and mark.search(line := line.strip()):
+                yield number, line
+            else:
+                self.report_unused(number, line)
+
+    def warn(self, message: str) -> None:
+        checks.warn(self.prefix + message)
+
+    def report(self, kind: str, message: str) -> None:
+        """Warns of something that may recur on every line. `kind` names it in the plural."""
+        self._reports[kind] += 1
+        if self._reports[kind] <= _MAX_REPORTS:
+            self.warn(message)
+
+    def report_unused(self, number: int, line: str) -> None:
+        if _WORDS.match(line) and not BLANK.fullmatch(line.strip()):
+            cause = "is not used, since it is no game, name or header"
+            self.report("unused lines", f"line {number}: {quoted(line.strip())} {cause}")
+
+    def finish_reports(self) -> None:
+        for kind, count in self._reports.items():
+            if count > _MAX_REPORTS:
+                self.warn(
+                    f"there are {count:,} {kind}, and only the first {_MAX_REPORTS} are named"
+                )
 
     def gomoku_board(
         self, size: int | None = None, rule: str | None = None, connect: int = 5

@@ -1,5 +1,6 @@
 """The syntax that SGF and GGF share: games in parentheses, made of `KEY[value]` properties."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Callable, Iterator
@@ -88,6 +89,18 @@ def _main_line(syntax: Syntax, tree: str) -> Iterator[Property]:
             return
         else:
             raise ParseError(f"expected KEY[value], not {quoted(tree[token.start(3) :])}")
+
+
+def first_node(syntax: Syntax, text: str) -> dict[str, str]:
+    """The properties of the first game's first node, as far as they can be read."""
+    found: list[Property] = []
+    if start := _START.search(text):
+        with contextlib.suppress(ParseError):
+            for key, values in _main_line(syntax, text[start.start() :]):
+                if key == ";" and found:
+                    break
+                found += [(key, values)] * bool(values)
+    return first_values(found)
 
 
 def _values(syntax: Syntax, tree: str, token: re.Match[str]) -> list[str]:

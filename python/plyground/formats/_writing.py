@@ -107,6 +107,11 @@ def _for_path(path: Path, first: list[Game[Any]]) -> Format:
 
 
 def _pieces(games: Iterator[Game[Any]], format: Format) -> Iterator[str]:
+    framed = _framed(games, format)
+    return framed if format.assemble is None else format.assemble(framed)
+
+
+def _framed(games: Iterator[Game[Any]], format: Format) -> Iterator[str]:
     if format.write is None:
         why = "is binary: use save" if format.games else "can be read but not written"
         raise ValueError(f"{format.name} {why}")
@@ -134,7 +139,7 @@ def _holding(format: Format, number: int, game: Game[Any]) -> Iterator[None]:
         if game.board.game not in format.games:
             raise ValueError(f"it holds {' and '.join(format.games)}, not {game.board.game}")
         if game.board.game == "othello" and not format.states_size:
-            require_standard_size(game.board, "it", ", which ggf and sgf can state")
+            require_standard_size(game.board, "it", ", which ggf, sgf and csv can state")
         yield
     except ValueError as error:
         advice = "" if format.name == "json" else "; json holds any game"

@@ -13,7 +13,7 @@ from plyground import othello
 from plyground._base.game import Game
 from plyground._core import IllegalMoveError, ParseError
 from plyground._support import checks, files
-from plyground.formats import _decoding, _replay, _results
+from plyground.formats import _archives, _replay, _results
 from plyground.formats._results import SQUARES
 from plyground.formats._source import Entry, Source
 
@@ -22,9 +22,10 @@ _HEADER = struct.Struct("<4sIHHBBBx")
 #: The tournament, Black, White, Black's score, Black's theoretical score, and the moves.
 _RECORD = struct.Struct("<HHHBB60s")
 _PLAYERS, _EVENTS = "WTHOR.JOU", "WTHOR.TRN"
-_NAME_BYTES = {_PLAYERS: 20, _EVENTS: 26}
+NAME_BYTES = {_PLAYERS: 20, _EVENTS: 26}
 _MAX_NAMES = 2**16 - 1
 _NAMELESS = "???"
+_ENCODING = "cp1252"
 _USUAL_DEPTH = 22
 #: With one square left, perfect play is what happened: the depth for games without an analysis.
 _NO_DEPTH = 1
@@ -48,29 +49,20 @@ def has_header(start: bytes) -> bool:
 class _Names:
     """One of the files of names that all the games in a folder share."""
 
-    def __init__(self, games_path: Path | None, file_name: str) -> None:
-        self._width, self._noun = _NAME_BYTES[file_name], "player"
-        if file_name == _EVENTS:
-            self._noun = "tournament"
-        self._path = games_path and self._find(games_path.parent, file_name)
+    def __init__(self, companions: _archives.Companions, file_name: str) -> None:
+        self._file_name, self._width = file_name, NAME_BYTES[file_name]
+        self._noun = "tournament" if file_name == _EVENTS else "player"
         self._content = b""
-        if self._path and self._path.exists():
-            content = files.read_bytes(self._path, _HEADER.size + (_MAX_NAMES + 1) * self._width)
+        content = companions(file_name, _HEADER.size + (_MAX_NAMES + 1) * self._width)
+        if content is not None:
             self._content = content[_HEADER.size :]
             count = _HEADER.unpack_from(content)[2] if len(content) >= _HEADER.size else -1
             if not 0 <= count * self._width <= len(self._content):
-                raise ParseError(f"{self._path.name} is cut short, or is not a file of names")
+                raise ParseError(f"{file_name} is cut short, or is not a file of names")
             self._content = self._content[: len(self._content) // self._width * self._width]
         self._added: list[bytes] = []
         #: Each name is decoded when it is first used.
         self.name = functools.cache(self._name)
-
-    @staticmethod
-    def _find(folder: Path, file_name: str) -> Path:
-        if (folder / file_name).exists():
-            return folder / file_name
-        any_case = "".join(f"[{letter}{letter.lower()}]" for letter in file_name)
-        return min(folder.glob(any_case), default=folder / file_name)
 
     def _stored(self, index: int) -> bytes:
         field = self._content[index * self._width : (index + 1) * self._width]
@@ -79,7 +71,7 @@ class _Names:
     def _name(self, index: int) -> str:
         if index * self._width >= len(self._content):
             return f"{self._noun} {index}"
-        return _decoding.western(self._stored(index))
+        return self._stored(index).decode(_ENCODING, "replace")
 
     @functools.cached_property
     def _indices(self) -> dict[bytes, int]:
@@ -91,9 +83,9 @@ class _Names:
         if not self._content and not self._added and name != _NAMELESS:
             self.index(_NAMELESS)
         text = _replay.one_line(name).replace("\0", " ").strip()
-        whole = text.encode("cp1252", "replace")
+        whole = text.encode(_ENCODING, "replace")
         stored = whole if whole in self._indices else whole[: self._width - 1].strip()
-        if (kept := _decoding.western(stored)) != text:
+        if (kept := stored.decode(_ENCODING)) != text:
             warnings.warn(f"WTHOR stores the name {text!r} as {kept!r}", stacklevel=2)
         if stored not in self._indices:
             count = len(self._content) // self._width + len(self._added)
@@ -103,10 +95,11 @@ class _Names:
             self._added.append(stored.ljust(self._width, b"\0"))
         return self._indices[stored]
 
-    def save(self) -> None:
-        if self._path and self._added:
+    def save(self, folder: Path) -> None:
+        if self._added:
             content = self._content + b"".join(self._added)
-            files.write_bytes(self._path, _header(names=len(content) // self._width) + content)
+            path = _archives.in_any_case(folder, self._file_name)
+            files.write_bytes(path, _header(names=len(content) // self._width) + content)
 
 
 def _header(games: int = 0, names: int = 0, year: int = 0, depth: int = 0) -> bytes:
@@ -128,7 +121,7 @@ def read(source: Source) -> Iterator[Entry]:
     shared = {"Date": str(year)} if year else {}
     if depth != _NO_DEPTH:
         shared["TheoreticalEmpties"] = str(depth or _USUAL_DEPTH)
-    players, events = _Names(source.path, _PLAYERS), _Names(source.path, _EVENTS)
+    players, events = _Names(source.companions, _PLAYERS), _Names(source.companions, _EVENTS)
     build = functools.partial(_game, othello.Board(), shared, players, events)
     found, held, skipped = 0, b"", _HEADER.size
     for block in source.blocks:
@@ -187,10 +180,11 @@ class Writer:
     """Gathers games, to write them and their names once all are known to fit."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        beside = None if files.is_stream(path) else path
-        if beside is None:
+        self._path, self._is_stream = path, files.is_stream(path)
+        beside: _archives.Companions = functools.partial(_archives.beside, path)
+        if self._is_stream:
             checks.warn("WTHOR keeps names in files beside the games, so a stream has none")
+            beside = _archives.no_companions
         self._players, self._events = _Names(beside, _PLAYERS), _Names(beside, _EVENTS)
         self._records: list[tuple[int, int, int, int, int, bytes]] = []
         self._years: set[int] = set()
@@ -227,8 +221,9 @@ class Writer:
                 best = score if depth == _NO_DEPTH else theoretical
                 file.write(_RECORD.pack(*names, score, best, codes))
             # Names are only ever added, so the old games stay right until the new replace them.
-            self._players.save()
-            self._events.save()
+            if not self._is_stream:
+                self._players.save(self._path.parent)
+                self._events.save(self._path.parent)
 
 
 def _score(game: Game[Any]) -> int:

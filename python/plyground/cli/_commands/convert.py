@@ -17,7 +17,12 @@ _DATASET = "dataset"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", metavar="IN", nargs="+", help="a game file, or - for stdin")
+    parser.add_argument(
+        "inputs",
+        metavar="IN",
+        nargs="+",
+        help="a game file, a folder or an archive, or - for stdin",
+    )
     parser.add_argument("out", metavar="OUT", help="the file or folder to write, or - for stdout")
     parser.add_argument(
         "--to",
@@ -50,7 +55,9 @@ def _protecting_inputs(arguments: argparse.Namespace) -> contextlib.AbstractCont
     if any(_outputs.is_input(out, source) for source in arguments.inputs):
         # Adding games to a file of our own format loses nothing.
         takes_all = arguments.game is None and arguments.errors == "raise"
-        if not (takes_all and written == usual == [_catalogue.named("json")]):
+        # In an input folder, its games would be added again at every run.
+        is_named = not any(map(os.path.isdir, arguments.inputs))
+        if not (takes_all and is_named and written == usual == [_catalogue.named("json")]):
             raise ValueError(f"{out} is an input: name another output, or add --force")
     elif extension not in map(_extension, arguments.inputs) or not files.holds_something(out):
         return contextlib.nullcontext()
