@@ -14,7 +14,7 @@ import zipfile
 import pytest
 
 import plyground as pg
-from plyground import formats, othello
+from plyground import cli, formats, othello
 from support.processes import posix_only
 from support.records import BINARY, all_of, names, played, specimens
 
@@ -82,11 +82,13 @@ def test_a_list_of_paths_keeps_its_order(tmp_path):
 
 
 def test_a_bad_member_is_named_and_can_be_skipped():
-    content = zipped({"a.txt": "f5d6", "b.txt": "f5a1", "c.json": '{"format": 1}'})
+    content = zipped(
+        {"a.txt": "f5d6", "b.txt": "f5a1", "c.json": '{"format": 1}', "d.gz": b"\x1f\x8b"}
+    )
     with pytest.raises(pg.ParseError, match=r"b\.txt: game 1"):
         formats.loads(content)
     with pytest.warns(UserWarning, match="left out") as said:
-        assert (len(formats.loads(content, errors="skip")), len(said)) == (1, 2)
+        assert (len(formats.loads(content, errors="skip")), len(said)) == (1, 3)
 
 
 @pytest.mark.parametrize("place", ["", "names/", None])
@@ -174,5 +176,5 @@ def test_an_outsized_archive_is_refused_in_little_memory(tmp_path, ending):
 def test_converting_a_folder_into_itself_does_not_double_its_games(tmp_path):
     (tmp_path / "a.txt").write_text("f5d6")
     command = ["convert", str(tmp_path), str(tmp_path / "all.json")]
-    assert (pg.cli.main(command), pg.cli.main(command)) == (0, 2)
+    assert (cli.main(command), cli.main(command)) == (0, 2)
     assert len(pg.load(tmp_path / "all.json")) == 1

@@ -133,6 +133,7 @@ def test_a_saved_table_reads_back(tmp_path, extension):
     games[0].headers.update(Black=AWKWARD, Moves="60", Variant="x")
     games[7].headers["Late"] = "a\tb\nc"
     games[12].resign()
+    games[18].result, games[18].headers["Komi"] = -games[18].result, "64"
     games[21].result, games[21].headers["Termination"] = -games[21].result, "time"
     pg.save(games, tmp_path / f"games.{extension}")
     back = pg.load(tmp_path / f"games.{extension}")

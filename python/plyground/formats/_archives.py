@@ -156,7 +156,7 @@ class Walk:
                 yield from self.file(file, member._replace(is_found=is_found))
             return
         for name in self._chosen(str(path), _files_under(path)):
-            yield from self.path(path / name, is_found=True)
+            yield from _in_turn(self.path(path / name, is_found=True))
 
     def file(self, file: IO[bytes], member: Member, depth: int = 0) -> Iterator[Member]:
         """The members of an open file. `member` describes that file, but for its blocks."""
@@ -216,7 +216,7 @@ class Walk:
             for name in self._chosen(outer.place, list(entries)):
                 place = _within(outer.place, name)
                 member = Member(place, name, blocks(name), functools.partial(companion, name), True)
-                yield from self._content(member, None, depth)
+                yield from _in_turn(self._content(member, None, depth))
 
     def _chosen(self, place: str, names: list[PurePosixPath]) -> list[PurePosixPath]:
         """The files to read, with a warning for the rest. A file that is alone is always read."""
@@ -236,6 +236,19 @@ class Walk:
             return False
         known = self._extensions
         return known is None or name.suffix.lower() in (*known, *_COMPRESSIONS, ".zip")
+
+
+def _in_turn(members: Iterator[Member]) -> Iterator[Member]:
+    """A bad archive among other files fails only when it is read, so that it can be left out."""
+
+    def failing(error: ParseError) -> Iterator[bytes]:
+        yield from ()
+        raise error
+
+    try:
+        yield from members
+    except ParseError as error:
+        yield Member("", PurePath(), failing(error), no_companions, is_found=True)
 
 
 def _within(place: str, name: PurePath) -> str:

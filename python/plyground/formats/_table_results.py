@@ -61,7 +61,7 @@ class Columns:
                 continue
             if game.result is None:
                 _results.record(game, _results.Outcome(outcome.result, outcome.termination))
-            elif outcome.result != game.result and "Termination" in headers:
+            elif outcome.result != game.result and headers.keys() & {"Termination", "Komi"}:
                 game.result = outcome.result
             elif outcome.result != game.result or not _fits(outcome.score, board):
                 return _contradiction(name, game)
