@@ -149,7 +149,9 @@ def test_a_doubt_is_refused_and_each_way_out_works():
     assert read(f"{text}\n\n{text}", layout="paragraphs") == [("h8i9j10h9g9i7", {})] * 2
 
 
-@pytest.mark.parametrize("text", ["h8 i9 j10 h9\ng9 i7 k7", "h8i9j10\ng9i7k7\nl8", "0,0\n1,1\n2,2"])
+@pytest.mark.parametrize(
+    "text", ["h8 i9 j10 h9\ng9 i7 k7", "h8i9j10\ng9i7k7\nl8m9a1\nb2", "0,0\n1,1\n2,2"]
+)
 def test_lines_that_could_be_one_game_are_reported(text):
     with pytest.warns(UserWarning, match='layout="paragraphs"'):
         assert len(read(text)) > 1

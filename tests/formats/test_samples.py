@@ -120,6 +120,7 @@ def test_gomocup_games_start_with_their_listed_openings(samples, league, folder,
         assert game.board.rewound(opening.board.ply) == opening.board
 
 
+@pytest.mark.filterwarnings("error", "ignore:.* cannot hold the size")
 @pytest.mark.parametrize(
     "name", ["offset_freestyle_20x20", "pos_freestyle_20x20", "piskvork_openings"]
 )

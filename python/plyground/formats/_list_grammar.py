@@ -181,6 +181,9 @@ def _name(line: Line, text: str) -> None:
 
 
 def resembles_position(text: str) -> bool:
+    """Whether it is cells and a side to move, though perhaps mistyped or cut short."""
+    if re.match(r"[-.XO*]++\s++[XO*]\s*+;", text, _FLAGS):
+        return True
     start = "".join(unnumbered(text)[:_GLANCE].split())[:65].upper()
     symbols = [symbol for symbol in start if symbol in "-.XO*BW"]
     return len(symbols) >= max(16, 0.9 * len(start.partition(";")[0])) and len(set(symbols)) > 1

@@ -25,7 +25,7 @@ _CUT_END = re.compile(r"(?:[a-z][0-9]{1,2} ?){4}[a-z][12]?$", re.IGNORECASE)
 _CUT_START = re.compile(r"[0-9](?:[a-z]|$)", re.IGNORECASE)
 _MOVE_NUMBER = re.compile(r"(?<![a-z0-9])([0-9]{1,9})(?:[.):]|[\s,;]++(?=[a-z]))", re.IGNORECASE)
 #: So many lines seldom lack a common point by chance.
-_MANY_LINES = 3
+_MANY_LINES = 4
 _CHOICE = 'give layout="paragraphs" for one game, or layout="lines" for one to a line'
 
 

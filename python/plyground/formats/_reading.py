@@ -206,7 +206,10 @@ def _file_entries(source: Source) -> Iterator[Entry]:
 def _report_unused_options(source: Source, format: str) -> None:
     for name, users in _USERS.items():
         if getattr(source.options, name) is not None and format not in users:
-            source.warn(f"{name} is not used, since the format is {format}")
+            cause = (
+                f"{format} is a binary format" if name == "encoding" else f"the format is {format}"
+            )
+            source.warn(f"{name} is not used, since {cause}")
 
 
 def _item_entries(items: Iterable[Any], source: Source) -> Iterator[Entry]:
