@@ -184,6 +184,7 @@ def test_a_missing_method_is_named():
         ([[1, 2], []], r"tree\[1\] is empty"),
         ([[1, "2"]], r"tree\[0\]\[1\] must be a list or a number"),
         ([1, math.nan], r"tree\[1\] must be finite"),
+        ([1, 10**5000], r"tree\[1\] must be finite"),
     ],
 )
 def test_a_bad_tree_is_refused_with_the_place(tree, message):

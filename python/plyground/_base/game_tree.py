@@ -8,6 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from plyground import _core
 from plyground._base.rules import Rules
 from plyground._core import Color
@@ -46,7 +48,9 @@ class GameTree(Rules):
         self._search_depth = max(1, *map(len, self._leaves))
 
     def _add(self, node: Any, path: Path) -> None:
-        if len(path) > _core.MAX_DEPTH or len(self._children) + len(self._leaves) >= _MAX_NODES:
+        size = node.size if isinstance(node, np.ndarray) else 1
+        nodes = len(self._children) + len(self._leaves) + size
+        if len(path) > _core.MAX_DEPTH or nodes > _MAX_NODES:
             raise ValueError(f"a tree has at most {_core.MAX_DEPTH} plies and {_MAX_NODES:,} nodes")
         is_array = getattr(node, "ndim", 0) > 0
         if is_array or (isinstance(node, Sequence) and not isinstance(node, str | bytes)):
@@ -58,7 +62,7 @@ class GameTree(Rules):
         elif not isinstance(node, numbers.Real):
             raise TypeError(f"{_place(path)} must be a list or a number, not {reprlib.repr(node)}")
         elif node != node or sys.float_info.max < abs(node):  # type: ignore[operator]
-            raise ValueError(f"{_place(path)} must be finite, not {reprlib.repr(node)}")
+            raise ValueError(f"{_place(path)} must be finite, and fit a float")
         else:
             self._leaves[path] = float(node)
 

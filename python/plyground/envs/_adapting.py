@@ -45,10 +45,13 @@ def move(board: Any, action: Any) -> Any:
     try:
         place, moves = operator.index(action), board._all_actions
     except TypeError:
-        if isinstance(action, Hashable):
+        if isinstance(action, str) or (
+            isinstance(action, Hashable) and action in board._all_actions
+        ):
             return action
         kind = type(action).__name__
         raise TypeError(f"an action is a place in all_actions, or a move, not {kind}") from None
     if not 0 <= place < len(moves):
-        raise _core.IllegalMoveError(f"{place} is not an action: they are 0 to {len(moves) - 1}")
+        shown = place if place.bit_length() <= 64 else "so large a number"
+        raise _core.IllegalMoveError(f"{shown} is not an action: they are 0 to {len(moves) - 1}")
     return moves[place]
