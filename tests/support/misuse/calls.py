@@ -142,6 +142,10 @@ _EXCEPTIONS = {
 }
 
 
+#: Each is read once, before any threads start: Python 3.11's `ast.parse` can fail among them.
+_SIGNATURES = {}
+
+
 class Call(NamedTuple):
     """A public callable, or a property's setter, for one game."""
 
@@ -154,8 +158,10 @@ class Call(NamedTuple):
     def parameters(self):
         if surface.is_property(self.entry):
             return {"value": inspect.Parameter("value", inspect.Parameter.POSITIONAL_ONLY)}
+        if self.entry.name not in _SIGNATURES:
+            _SIGNATURES[self.entry.name] = surface.signature(self.entry)
+        given = _SIGNATURES[self.entry.name].parameters
         # Only a game's own rules know its states, and their exceptions pass unchanged.
-        given = surface.signature(self.entry).parameters
         return {name: parameter for name, parameter in given.items() if name != "state"}
 
     def prepare(self):
