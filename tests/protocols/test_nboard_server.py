@@ -1,5 +1,6 @@
 import math
 import re
+import sys
 
 import pytest
 
@@ -158,3 +159,14 @@ def test_the_time_left_is_counted_as_nboard_counts_it(clock, left):
 def test_replies_keep_to_the_characters_that_nboard_takes():
     [complaint] = replies("move 祁é")
     assert "?é" in complaint
+
+
+def test_hints_deepen_with_a_subclass_that_has_a_constructor_of_its_own():
+    script = (
+        "from plyground import othello, protocols\n"
+        "class Mine(othello.Engine):\n"
+        "    def __init__(self): super().__init__(depth=3)\n"
+        "protocols.serve_nboard(Mine())"
+    )
+    said = transcript([sys.executable, "-c", script], "hint 1").splitlines()
+    assert [line.split()[-1] for line in said] == ["1", "2", "3"]

@@ -1,6 +1,5 @@
 """Serving an Othello agent over NBoard's protocol."""
 
-import dataclasses
 import functools
 import math
 import re
@@ -17,7 +16,7 @@ from plyground.agents import Agent, AgentLike, ScoredMove
 from plyground.othello._game import require_standard_size
 from plyground.protocols import _nboard_clock, _othello
 from plyground.protocols._server import REFUSALS, Recalled, Server, first_word
-from plyground.protocols._thinking import Limits, limited
+from plyground.protocols._thinking import Limits, limited, with_settings
 
 #: How long thinking goes on once a command is waiting. A script sends all its commands at once,
 #: and its quick searches should finish. None is the end of input.
@@ -46,7 +45,7 @@ def _deepening(engine: othello.Engine) -> Iterator[othello.Engine]:
     """The engine at each lesser depth, and then as it is."""
     for depth in range(1, engine.depth or 0):
         endgame = None if engine.endgame is None else min(engine.endgame, depth)
-        yield dataclasses.replace(engine, depth=depth, endgame=endgame)
+        yield with_settings(engine, depth=depth, endgame=endgame)
     yield engine
 
 

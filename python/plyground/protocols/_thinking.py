@@ -22,12 +22,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
-from plyground._base.agent import AgentLike, is_built_in, our_class
+from plyground._base.agent import Agent, AgentLike, is_built_in, our_class
 from plyground._support.cancellation import Cancelled
 from plyground.agents._mcts import DEFAULT_SIMULATIONS
 
 _T = TypeVar("_T")
 _AgentT = TypeVar("_AgentT", bound=AgentLike)
+_BuiltInT = TypeVar("_BuiltInT", bound=Agent)
 
 _SPELL_SECONDS = 0.005
 _IDLE_SPELL_SECONDS = 0.05
@@ -101,11 +102,15 @@ def limited(agent: _AgentT, limits: Limits) -> _AgentT:
     }
     if all(own[name] == value for name, value in changes.items()):
         return cast(_AgentT, agent)
-    # A subclass may have attributes of its own, and a constructor that takes other arguments.
+    return cast(_AgentT, with_settings(agent, **changes))
+
+
+def with_settings(agent: _BuiltInT, **changes: Any) -> _BuiltInT:
+    """A copy with other settings. A subclass's constructor may take other arguments than those."""
     twin = copy.copy(agent)
     twin._set(**changes, _calls=0)
     twin.__post_init__()
-    return cast(_AgentT, twin)
+    return twin
 
 
 class AgentFailed(Exception):
