@@ -180,3 +180,8 @@ def test_a_bad_item_is_named_by_its_number(bad):
 def test_a_whole_table_is_not_a_column():
     with pytest.raises(TypeError, match="column of moves"):
         formats.loads(pa.table({"moves": ["f5d6"]}))
+
+
+def test_a_column_called_moves_that_holds_none_is_not_an_empty_table():
+    with pytest.raises(pg.ParseError, match="no column of the table holds moves"):
+        formats.loads("Player,Moves\nAnn,60\nBo,58", format="csv")

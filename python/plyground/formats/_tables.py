@@ -18,6 +18,8 @@ from plyground.formats._source import Entry, NoGames, Source, othello_board, ref
 
 #: The columns that we write first.
 _MOVES, _VARIANT, _WINNER = "Moves", "Variant", "Winner"
+#: An empty file, or our header alone, says outright that there are no games.
+_WITHOUT_ROWS = re.compile(rf"\s*+(?:.*{_MOVES}.*+\s*+)?")
 _VARIANT_CELL = re.compile(r"(othello|gomoku) ([0-9]{1,2})x\2(?: (freestyle|standard|renju|caro))?")
 
 
@@ -29,7 +31,7 @@ def read(source: Source) -> Iterator[Entry]:
             raise ParseError(
                 f"the table has no column {given!r}{'' if isinstance(given, str) else ' of moves'}"
             )
-        if source.head().strip() and f"{_MOVES}" not in source.head():
+        if not _WITHOUT_ROWS.fullmatch(source.head()):
             raise NoGames("no games found: no column of the table holds moves")
         return
     if len(shape.columns) > 1:
