@@ -92,11 +92,12 @@ def _at(place: str, cause: object) -> ParseError:
     return ParseError(f"{place}: {cause}" if place else str(cause))
 
 
-def _too_large() -> ParseError:
-    return ParseError(
-        f"the archive unpacks to over {FREE_BYTES >> 20} MB and {MAX_RATIO} times its own size, "
-        "which is the limit: if it is sound, unpack it first"
-    )
+class _TooLarge(ParseError):
+    def __str__(self) -> str:
+        return (
+            f"the archive unpacks to over {FREE_BYTES >> 20} MB and {MAX_RATIO} times its own "
+            "size, which is the limit: if it is sound, unpack it first"
+        )
 
 
 def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
@@ -119,7 +120,7 @@ def _unpacked(opener: _Opener, packed_bytes: Callable[[], int]) -> Iterator[byte
         if isinstance(error, ParseError):
             raise
         raise ParseError(f"the compressed data cannot be read: {error}") from None
-    raise _too_large()
+    raise _TooLarge()
 
 
 class _Blocks(io.RawIOBase):
@@ -191,7 +192,7 @@ class Walk:
             raise _at(outer.place, f"the zip archive cannot be read: {error}") from None
         with archive:
             if sum(i.file_size for i in archive.infolist()) > max(FREE_BYTES, MAX_RATIO * size):
-                raise _at(outer.place, _too_large())
+                raise _at(outer.place, _TooLarge())
             entries = {
                 PurePosixPath(info.filename): info
                 for info in archive.infolist()
@@ -280,9 +281,10 @@ def _decompressed(member: Member, file: IO[bytes] | None, ending: str) -> Member
         try:
             for _ in itertools.islice(blocks(_blocks(file)), FREE_BYTES // BLOCK_BYTES + 1):
                 pass
-        except ParseError as error:
-            if error.args == _too_large().args:
-                raise _at(member.place, error) from None
+        except _TooLarge as error:
+            raise _at(member.place, error) from None
+        except ParseError:
+            pass  # Damage is reported when it is reached, after the games before it.
         file.seek(0)
         unpacked = blocks(_blocks(file))
     name = member.name

@@ -23,9 +23,8 @@ from plyground.formats import (
     _yixin,
 )
 from plyground.formats._list_grammar import GAME_KINDS, Kind
-from plyground.formats._source import REMARK, Source
+from plyground.formats._source import REMARK_LINES, Source
 
-_REMARKS = re.compile(rf"^{REMARK}.*", re.MULTILINE)
 _INDENT = r"^[^\S\n]*+"
 _SIGNATURES = re.compile(
     rf"(?P<json>{_INDENT}\{{\s*+\")"
@@ -56,7 +55,7 @@ def declared_encoding(start: bytes) -> str | None:
         return None
     head = start.decode("latin-1")
     xml = _XML_DECLARATION.match(head)
-    name = xml[1] if xml else _sgf.declared_encoding(_REMARKS.sub("", head))
+    name = xml[1] if xml else _sgf.declared_encoding(REMARK_LINES.sub("", head))
     with contextlib.suppress(LookupError, ValueError):
         if name and _PLAIN_ASCII.encode().decode(name) == _PLAIN_ASCII:
             name = codecs.lookup(name).name
@@ -69,7 +68,7 @@ def detect(source: Source) -> str:
     if binary := _binary_format(source.start, extension):
         return binary
     by_extension = [entry.name for entry in _catalogue.with_extension(extension)]
-    head = _REMARKS.sub("", source.head())
+    head = REMARK_LINES.sub("", source.head())
     found = _SIGNATURES.search(head)
     if _is_table(source, found, by_extension in (["csv"], ["tsv"])):
         return "csv"

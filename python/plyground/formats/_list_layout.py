@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from plyground._core import Board, IllegalMoveError
-from plyground.formats import _list_grammar
+from plyground.formats import _list_grammar, _replay
 from plyground.formats._list_grammar import GAME_KINDS, Kind, Line
 from plyground.formats._source import Source
 
@@ -148,7 +148,7 @@ def _after(board: Board | None, line: Line) -> Board | None:
 
 
 def _opens(line: Line) -> bool:
-    return line.opens or (not line.moves.isalnum() and _move_number(line) == (1, 0))
+    return line.opens or (_is_spaced(line) and _move_number(line) == (1, 0))
 
 
 def _may_follow(held: list[Line], line: Line) -> bool:
@@ -240,13 +240,18 @@ def _layout_prefers_one_game(held: list[Line], line: Line, source: Source) -> bo
 
 def _holds_a_slip(held: list[Line], line: Line, start: Board) -> bool:
     """Whether a line that is legal nowhere is best named as part of the game above."""
-    opening = Line(Kind.MOVES, line.number, "", "".join(line.points[:2]))
+    opening = line.points[:2]
+    could_open = _replay.legal_moves(start, opening) == len(opening)
     is_running = len(held) > 1 or held[0].kind is Kind.POSITION or _is_wrapped([*held, line])
-    return is_running and not _is_new_paragraph(held, line) and not _after(start, opening)
+    return is_running and not _is_new_paragraph(held, line) and not could_open
+
+
+def _reaches_margin(line: Line) -> bool:
+    return -len(line.text) % _WRAP_COLUMNS < _MOVE_CHARACTERS
 
 
 def _is_wrapped(held: list[Line]) -> bool:
-    return all(-len(line.text) % _WRAP_COLUMNS < _MOVE_CHARACTERS for line in held[:-1])
+    return all(map(_reaches_margin, held[:-1]))
 
 
 def _move_number(line: Line) -> tuple[int, int] | None:
@@ -306,11 +311,15 @@ def of_gomoku(lines: Iterable[Line], source: Source) -> Iterator[Record]:
 
 
 def _is_last_of_wrapped(held: list[Line]) -> bool:
-    return len(held) > 1 and _is_wrapped(held) and not _is_wrapped([held[-1], held[-1]])
+    return len(held) > 1 and _is_wrapped(held) and not _reaches_margin(held[-1])
 
 
 def _is_spaced(line: Line) -> bool:
     return not line.moves.isalnum()
+
+
+def _is_column(held: list[Line]) -> bool:
+    return all(len(line.points) == 1 for line in held)
 
 
 def _are_pairs(held: list[Line]) -> bool:
@@ -320,8 +329,7 @@ def _are_pairs(held: list[Line]) -> bool:
 
 def _as_list(held: list[Line], source: Source) -> Iterator[Record]:
     """Lines of which the last cannot follow the others."""
-    is_column = len(held) > 2 and all(len(line.points) == 1 for line in held)
-    if is_column or (len(held) > 3 and _are_pairs(held)):
+    if (len(held) > 2 and _is_column(held)) or (len(held) > 3 and _are_pairs(held)):
         doubt = (
             f"these lines look like one game, but line {held[-1].number} cannot follow in it: "
             'mend it, put a blank line between games, or give layout="lines" for one to a line'
@@ -341,8 +349,7 @@ def _settled(
     # A whole game may follow an opening by chance, but not in a list that was wrapped.
     alone = None if held[-1].was_cut else _after(source.gomoku_board(), held[-1])
     is_won = board is not None and board.is_over() and not (alone and alone.is_over())
-    is_column = all(len(line.points) == 1 for line in held)
-    if is_bound or is_won or is_column or _is_wrapped(held):
+    if is_bound or is_won or _is_column(held) or _is_wrapped(held):
         return iter([Record(held)])
     if _are_pairs(held):
         return iter([Record(held, f"{_place(held)} may be one game or {len(held)}: {_CHOICE}")])

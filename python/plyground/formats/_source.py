@@ -27,6 +27,7 @@ FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x3000: 
 
 #: How a remark begins, in any text format. A spreadsheet's error value is damage, not a remark.
 REMARK = r"[^\S\n]*+(?:#(?!N/A|NAME\?|[A-Z/0]{3,5}!)|//|%|```)"
+REMARK_LINES = re.compile(rf"^{REMARK}.*", re.MULTILINE)
 _WORDS = re.compile(rf"^(?!{REMARK})[^\S\n]*+\S", re.MULTILINE)
 #: A ruled line, or an empty row of a spreadsheet.
 BLANK = re.compile(r"([-=_*~])\1{2,}+|[,;\s]*+")

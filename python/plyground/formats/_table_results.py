@@ -22,12 +22,11 @@ _WORDS = {1: "black", 0: "draw", -1: "white", None: ""}
 _CODES = {"1": 1, "+1": 1, "-1": -1, "2": -1, "0": 0, "0.5": 0, "0,5": 0}
 
 
-def winner_cell(game: Game[Any], own: object) -> str:
+def winner_cell(game: Game[Any], header: str) -> str:
     """The game's own header if it agrees with the result, and else a word that is no date."""
-    if own is not None and game.result is not None:
-        game = game.copy()
-        game.headers["Winner"] = str(own)
-        if Columns(game.headers).winner(game, str(own)).result == game.result:
+    if (own := game.headers.get(header)) is not None and game.result is not None:
+        recorded = Columns(game.headers).winner(game, str(own))
+        if recorded.result == game.result:
             return str(own)
     return _WORDS[game.result]
 

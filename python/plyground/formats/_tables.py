@@ -61,7 +61,7 @@ def read(source: Source) -> Iterator[Entry]:
 
 class _Table:
     def __init__(self, source: Source, shape: _table_shape.Shape) -> None:
-        self._source, self._column, self._width = source, shape.columns[0], len(shape.names)
+        self._source, self._column = source, shape.columns[0]
         self._notation = _lists.notation_of(shape.samples, source)
         self._has_begun = bool(shape.names)
         self._header = names = shape.names
@@ -85,9 +85,9 @@ class _Table:
         return self._has_begun and bool(is_moves) and line.kind is not Kind.REMARK
 
     def game(self, number: int, cells: list[str]) -> Game[Any]:
-        cells = [cell.strip() if cell[:1] != "'" else _table_shape.cleaned(cell) for cell in cells]
-        if self._width and any(cells[self._width :]):
-            raise ParseError(f"it has {len(cells)} cells, but the header has {self._width}")
+        cells, width = list(map(_table_shape.cleaned, cells)), len(self._header)
+        if width and any(cells[width:]):
+            raise ParseError(f"it has {len(cells)} cells, but the header has {width}")
         headers = {
             self._names.get(at) or f"Column {at + 1}": cell
             for at, cell in enumerate(cells)
@@ -139,7 +139,7 @@ def row(game: Game[Any]) -> str:
     variant = f"{board.game} {board.size}x{board.size} {board.rules.get('rule', '')}".strip()
     headers = {str(name): str(value) for name, value in game.headers.items()}
     headers.pop(_WINNER, None)
-    winner = _table_results.winner_cell(game, game.headers.get(_WINNER))
+    winner = _table_results.winner_cell(game, _WINNER)
     return json.dumps([[write(game).strip(), variant, winner], headers]) + "\n"
 
 

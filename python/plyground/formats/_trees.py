@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from plyground._base.game import Game
 from plyground._core import Color, ParseError
 from plyground._support.text import quoted
-from plyground.formats._source import REMARK, Entry, Text, refusal
+from plyground.formats._source import REMARK_LINES, Entry, Text, refusal
 
 SIDES = {"B": Color.BLACK, "W": Color.WHITE}
 LETTERS = {side: letter for letter, side in SIDES.items()}
@@ -25,7 +25,6 @@ _FLAGS = re.DOTALL | re.IGNORECASE
 _ROOT = r"\(\s{0,9};\s{0,9}(?:[A-Z]{2}\[[^\\\]]{0,99}\]\s{0,9}){0,8}?(?:GM|FF)\[\w{1,9}\]"
 GAME_START = r"\(\s{0,200}+(?:;\s{0,200}+(?:[();]|[A-Za-z]{1,20}\s{0,20}\[)|[A-Z]{2}\[)"
 _START = re.compile(GAME_START)
-_REMARKS = re.compile(rf"^{REMARK}.*", re.MULTILINE)
 _STRAY = re.compile(r"(?<![A-Z])(?:[BW]|GM|SZ|BO)\[[^\]]{0,30}|\(;", re.IGNORECASE)
 
 
@@ -56,13 +55,13 @@ def entries(
     """The games of a file. Text between them is passed over, unless it is a piece of a game."""
     while True:
         line, between = text.line, text.take_until(_START)
-        if stray := _STRAY.search(uncommented := _REMARKS.sub("", between)):
+        if stray := _STRAY.search(uncommented := REMARK_LINES.sub("", between)):
             line += uncommented.count("\n", 0, stray.start())
             yield refusal(line, f"{quoted(stray[0])} is outside any game: a bracket is amiss")
         if not text.peek(1):
             return
         line, (tree, is_closed) = text.line, text.take_bracketed(syntax.step)
-        if _REMARKS.match(between, between.rfind("\n") + 1):
+        if REMARK_LINES.match(between, between.rfind("\n") + 1):
             continue
         if is_closed:
             yield line, functools.partial(_built, syntax, build, tree)

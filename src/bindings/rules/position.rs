@@ -368,12 +368,12 @@ impl Notation for Position {
             .then_some("it is not among the state's actions"))
     }
 
-    /// Splits at spaces and commas, but not inside the brackets of a name such as `(0, 2)`.
     /// A user's actions are named in any letters, so none is changed.
     fn normalized(text: &str) -> std::borrow::Cow<'_, str> {
         text.into()
     }
 
+    /// Splits at spaces and commas, but not inside the brackets of a name such as `(0, 2)`.
     fn split_moves(text: &str) -> impl Iterator<Item = impl AsRef<str>> {
         let mut depth = 0;
         let is_separator = move |letter: char| {
