@@ -8,6 +8,7 @@ mod data;
 mod env;
 mod errors;
 mod evaluators;
+mod expand;
 mod games;
 mod lock;
 mod mcts;
@@ -55,6 +56,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     mcts::register(module)?;
     play::register(module)?;
     data::register(module)?;
+    expand::register(module)?;
     module.add_class::<env::PyVecEnv>()?;
     module.add_class::<lock::FileLock>()?;
     games::register(module)?;

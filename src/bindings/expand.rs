@@ -1,0 +1,78 @@
+//! The stored rows of a dataset, as arrays for learning.
+
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::board::PyBoard;
+use super::convert::{self, elements};
+use super::games::by_kind;
+use crate::game::{Encoding, Move, Symmetric};
+use crate::play::expand::{Compact, Wanted, expand};
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct PyCompact<'py> {
+    position: PyReadonlyArray2<'py, u8>,
+    action: PyReadonlyArray1<'py, Move>,
+    policy_lengths: PyReadonlyArray1<'py, i32>,
+    policy_moves: PyReadonlyArray1<'py, Move>,
+    policy_shares: PyReadonlyArray1<'py, f32>,
+}
+
+/// The `action` of each row under its symmetry, and those of the large arrays that `keys` names.
+#[pyfunction]
+fn expand_rows<'py>(
+    like: &Bound<'py, PyBoard>,
+    rows: PyCompact,
+    symmetries: PyReadonlyArray1<u8>,
+    keys: Vec<String>,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (py, like) = (like.py(), PyBoard::copied(like)?);
+    let rows = Compact {
+        position: elements(&rows.position),
+        action: elements(&rows.action),
+        policy_lengths: elements(&rows.policy_lengths),
+        policy_moves: elements(&rows.policy_moves),
+        policy_shares: elements(&rows.policy_shares),
+        symmetries: elements(&symmetries),
+    };
+    let [observation, legal, policy, position] =
+        ["observation", "legal", "policy", "position"].map(|key| keys.iter().any(|k| k == key));
+    let wanted = Wanted { observation, legal, policy, position };
+    by_kind!(like, |like| arrays(py, like.position(), &rows, wanted), |like| {
+        like.position().require_encoding()?;
+        arrays(py, &like.position().observed()?, &rows, wanted)
+    })
+}
+
+fn arrays<'py, P: Encoding + Symmetric + Sync>(
+    py: Python<'py>,
+    like: &P,
+    rows: &Compact,
+    wanted: Wanted,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (arrays, count) = (PyDict::new(py), rows.action.len());
+    let (full, by_action) =
+        (py.detach(|| expand(like, rows, wanted))?, [count, like.num_actions()]);
+    if wanted.observation {
+        let shape = like.batch_shape(count);
+        arrays.set_item("observation", convert::array(py, full.observation, &shape)?)?;
+    }
+    if wanted.legal {
+        arrays.set_item("legal", convert::array(py, full.legal, &by_action)?)?;
+    }
+    if wanted.policy {
+        arrays.set_item("policy", convert::array(py, full.policy, &by_action)?)?;
+    }
+    if wanted.position {
+        let shape = [count, like.packed()?.len()];
+        arrays.set_item("position", convert::array(py, full.position, &shape)?)?;
+    }
+    arrays.set_item("action", PyArray1::from_vec(py, full.action))?;
+    Ok(arrays)
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(expand_rows, module)?)
+}
