@@ -36,11 +36,11 @@ _SHARD_GAMES = 1000
 _MAX_KEYS = 100
 
 
-def _keys(keys: Iterable[str] | None) -> Sequence[str]:
+def _keys(keys: Iterable[str] | None, extras: Iterable[str]) -> Sequence[str]:
     if keys is None:
-        return _rows.DEFAULT_KEYS
+        return (*_rows.DEFAULT_KEYS, *extras)
     chosen = [keys] if isinstance(keys, str) else checks.items("keys", keys, _MAX_KEYS)
-    return [checks.choice("key", key, _rows.KEYS) for key in chosen]
+    return [checks.choice("key", key, (*_rows.KEYS, *extras)) for key in chosen]
 
 
 def _shuffled(count: int, stream: np.random.PCG64) -> Array:
@@ -222,7 +222,10 @@ class Dataset:
 
     def _layout(self, keys: Sequence[str], rows: int) -> tuple[Columns, int]:
         """Empty arrays of the right types, and the bytes of a row, if that many rows fit."""
-        empty = _rows.no_rows(self._source.start).expanded(self._source.start, keys)
+        none = _rows.no_rows(self._source.start)
+        for name, column in self._source.manifest.columns.items():
+            none.columns[name] = np.empty((0, *column.shape), column.dtype)
+        empty = none.expanded(self._source.start, keys)
         row_bytes = sum(array.itemsize * math.prod(array.shape[1:]) for array in empty.values())
         if rows * row_bytes > _MAX_ARRAY_BYTES:
             raise ValueError(
@@ -237,7 +240,7 @@ class Dataset:
         The keys are `observation`, `legal`, `policy`, `value`, `action`, `game`, `ply`, `opening`,
         `score`, `margin` and `truncated`. `keys` chooses among them, and may add `position`.
         """
-        keys, count, done = _keys(keys), len(self), 0
+        keys, count, done = _keys(keys, self._source.manifest.columns), len(self), 0
         empty, row_bytes = self._layout(keys, count)
         arrays = {key: np.empty((count, *a.shape[1:]), a.dtype) for key, a in empty.items()}
         step = max(1, _EXPANSION_BYTES // row_bytes)
@@ -261,7 +264,7 @@ class Dataset:
         Python has none. Use a new `seed` for each pass. Memory stays bounded however large the
         dataset is.
         """
-        size, chosen = checks.integer("size", size, 1), _keys(keys)
+        size, chosen = checks.integer("size", size, 1), _keys(keys, self._source.manifest.columns)
         self._layout(chosen, min(size, len(self)))
         stream = np.random.PCG64(checks.seed(seed))
         turns = stream.jumped() if checks.flag("augment", augment) else None
@@ -330,6 +333,15 @@ class Dataset:
         place = int(np.searchsorted(starts, row, side="right")) - 1
         end, _ = self._replayed(place)
         return end.rewound(end.ply - int(starts[place + 1] - row))
+
+    def _boards(self) -> Iterator[_core.Board]:
+        """Each row's position in order, on a board of its own, which may lack the earlier moves."""
+        if self._source.manifest.is_native:
+            for rows in self._blocks(range(len(self._source.blocks))):
+                for position in rows.columns["position"]:
+                    yield self._source.start._unpacked(position.tobytes())
+        else:
+            yield from map(self.board, range(len(self)))
 
     def game(self, number: int) -> Game[Any]:
         """The game whose rows have this number under `game`."""

@@ -47,14 +47,14 @@ if hasattr(os, "register_at_fork"):
 def shards(folder: Path, manifest: Manifest) -> dict[int, Shard]:
     """The shards that are there, by their numbers, in order."""
     found: dict[int, Shard] = {}
-    run = manifest.run
+    run, extras = manifest.run, manifest.columns
     for path in sorted(folder.glob("shard-*.parquet")):
         name = _shard.NAME.fullmatch(path.name)
         if name is None or int(name[1]) >= manifest.shard_count:
             raise ParseError(f"{path}: not the name of a shard of this dataset")
         if int(name[1]) in found:
             raise ParseError(f"{path}: {found[int(name[1])].path.name} holds the same games")
-        found[int(name[1])] = Shard(path, run, int(name[1]))
+        found[int(name[1])] = Shard(path, run, int(name[1]), extras)
     return found
 
 

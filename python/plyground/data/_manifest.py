@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,8 @@ from plyground import _core
 from plyground._base import registry
 from plyground._core import ParseError
 from plyground._support import checks, files
-from plyground.data import _python_games
+from plyground.data import _columns, _python_games
+from plyground.data._columns import Column
 
 #: Parquet readers pass over a name that starts with an underscore, so they can read the folder.
 FILE_NAME = "_manifest.json"
@@ -18,6 +20,8 @@ MAX_SHARDS = 1_000_000
 
 #: Version 2 stores a missing value as null, not as NaN, and admits games written in Python.
 _FORMAT, VERSION = "plyground-dataset", 2
+#: Version 3 adds extra columns. A run that has none keeps the version that more releases read.
+NEWEST_VERSION = 3
 _MAX_BYTES = 16 << 20
 
 
@@ -44,13 +48,23 @@ class Manifest:
 
     @staticmethod
     def of(
-        start: _core.Board, games: int, shard_games: int, version: int, **settings: Any
+        start: _core.Board,
+        games: int,
+        shard_games: int,
+        version: int,
+        *,
+        columns: Mapping[str, Column] | None = None,
+        **settings: Any,
     ) -> "Manifest":
+        """The manifest of a run, whose rows have these extra `columns`."""
         checks.integer("the number of shards", -(-games // shard_games), 1, MAX_SHARDS)
         if registry.describe(start).is_native:
             board = {"game": start.game, "rules": start.rules, "start": describe_board(start)}
         else:
             board = _python_games.settings(start)
+        if columns:
+            version = NEWEST_VERSION
+            settings["columns"] = {name: column._asdict() for name, column in columns.items()}
         # Tuples become lists here, as they would on disk.
         plain = json.dumps({**board, "games": games, "shard_games": shard_games, **settings})
         return Manifest(json.loads(plain), version=version)
@@ -58,7 +72,8 @@ class Manifest:
     @staticmethod
     def read(folder: Path) -> "Manifest":
         path = folder / FILE_NAME
-        settings = files.parse_document(files.read_bytes(path, _MAX_BYTES), path, _FORMAT, VERSION)
+        content = files.read_bytes(path, _MAX_BYTES)
+        settings = files.parse_document(content, path, _FORMAT, NEWEST_VERSION)
         try:
             own = {
                 key: settings.pop(key) for key in ("format", "version", "complete", "written_by")
@@ -67,6 +82,7 @@ class Manifest:
                 settings, own["complete"] is True, str(own["written_by"]), own["version"]
             )
             manifest.start()
+            _columns.declared(settings.get("columns", {}))
             checks.integer("shard_games", settings["shard_games"], 1)
             checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
         except KeyError as error:
@@ -83,6 +99,11 @@ class Manifest:
     def is_native(self) -> bool:
         """False for a game written in Python."""
         return "encoding" not in self.settings
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """The extra columns."""
+        return _columns.declared(self.settings.get("columns", {}))
 
     def start(self) -> _core.Board:
         """The starting position; for a game written in Python, a stand-in with its shapes."""

@@ -20,6 +20,8 @@ DEFAULT_KEYS = (
     *("score", "margin", "truncated"),
 )
 KEYS = (*DEFAULT_KEYS, "position")
+#: No extra column may have one of these names.
+RESERVED = (*KEYS, *RAGGED, "policy_lengths", "seed", "cells", "turn", "canonical_key")
 _EXPANDED = {"observation", "legal", "policy", "action", "position"}
 
 
@@ -36,6 +38,10 @@ class Rows:
     @property
     def nbytes(self) -> int:
         return sum(column.nbytes for column in self.columns.values())
+
+    @property
+    def extra_names(self) -> list[str]:
+        return [name for name in self.columns if name not in RESERVED]
 
     @staticmethod
     def joined(parts: Sequence["Rows"]) -> "Rows":

@@ -1,9 +1,10 @@
 """One Parquet file of whole games. docs/datasets.md specifies it."""
 
 import contextlib
+import math
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from plyground._core import ParseError
 from plyground._support import files
+from plyground.data._columns import Column
 from plyground.data._rows import RAGGED, Array, Rows
 
 #: A shard's number and the CRC-32 of its bytes. One rename publishes the file and its checksum.
@@ -18,7 +20,7 @@ NAME = re.compile(r"shard-(\d{6})-([0-9a-f]{8})\.parquet")
 
 #: The unit of reading and of shuffling.
 ROW_GROUP_ROWS = 8192
-#: A group has fewer rows where their positions would take more than this.
+#: A group has fewer rows where their positions and extra columns would take more than this.
 _ROW_GROUP_BYTES = 8 << 20
 _LABEL_KEY = b"plyground.shard"
 _CHECKSUM_CHUNK = 1 << 20
@@ -38,7 +40,8 @@ _OPTIONAL = ("margin", "score")
 
 
 def group_rows(rows: Rows) -> int:
-    width: int = rows.columns["position"].shape[1]
+    wide = (rows.columns[name] for name in ("position", *rows.extra_names))
+    width: int = sum(column.itemsize * math.prod(column.shape[1:]) for column in wide)
     return max(1, min(ROW_GROUP_ROWS, _ROW_GROUP_BYTES // width))
 
 
@@ -49,6 +52,20 @@ def prefix(index: int) -> str:
 def _label(run: str, index: int) -> bytes:
     """Ties a shard to its run and its place, so that a misplaced file is noticed."""
     return f"{run}/{index}".encode()
+
+
+def _stored_dtype(dtype: Any) -> Any:
+    """Few readers of Parquet know half precision."""
+    return np.float32 if np.dtype(dtype) == np.float16 else np.dtype(dtype).type
+
+
+def _encode_extra(column: Array) -> Any:
+    import pyarrow as pa
+
+    flat = column.astype(_stored_dtype(column.dtype), copy=False).reshape(-1)
+    if column.ndim > 1:
+        return pa.FixedSizeListArray.from_arrays(flat, math.prod(column.shape[1:]))
+    return pa.array(flat, mask=np.isnan(flat))
 
 
 def _encode(rows: Rows, label: bytes, version: int) -> bytes:
@@ -65,6 +82,7 @@ def _encode(rows: Rows, label: bytes, version: int) -> bytes:
         raise ValueError("the shard's policies are too large: lower shard_games")
     for name in RAGGED:
         fields[name] = pa.ListArray.from_arrays(offsets.astype(np.int32), columns[name])
+    fields |= {name: _encode_extra(columns[name]) for name in rows.extra_names}
     table = pa.table(fields, metadata={_LABEL_KEY: label})
     sink = pa.BufferOutputStream()
     pq.write_table(
@@ -93,14 +111,19 @@ def _values(array: Any, dtype: Any) -> Array:
     return np.from_dlpack(array.cast(pa.uint8()) if dtype is np.bool_ else array).astype(dtype)
 
 
-def _nan_for_null(array: Any) -> Array:
+def _nan_for_null(array: Any, dtype: Any = np.float32) -> Array:
     """`fill_null` would load pandas too."""
-    if not array.null_count:
-        return _values(array, np.float32)
-    values = np.full(len(array), np.nan, np.float32)
+    if not array.null_count or not np.issubdtype(dtype, np.floating):
+        return _values(array, dtype)
+    values = np.full(len(array), np.nan, dtype)
     if array.null_count < len(array):
-        values[_values(array.is_valid(), np.bool_)] = _values(array.drop_null(), np.float32)
+        values[_values(array.is_valid(), np.bool_)] = _values(array.drop_null(), dtype)
     return values
+
+
+def _decode_extra(array: Any, column: Column) -> Array:
+    values = _nan_for_null(array.flatten() if column.shape else array, _stored_dtype(column.dtype))
+    return values.astype(column.dtype, copy=False).reshape(len(array), *column.shape)
 
 
 def _byte_rows(array: Any) -> Array:
@@ -117,8 +140,11 @@ def _byte_rows(array: Any) -> Array:
 class Shard:
     """A shard on disk. Its checksum is verified before any of its rows is given out."""
 
-    def __init__(self, path: Path, run: str, index: int) -> None:
-        self.path = path
+    #: The shards in the pickles of 0.1.0 have none.
+    _extras: Mapping[str, Column] = {}
+
+    def __init__(self, path: Path, run: str, index: int, extras: Mapping[str, Column]) -> None:
+        self.path, self._extras = path, extras
         self._verified = False
         with self._opened() as file:
             groups = range(file.num_row_groups)
@@ -176,4 +202,6 @@ class Shard:
             columns["policy_lengths"] = np.diff(offsets)
             for name, dtype in zip(RAGGED, (np.uint16, np.float32), strict=True):
                 columns[name] = _values(arrays[name].values, dtype)[offsets[0] : offsets[-1]]
+            for name, column in self._extras.items():
+                columns[name] = _decode_extra(arrays[name], column)
             return Rows(columns)

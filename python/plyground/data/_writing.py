@@ -37,7 +37,9 @@ def produce(
         def sink(columns: Columns) -> None:
             if np.isinf(columns["value"]).any():
                 raise ValueError("a utility is too large for a dataset, whose values are float32")
-            keep(next(coming), Rows(columns))
+            rows = Rows(columns)
+            assert {*rows.extra_names} == {*manifest.columns}, "the manifest declares other columns"
+            keep(next(coming), rows)
             if census is not None:
                 census.add(columns)
 
