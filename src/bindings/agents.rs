@@ -19,6 +19,7 @@ use super::trace::PyTrace;
 use super::watch::{self, Watch};
 use crate::game::board::{Board, require_unfinished};
 use crate::game::{Chance, Game};
+use crate::play::analysis::Findings;
 use crate::search::{
     Agent, AlphaBeta, Expectimax, Limits, MAX_DEPTH, Minimax, Opponent, Random, Refinements,
     Request, Settings,
@@ -102,12 +103,12 @@ impl Player {
             let poll = &|| (workers.watch)(0);
             require_unfinished(board.position())?;
             let started = Instant::now();
-            let report = agent.search(board, &mut Request { rng, poll, trace })?;
+            let report = agent.search(board, &mut Request { trace, ..Request::new(rng, poll) })?;
             Ok((report, started.elapsed().as_secs_f64()))
         });
         self.exchange_idle(Some(agent));
         let (report, seconds) = outcome?;
-        PyReport::new(py, board, report, seconds)
+        PyReport::new(py, board, Findings { report, seconds, ..Findings::default() })
     }
 }
 

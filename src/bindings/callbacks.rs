@@ -91,6 +91,13 @@ impl Stream {
     }
 }
 
+#[pymethods]
+impl Stream {
+    fn next_seed(&self) -> u64 {
+        self.rng().next_u64()
+    }
+}
+
 /// A user's subclass of one of our agents. `_base/subclasses.py` has its other half.
 pub struct SubclassAgent {
     /// Its function takes a game's stream, and gives the function that plays that game.

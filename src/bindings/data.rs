@@ -11,10 +11,10 @@ use super::games::{Exposed, each_game};
 use super::moves;
 use super::play::seeded_agent;
 use super::watch::{self, Watch};
-use crate::game::board::Board;
 use crate::game::Encoding;
+use crate::game::board::Board;
 use crate::play::rows::{Rows, rows_of_game};
-use crate::play::selfplay::SelfPlay;
+use crate::play::selfplay::{FastMoves, Resignation, SelfPlay};
 use crate::require;
 
 fn columns(py: Python<'_>, rows: Rows, packed_len: usize) -> PyResult<Bound<'_, PyDict>> {
@@ -27,11 +27,17 @@ fn columns(py: Python<'_>, rows: Rows, packed_len: usize) -> PyResult<Bound<'_, 
     }
     vectors!(game, ply, seed, action, opening, value, margin, score, truncated);
     vectors!(policy_lengths, policy_moves, policy_shares);
+    if !rows.fast.is_empty() {
+        vectors!(fast);
+    }
+    if !rows.resigned.is_empty() {
+        vectors!(resigned, would_resign);
+    }
     Ok(columns)
 }
 
 /// Checks that the rows of both boards fit in one dataset.
-fn same_encoding<P: Exposed>(like: &Board<P>, board: &Board<P>) -> PyResult<()> {
+pub fn same_encoding<P: Exposed>(like: &Board<P>, board: &Board<P>) -> PyResult<()> {
     let (like, position) = (like.position(), board.position());
     like.require_encoding()?;
     position.require_encoding()?;
@@ -53,11 +59,23 @@ struct PySelfPlay<'py> {
     explore: f64,
     max_turns: Option<usize>,
     batch: usize,
+    fast: Option<(u32, f64)>,
+    resignation: Option<(f64, f64)>,
 }
 
 impl PySelfPlay<'_> {
     fn for_game<P: Exposed>(self, like: &Board<P>) -> PyResult<SelfPlay<P>> {
-        let Self { player, starts, seed, opening_plies, explore, max_turns, batch } = self;
+        let Self {
+            player,
+            starts,
+            seed,
+            opening_plies,
+            explore,
+            max_turns,
+            batch,
+            fast,
+            resignation,
+        } = self;
         let own = |(board, line): (Bound<PyBoard>, _)| {
             let board = P::copied(&board)?;
             same_encoding(like, &board)?;
@@ -73,7 +91,10 @@ impl PySelfPlay<'_> {
             opening_plies,
             explore,
             max_turns,
-            batch: batch.max(1),
+            batch,
+            fast: fast.map(|(simulations, share)| FastMoves { simulations, share }),
+            resignation: resignation
+                .map(|(threshold, playthrough)| Resignation { threshold, playthrough }),
         })
     }
 }

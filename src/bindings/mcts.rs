@@ -13,7 +13,7 @@ use super::convert::{read_floats, type_error};
 use super::evaluators::evaluator;
 use super::games::each_game;
 use crate::game::Encoding;
-use crate::search::mcts::{Estimator, Mcts, Network, NetworkMcts, Settings};
+use crate::search::mcts::{CachedNetwork, Estimator, Gumbel, Mcts, Network, NetworkMcts, Settings};
 use crate::support::error::Result;
 
 type Floats<'py> = Bound<'py, PyArrayDyn<f32>>;
@@ -106,7 +106,9 @@ struct PySettings {
     temperatures: Vec<f64>,
     reuse: bool,
     prove: bool,
-    gumbel: Option<usize>,
+    gumbel: Option<(usize, f64)>,
+    leaves: usize,
+    cache: usize,
 }
 
 #[pyfunction]
@@ -123,7 +125,8 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
         temperatures: given.temperatures,
         reuse: given.reuse,
         prove: given.prove,
-        gumbel: given.gumbel,
+        gumbel: given.gumbel.map(|(moves, scale)| Gumbel { moves, scale }),
+        leaves: given.leaves.max(1),
     };
     let (py, has_network) = (board.py(), given.network.is_some());
     let function = given.network.or(given.evaluator).map(Arc::new);
@@ -131,7 +134,8 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
         Some(function) if has_network => {
             board.position().require_encoding()?;
             let network = PythonNetwork { function: function.clone(), input: Mutex::new(None) };
-            Player::for_board(&board, NetworkMcts::new(settings, network))
+            let network = Arc::new(CachedNetwork::new(network, given.cache));
+            Player::for_board(&board, NetworkMcts::new(Arc::new(settings), network))
         }
         Some(function) => {
             let (evaluator, scale) = (evaluator(py, function, board.position())?, given.scale);

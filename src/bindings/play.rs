@@ -1,4 +1,4 @@
-//! Openings and batches of games.
+//! Openings, and many games or searches in one call.
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -6,11 +6,16 @@ use pyo3::types::PyList;
 
 use super::agents::Player;
 use super::board::PyBoard;
+use super::data::same_encoding;
 use super::games::{Exposed, Listed, each_game};
 use super::moves;
+use super::report::PyReport;
 use super::watch::{self, Watch};
 use crate::game::board::Board;
-use crate::play::{self, OpeningFilter, Pairing, Record, SeededAgent};
+use crate::play::analysis::Analysis;
+use crate::play::driver::{self, Batching};
+use crate::play::{self, MatchGame, OpeningFilter, Pairing, Record, SeededAgent};
+use crate::support::random::Rng;
 
 #[pyfunction]
 fn balanced_openings<'py>(
@@ -57,23 +62,27 @@ pub fn seeded_agent<P: Listed>(player: &Bound<Player>, seed: u64) -> PyResult<Se
     Ok(SeededAgent { agent: player.get().fresh()?, seed })
 }
 
+/// Calls `sink` with each game's record, in order. With a `batch` of 1, each game is played alone.
 #[pyfunction]
-fn play_games<'py>(
-    py: Python<'py>,
+#[allow(clippy::too_many_arguments)]
+fn play_games(
+    py: Python,
     players: Vec<(Bound<Player>, u64)>,
     pairings: Vec<PyPairing>,
     seed: u64,
     max_moves: Option<usize>,
+    batch: usize,
     threads: usize,
+    sink: Py<PyAny>,
     watch: Watch,
-) -> PyResult<Vec<PyRecord<'py>>> {
+) -> PyResult<()> {
     fn agents<P: Exposed>(
         _: &Board<P>,
         players: &[(Bound<Player>, u64)],
     ) -> PyResult<Vec<SeededAgent<P>>> {
         players.iter().map(|(player, seed)| seeded_agent(player, *seed)).collect()
     }
-    let Some(first) = pairings.first() else { return Ok(Vec::new()) };
+    let Some(first) = pairings.first() else { return Ok(()) };
     each_game!(PyBoard::copied(&first.0)?, |like| {
         let agents = agents(&like, &players)?;
         let side = |index: usize| agents.get(index).ok_or_else(|| PyIndexError::new_err(index));
@@ -86,14 +95,66 @@ fn play_games<'py>(
             Ok(Pairing { start, sides, run_seed: seed, number: *number, max_moves })
         };
         let pairings = pairings.iter().map(convert).collect::<PyResult<Vec<_>>>()?;
-        let records = watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
-            workers.map(pairings.len(), |index, poll| play::play_game(&pairings[index], poll))
+        let batching = match batch {
+            ..=1 => Batching::NONE,
+            _ => Batching::new(batch, agents.iter().map(|side| side.agent.as_ref())),
+        };
+        watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
+            let (begin, mut coming) = (|at: usize| Ok(MatchGame::new(&pairings[at])), 0);
+            driver::run(pairings.len(), &begin, batching, workers, &mut |record| {
+                let start = &pairings[coming].start;
+                coming += 1;
+                Ok(Python::attach(|py| sink.call1(py, (to_python(py, start, record)?,)).map(drop))?)
+            })
+        })
+    })
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct PyAnalysis {
+    /// With a board's number, it names the stream of that board's searches.
+    seed: u64,
+    trace: bool,
+    all_moves: bool,
+    batch: usize,
+}
+
+/// A report on each board, which comes with its number. All must be under the same rules.
+#[pyfunction]
+fn search_many(
+    player: &Bound<Player>,
+    boards: Vec<(Bound<PyBoard>, u64)>,
+    settings: PyAnalysis,
+    threads: usize,
+    watch: Watch,
+) -> PyResult<Vec<PyReport>> {
+    let (py, PyAnalysis { seed, trace, all_moves, batch }) = (player.py(), settings);
+    let Some((first, _)) = boards.first() else { return Ok(Vec::new()) };
+    each_game!(PyBoard::copied(first)?, |like| {
+        let agent = player.get().fresh()?;
+        let batching = Batching::new(batch, [agent.as_ref()]);
+        let own = |(board, number): &(Bound<PyBoard>, u64)| {
+            let board = Listed::copied(board)?;
+            if batching.networks > 0 {
+                same_encoding(&like, &board)?;
+            }
+            Ok((board, *number))
+        };
+        let boards = boards.iter().map(own).collect::<PyResult<Vec<_>>>()?;
+        let begin = |at: usize| {
+            let (board, number) = &boards[at];
+            Analysis::new(agent.as_ref(), board, Rng::new(&[seed, *number]), trace, all_moves)
+        };
+        let mut found = Vec::with_capacity(boards.len());
+        watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
+            driver::run(boards.len(), &begin, batching, workers, &mut |findings| {
+                found.push(findings);
+                Ok(())
+            })
         })?;
-        pairings
-            .iter()
-            .zip(records)
-            .map(|(pairing, record)| to_python(py, &pairing.start, record))
-            .collect()
+        let reports = boards.iter().zip(found);
+        reports.map(|((board, _), findings)| PyReport::new(py, board, findings)).collect()
     })
 }
 
@@ -103,7 +164,9 @@ fn run_was_stopped() -> bool {
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add("GROUPS_PER_THREAD", driver::GROUPS_PER_THREAD)?;
     module.add_function(wrap_pyfunction!(balanced_openings, module)?)?;
     module.add_function(wrap_pyfunction!(run_was_stopped, module)?)?;
+    module.add_function(wrap_pyfunction!(search_many, module)?)?;
     module.add_function(wrap_pyfunction!(play_games, module)?)
 }

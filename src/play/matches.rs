@@ -1,10 +1,9 @@
 //! Playing one game of an experiment.
 
-use std::time::Instant;
-
+use super::driver::{Job, Turn};
 use crate::game::board::{Board, require_unfinished};
 use crate::game::{Color, Game, Move, Rules};
-use crate::search::{Agent, Request};
+use crate::search::{Agent, Report, Request};
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
@@ -40,7 +39,7 @@ pub struct Effort {
     pub nodes: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Record {
     /// The moves that the agents chose.
     pub moves: Vec<Move>,
@@ -54,40 +53,65 @@ pub struct Record {
     pub forfeit: Option<(Color, String)>,
 }
 
-pub fn play_game<P: Game>(pairing: &Pairing<P>, poll: Poll) -> Result<Record> {
-    let Pairing { sides, run_seed, number, max_moves, .. } = *pairing;
-    let mut board = pairing.start.clone();
-    let mut players = [Color::Black, Color::White].map(|color| {
-        let player = sides[color as usize];
-        (player.agent.fresh(), player.stream(run_seed, number, color))
-    });
-    let (mut moves, mut seconds, mut forfeit) = (Vec::new(), Vec::new(), None);
-    let mut effort = [Effort::default(); 2];
-    while !board.position().is_over() && Some(moves.len()) != max_moves {
-        poll()?;
-        require_unfinished(board.position())?;
-        let color = board.position().turn();
-        let (agent, rng) = &mut players[color as usize];
-        let started = Instant::now();
-        let report = match agent.search(&board, &mut Request { rng, poll, trace: false }) {
+/// A pairing's game in progress.
+pub struct MatchGame<P: Rules> {
+    board: Board<P>,
+    players: [(Box<dyn Agent<P>>, Rng); 2],
+    max_moves: Option<usize>,
+    record: Record,
+}
+
+impl<P: Game> MatchGame<P> {
+    pub fn new(pairing: &Pairing<P>) -> Self {
+        let Pairing { sides, run_seed, number, max_moves, .. } = *pairing;
+        let players = [Color::Black, Color::White].map(|color| {
+            let player = sides[color as usize];
+            (player.agent.fresh(), player.stream(run_seed, number, color))
+        });
+        Self { board: pairing.start.clone(), players, max_moves, record: Record::default() }
+    }
+}
+
+impl<P: Game> Job<P> for MatchGame<P> {
+    type Output = Record;
+
+    fn needs_search(&mut self) -> Result<bool> {
+        let (position, Record { moves, forfeit, .. }) = (self.board.position(), &self.record);
+        if position.is_over() || forfeit.is_some() || Some(moves.len()) == self.max_moves {
+            return Ok(false);
+        }
+        require_unfinished(position).map(|()| true)
+    }
+
+    fn turn<'a>(&'a mut self, poll: Poll<'a>) -> Turn<'a, P> {
+        let (agent, rng) = &mut self.players[self.board.position().turn() as usize];
+        Turn { agent: agent.as_mut(), board: &self.board, request: Request::new(rng, poll) }
+    }
+
+    fn record(&mut self, report: Result<Report>, seconds: f64) -> Result<()> {
+        let (color, record) = (self.board.position().turn(), &mut self.record);
+        let report = match report {
             Err(Error::Forfeit(reason)) => {
-                forfeit = Some((color, reason));
-                break;
+                record.forfeit = Some((color, reason));
+                return Ok(());
             }
             report => report?,
         };
-        let (taken, side) = (started.elapsed().as_secs_f32(), &mut effort[color as usize]);
-        seconds.push(taken);
+        let (taken, side) = (seconds as f32, &mut record.effort[color as usize]);
+        record.seconds.push(taken);
         side.moves += 1;
         side.seconds += f64::from(taken);
         side.nodes += report.nodes;
-        board.push(report.action.into())?;
-        moves.push(report.action);
+        record.moves.push(report.action);
+        self.board.push(report.action.into())
     }
-    let utility = match forfeit {
-        Some((loser, _)) if !P::SINGLE_PLAYER => loser.other().sign().into(),
-        _ => board.position().utility(),
-    };
-    let finished = board.position().is_over() || forfeit.is_some();
-    Ok(Record { moves, utility, finished, seconds, effort, forfeit })
+
+    fn finish(self) -> Record {
+        let (end, record) = (self.board.position(), self.record);
+        let utility = match record.forfeit {
+            Some((loser, _)) if !P::SINGLE_PLAYER => loser.other().sign().into(),
+            _ => end.utility(),
+        };
+        Record { utility, finished: end.is_over() || record.forfeit.is_some(), ..record }
+    }
 }

@@ -1,5 +1,7 @@
 //! Experiments: many games, on many threads, with results that depend on the seed alone.
 
+pub mod analysis;
+pub mod driver;
 pub mod env;
 pub mod expand;
 mod matches;
@@ -8,5 +10,5 @@ mod openings;
 pub mod rows;
 pub mod selfplay;
 
-pub use matches::{Pairing, Record, SeededAgent, play_game};
+pub use matches::{MatchGame, Pairing, Record, SeededAgent};
 pub use openings::{OpeningFilter, balanced_openings};

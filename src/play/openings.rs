@@ -93,7 +93,8 @@ fn distinct_lines<P: Game>(
 fn imbalance<P: Game>(board: &Board<P>, filter: &OpeningFilter<P>, poll: Poll) -> Result<f64> {
     let mut total = 0.0;
     for judge in &filter.judges {
-        let request = &mut Request { rng: &mut Rng::new(&[]), poll, trace: false };
+        let rng = &mut Rng::new(&[]);
+        let request = &mut Request::new(rng, poll);
         let score = judge.fresh().search(board, request)?.score;
         total += score.ok_or_else(|| Error::Value("the judge gives no scores".into()))?;
     }

@@ -22,6 +22,10 @@ pub struct Rows {
     pub policy_lengths: Vec<i32>,
     pub policy_moves: Vec<Move>,
     pub policy_shares: Vec<f32>,
+    /// The marks of self-play's options. Each is empty unless its option is on.
+    pub fast: Vec<bool>,
+    pub resigned: Vec<bool>,
+    pub would_resign: Vec<bool>,
 }
 
 impl Rows {
@@ -45,7 +49,10 @@ impl Rows {
             truncated,
             policy_lengths,
             policy_moves,
-            policy_shares
+            policy_shares,
+            fast,
+            resigned,
+            would_resign
         );
     }
 }

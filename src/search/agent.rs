@@ -29,6 +29,17 @@ pub struct Request<'a> {
     pub rng: &'a mut Rng,
     pub poll: Poll<'a>,
     pub trace: bool,
+    /// The only move to try at the root, so that the score is that move's.
+    pub root_move: Option<Move>,
+    /// Makes MCTS stop after this many simulations, and leave out its Dirichlet noise.
+    pub fast_simulations: Option<u32>,
+}
+
+impl<'a> Request<'a> {
+    #[inline(always)]
+    pub fn new(rng: &'a mut Rng, poll: Poll<'a>) -> Self {
+        Self { rng, poll, trace: false, root_move: None, fast_simulations: None }
+    }
 }
 
 /// What a search found.

@@ -36,6 +36,7 @@ pub struct SearchContext<'a, P: Rules, C: Cpu> {
     pub seed: u64,
     root: &'a Board<P>,
     root_ply: usize,
+    root_move: Option<Move>,
     settings: &'a Settings<P>,
     budget: Budget<'a>,
     /// For each ply of the path, the best line found from there: a triangular PV table.
@@ -62,6 +63,7 @@ impl<'a, P: Rules, C: Cpu> SearchContext<'a, P, C> {
         Self {
             cpu,
             root_ply: board.ply(),
+            root_move: request.root_move,
             board,
             trace: Trace::new(request.trace),
             seed,
@@ -178,7 +180,23 @@ impl<'a, P: Rules, C: Cpu> SearchContext<'a, P, C> {
     /// Replaces `moves` with those to try here.
     #[inline(always)]
     pub fn list_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
+        if let Some(action) = self.only_move() {
+            *moves = vec![action];
+            return Ok(());
+        }
         list_moves(self.cpu, self.position(), self.settings.width, moves)
+    }
+
+    /// The move that the search was asked to score, while it is at the root.
+    #[inline(always)]
+    fn only_move(&self) -> Option<Move> {
+        self.root_move.filter(|_| self.ply() == 0)
+    }
+
+    /// The position's key for a transposition table. A root with only one of its moves is another.
+    #[inline(always)]
+    pub fn key(&self) -> u64 {
+        self.position().key() ^ u64::from(self.only_move().is_some())
     }
 
     #[inline(always)]

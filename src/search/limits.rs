@@ -1,5 +1,6 @@
 //! When a search has to stop.
 
+use std::ops::Deref;
 use std::time::{Duration, Instant};
 
 use crate::support::error::{Error, Result};
@@ -47,10 +48,34 @@ impl From<Error> for Halt {
     }
 }
 
-/// Counts nodes against the limits.
+/// An [`Account`] with the poll of the thread that searches.
 pub struct Budget<'a> {
-    limits: Limits,
+    account: Account,
     poll: Poll<'a>,
+}
+
+impl<'a> Budget<'a> {
+    pub fn new(limits: Limits, poll: Poll<'a>, nodes_between_checks: u64) -> Self {
+        Self { account: Account::new(limits, nodes_between_checks), poll }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self) -> Result<(), Halt> {
+        self.account.spend(self.poll)
+    }
+}
+
+impl Deref for Budget<'_> {
+    type Target = Account;
+
+    fn deref(&self) -> &Account {
+        &self.account
+    }
+}
+
+/// Counts nodes against the limits.
+pub struct Account {
+    limits: Limits,
     started: Instant,
     nodes: u64,
     next_check: u64,
@@ -59,13 +84,11 @@ pub struct Budget<'a> {
     quick_checks: u32,
 }
 
-impl<'a> Budget<'a> {
-    pub fn new(limits: Limits, poll: Poll<'a>, nodes_between_checks: u64) -> Self {
-        let started = Instant::now();
+impl Account {
+    pub fn new(limits: Limits, nodes_between_checks: u64) -> Self {
         Self {
             limits,
-            poll,
-            started,
+            started: Instant::now(),
             nodes: 0,
             next_check: 0,
             nodes_between_checks,
@@ -76,17 +99,17 @@ impl<'a> Budget<'a> {
 
     /// Accounts for a node that is about to be visited.
     #[inline(always)]
-    pub fn spend(&mut self) -> Result<(), Halt> {
+    pub fn spend(&mut self, poll: Poll) -> Result<(), Halt> {
         if self.nodes >= self.next_check {
-            self.check()?;
+            self.check(poll)?;
         }
         self.nodes += 1;
         Ok(())
     }
 
     #[cold]
-    fn check(&mut self) -> Result<(), Halt> {
-        (self.poll)()?;
+    fn check(&mut self, poll: Poll) -> Result<(), Halt> {
+        poll()?;
         let max_nodes = self.limits.nodes.unwrap_or(u64::MAX);
         if self.nodes >= max_nodes || self.limits.seconds.is_some_and(|s| self.seconds() >= s) {
             return Err(Halt::Spent);
@@ -95,9 +118,10 @@ impl<'a> Budget<'a> {
         Ok(())
     }
 
-    /// Gives back time that went to other work.
-    pub fn extend(&mut self, by: Duration) {
-        self.started += by;
+    /// Puts the clock at this many seconds, as the rest of the time went to other work.
+    pub fn set_seconds(&mut self, seconds: f64) {
+        let now = Instant::now();
+        self.started = now.checked_sub(Duration::from_secs_f64(seconds)).unwrap_or(now);
     }
 
     /// How many nodes may pass before the next check.

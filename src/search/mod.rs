@@ -21,6 +21,6 @@ pub use candidates::list_moves;
 pub use context::Settings;
 pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, check_weights, final_score};
 pub use expectimax::{Expectimax, Opponent};
-pub use limits::{Budget, Halt, Limits, MAX_DEPTH};
+pub use limits::{Account, Budget, Halt, Limits, MAX_DEPTH};
 pub use minimax::Minimax;
 pub use trace::{Cutoff, MAX_TRACE_NODES, Trace, TraceNode};

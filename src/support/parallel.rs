@@ -9,6 +9,8 @@ use std::sync::mpsc::{self};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crossbeam_channel::{select_biased, unbounded};
+
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 
@@ -77,19 +79,14 @@ impl Workers<'_> {
                 sink(job(index, &|| (self.watch)(index))?)
             });
         }
-        // A pool that lives for one call leaves no threads behind, so a forked child can make its own.
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
-        let no_threads = |cause| Error::Value(format!("cannot start {threads} threads: {cause}"));
-        let pool = pool.build().map_err(no_threads)?;
-
+        let pool = pool(threads)?;
         let shared = Shared::default();
         let (running, ended) = mpsc::channel::<()>();
         pool.in_place_scope(|scope| {
             for hangs_up_when_done in vec![running; threads] {
                 scope.spawn(|_| {
-                    let _alive = Alive { _sender: hangs_up_when_done, stopped: &shared.stopped };
-                    STOPPED.with(|flag| _ = flag.set(shared.stopped.clone()));
-                    shared.attempt(|| shared.work(count, lead, &job));
+                    let _running = { hangs_up_when_done };
+                    shared.as_worker(|| shared.work(count, lead, &job));
                 });
             }
             shared.attempt(|| {
@@ -106,23 +103,81 @@ impl Workers<'_> {
                 }
             });
         });
-        locked(&shared.failure).take().map_or(Ok(()), Err)
+        shared.outcome()
     }
+
+    /// Passes each item back and forth between `work`, on any thread, and `serve`, on the calling
+    /// one, until `serve` answers false for it. The calling thread works too when it is not needed.
+    pub fn alternate<T: Send>(
+        self,
+        items: Vec<T>,
+        work: impl Fn(&mut T, Poll) -> Result<()> + Sync,
+        mut serve: impl FnMut(&mut T) -> Result<bool>,
+    ) -> Result<()> {
+        let (shared, mut left) = (Shared::<()>::default(), items.len());
+        let poll = || (self.watch)(0).and_then(|()| shared.poll());
+        let ((to_work, unworked), (to_serve, worked)) = (unbounded(), unbounded());
+        let helpers = self.threads.min(left).saturating_sub(1);
+        items.into_iter().for_each(|item| _ = to_work.send(item));
+        let (work, unworked, poll) = (&work, &unworked, &poll);
+        // This owns the sender, so the helpers end when it does.
+        let lead = move || {
+            while left > 0 {
+                poll()?;
+                let mut item = select_biased! {
+                    recv(worked) -> item => item.map_err(|_| Error::Cancelled)?,
+                    recv(unworked) -> item => {
+                        let mut item = item.map_err(|_| Error::Cancelled)?;
+                        work(&mut item, poll)?;
+                        item
+                    }
+                    default(WATCH_INTERVAL) => continue,
+                };
+                match serve(&mut item)? {
+                    true => _ = to_work.send(item),
+                    false => left -= 1,
+                }
+            }
+            Ok(())
+        };
+        if helpers == 0 {
+            return { lead }();
+        }
+        pool(helpers)?.in_place_scope(|scope| {
+            for _ in 0..helpers {
+                scope.spawn(|_| {
+                    shared.as_worker(|| {
+                        unworked.iter().try_for_each(|mut item| {
+                            work(&mut item, &|| shared.poll())?;
+                            // Nobody receives once the calling thread has failed.
+                            _ = to_serve.send(item);
+                            Ok(())
+                        })
+                    });
+                });
+            }
+            shared.attempt(lead);
+        });
+        shared.outcome()
+    }
+}
+
+/// A pool that lives for one call leaves no threads behind, so a forked child can make its own.
+fn pool(threads: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+    pool.build().map_err(|cause| Error::Value(format!("cannot start {threads} threads: {cause}")))
 }
 
 /// Held by a worker. If it panics, the others must not wait for its result.
-struct Alive<'a> {
-    _sender: mpsc::Sender<()>,
-    stopped: &'a AtomicBool,
-}
+struct Alive<'a>(&'a AtomicBool);
 
 impl Drop for Alive<'_> {
     fn drop(&mut self) {
-        self.stopped.fetch_or(std::thread::panicking(), Relaxed);
+        self.0.fetch_or(std::thread::panicking(), Relaxed);
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -152,13 +207,27 @@ impl<T> Shared<T> {
         }
     }
 
+    fn as_worker(&self, work: impl FnOnce() -> Result<()>) {
+        let _alive = Alive(&self.stopped);
+        STOPPED.with(|flag| _ = flag.set(self.stopped.clone()));
+        self.attempt(work);
+    }
+
+    fn poll(&self) -> Result<()> {
+        if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn outcome(&self) -> Result<()> {
+        locked(&self.failure).take().map_or(Ok(()), Err)
+    }
+
     fn work(
         &self,
         count: usize,
         lead: usize,
         job: impl Fn(usize, Poll) -> Result<T>,
     ) -> Result<()> {
-        let poll = || if self.stopped.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) };
+        let poll = || self.poll();
         loop {
             let index = self.started.fetch_add(1, Relaxed);
             if index >= count {

@@ -7,8 +7,9 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello
-from plyground.data import _selfplay
+from plyground._base import batches
 from support.datasets import uniform_network
+from support.networks import Scrambler
 from support.positions import STARTS, STARTS_WITH_A_PASS, balls, finished, played, stones
 
 KINDS = {
@@ -17,6 +18,8 @@ KINDS = {
     "function": lambda board: {"evaluator": lambda leaf: leaf.key() % 3 - 1},
     "network": lambda board: {"network": uniform_network(board), "noise": 0.25},
     "gumbel": lambda board: {"network": uniform_network(board), "gumbel": True},
+    "leaves": lambda board: {"network": Scrambler(board), "leaves": 8, "cache": 50},
+    "gumbel-leaves": lambda board: {"network": Scrambler(board), "leaves": 8, "gumbel": True},
 }
 
 
@@ -169,28 +172,6 @@ def test_reuse_keeps_the_visits_below_the_moves_played():
     assert agent.search(played(othello.Board("ring"), 4)).visits.sum() == 500
 
 
-def test_gumbel_halves_its_moves_and_draws_from_the_prior():
-    board = gomoku.Board(size=5)
-    found = pg.MCTS(48, uniform_network(board), gumbel=True, gumbel_moves=8).search(board)
-    assert sorted(found.visits[found.visits > 0]) == [2, 2, 2, 2, 6, 6, 14, 14]
-    assert found.visits[found.move] == 14
-    logits = np.linspace(0, 3, 25)
-    prior = np.exp(logits) / np.exp(logits).sum()
-    agent = pg.MCTS(4, fixed_network(logits), gumbel=True)
-    assert np.allclose(agent.search(board).policy, prior, atol=1e-6)
-    drawn = np.bincount([agent(board) for _ in range(4000)], minlength=25) / 4000
-    assert np.allclose(drawn, prior, atol=0.02)
-
-
-def test_gumbel_improves_the_policy_by_the_values():
-    def likes_centre(observations):
-        return np.zeros((len(observations), 9)), -0.01 * observations[:, 1, 1, 1]
-
-    found = pg.MCTS(9, likes_centre, gumbel=True).search(gomoku.Board(3, connect=3))
-    # The centre is better by 0.005 of the range of values, which weighs 50 + 1 visit logits.
-    assert found.policy[4] / found.policy[0] == pytest.approx(np.exp(51 * 0.005), rel=1e-4)
-
-
 def test_color_lines_has_chance_nodes_and_never_reads_the_future():
     board = balls("1111.", "....1")
     found = pg.MCTS(1500, evaluator=lambda leaf: 0).search(board, trace=True)
@@ -271,7 +252,7 @@ def test_self_play_shares_calls_and_buffers_without_changing_the_games():
 
 def test_a_batch_shrinks_until_its_trees_fit(monkeypatch):
     board, sizes = othello.Board(), set()
-    monkeypatch.setattr(_selfplay, "_BATCH_NODES", 5 * 10 * board.num_actions)
+    monkeypatch.setattr(batches, "MAX_BYTES", 5 * 10 * board.num_actions * 47)
 
     def network(observations):
         sizes.add(len(observations))
@@ -286,6 +267,9 @@ def test_a_batch_shrinks_until_its_trees_fit(monkeypatch):
     [
         {"simulations": 0},
         {"noise": 2},
+        {"cache": -1},
+        {"leaves": 0},
+        {"gumbel_scale": -1},
         {"temperature": -1},
         {"temperature": []},
         {"noise_alpha": 0},

@@ -13,6 +13,9 @@ from plyground.examples import Nim
     [
         ({"noise_alpha": 0.03}, "noise_alpha has no effect without noise"),
         ({"gumbel_moves": 4}, "gumbel_moves has no effect without gumbel"),
+        ({"gumbel_scale": 0}, "gumbel_scale has no effect without gumbel"),
+        ({"cache": 100}, "cache has no effect without a network"),
+        ({"leaves": 8}, "leaves has no effect without a network"),
         ({"scale": 3}, "scale has no effect without an evaluator"),
         ({"temperature_plies": 9}, "temperature_plies has no effect"),
         ({"temperature": 1, "temperature_plies": 0}, "no effect from ply 0 on"),

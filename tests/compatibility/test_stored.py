@@ -11,8 +11,9 @@ from support.compatibility.content import content
 from support.compatibility.material import middle
 
 EXPECTED_PICKLES, EXPECTED_GAMES = recorded.read("pickles"), recorded.read("games")
-#: Their patterns now follow the rule of their board, and MCTS knows decisive moves.
-CORRECTED = {"alphabeta", "mcts-gomoku"}
+#: Their patterns now follow the rule of their board, MCTS knows decisive moves, and Gumbel search
+#: follows mctx.
+CORRECTED = {"alphabeta", "mcts-gomoku", "mcts-gumbel"}
 
 
 @pytest.mark.parametrize("name", sorted((stored.PICKLES | EXPECTED_PICKLES).keys() - CORRECTED))

@@ -7,6 +7,7 @@ import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.cli import main
 from support.datasets import check_by_replay, same_rows, uniform_network
+from support.networks import Scrambler
 from support.positions import BEFORE_A_PASS, STARTS, STARTS_WITH_A_PASS, first_move, give_up
 
 DRAWN_GAME = (
@@ -173,3 +174,84 @@ def test_the_commands_start_from_a_file_of_openings(tmp_path, capsys):
     assert main(f"match othello random random --json --openings {listed}".split()) == 0
     games = json.loads(capsys.readouterr().out)["games"]
     assert [game[1] for game in games] == ["d6", "d6", "f6", "f6"]
+
+
+@pytest.mark.parametrize("has_network", [False, True])
+def test_fast_moves_get_few_simulations_and_no_noise(has_network):
+    board = gomoku.Board(size=6)
+    network = Scrambler(board) if has_network else None
+    agent = pg.MCTS(29, network, noise=0.25, temperature=1, prove=False)
+    data = pg.selfplay(board, agent, 60, fast_simulations=3, fast_share=0.7)
+    rows = data.arrays()
+    fast, chosen = rows["fast"], ~rows["opening"]
+    assert not fast[~chosen].any()
+    assert fast[chosen].mean() == pytest.approx(0.7, abs=0.04)
+    for mask, simulations in ((fast, 3), (chosen & ~fast, 29)):
+        visits = rows["policy"][mask] * simulations
+        assert np.allclose(visits, visits.round(), atol=1e-4)
+    check_by_replay(data, lambda _: board)
+    if has_network:
+        quiet = pg.MCTS(3, network, prove=False).search_many(map(data.board, np.flatnonzero(fast)))
+        assert np.array_equal([found.policy for found in quiet], rows["policy"][fast])
+
+
+def test_fast_moves_and_resignations_are_the_same_however_they_are_played(tmp_path):
+    board = othello.Board(size=6)
+    agent = pg.MCTS(12, Scrambler(board), reuse=True, cache=99)
+    options = {"games": 20, "fast_simulations": 2, "resign": -0.7, "resign_playthrough": 0.4}
+    expected = pg.selfplay(board, agent, **options, batch=1)
+    assert same_rows(pg.selfplay(board, agent, **options, batch=3, threads=3), expected)
+    pg.selfplay(board, agent, **options, out=tmp_path, tag="a", shard_games=6)
+    assert same_rows(pg.Dataset.open(tmp_path), expected)
+    with pytest.raises(ValueError, match="its resign is"):
+        pg.selfplay(board, agent, **options | {"resign": -0.6}, out=tmp_path, tag="a")
+
+
+def test_a_game_is_given_up_where_the_same_game_without_resigning_first_looks_lost():
+    board, agent = othello.Board(size=6), pg.MCTS(10)
+    whole = pg.selfplay(board, agent, 300).arrays()
+    data = pg.selfplay(board, agent, 300, resign=-0.6, resign_playthrough=0.3)
+    rows, outcomes, resigned = data.arrays(), [], 0
+    for number in range(300):
+        full, own = (
+            {k: v[each["game"] == number] for k, v in each.items()} for each in (whole, rows)
+        )
+        hopeless = np.flatnonzero(full["score"][:-1] <= -0.6)[:1].tolist()
+        if own["resigned"].any():
+            resigned += 1
+            assert np.flatnonzero(own["resigned"]).tolist() == hopeless == [len(own["ply"]) - 1]
+            assert np.array_equal(own["action"], full["action"][: hopeless[0] + 1])
+            assert own["value"][::-1].tolist() == [(-1) ** (1 + n) for n in range(hopeless[0] + 1)]
+            assert not (own["truncated"] | own["would_resign"] | ~np.isnan(own["margin"])).any()
+            game = data.game(number)
+            assert game.result == game.board.turn
+        else:
+            assert np.flatnonzero(own["would_resign"]).tolist() == hopeless
+            assert np.array_equal(own["value"], full["value"])
+            outcomes += full["value"][hopeless].tolist()
+    report, wrong = data.resignations(), sum(value >= 0 for value in outcomes)
+    assert report[:4] == (resigned, len(outcomes), wrong, wrong / len(outcomes))
+    assert 0 < report.interval[0] < report.false_positive_rate < report.interval[1] < 1
+    assert len(outcomes) / (resigned + len(outcomes)) == pytest.approx(0.3, abs=0.08)
+    assert f"{wrong / len(outcomes):.1%} false positives" in str(report)
+
+
+@pytest.mark.parametrize(
+    ("board", "agent", "options", "words"),
+    [
+        (othello.Board(), pg.MCTS(8), {"resign": 0.9}, "must be negative, such as -0.9"),
+        (lines.Board(), pg.MCTS(8), {"resign": -1}, "cannot resign"),
+        (othello.Board(), pg.MCTS(8), {"fast_simulations": 9}, "at most 8"),
+        (othello.Board(), pg.AlphaBeta(1), {"fast_simulations": 2}, "needs MCTS"),
+    ],
+)
+def test_options_that_cannot_work_are_refused(board, agent, options, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        pg.selfplay(board, agent, 2, **options)
+
+
+@pytest.mark.parametrize("agent", [pg.Random(), pg.MCTS(4)], ids=repr)
+def test_a_threshold_that_no_score_reaches_is_reported(agent):
+    with pytest.warns(UserWarning, match="resign had no effect"):
+        data = pg.selfplay(othello.Board(size=6), agent, 20, resign=-2)
+    assert data.resignations() == (0, 0, 0, None, (0, 1))

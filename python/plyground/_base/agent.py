@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import inspect
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import (
     TYPE_CHECKING,
@@ -19,7 +19,8 @@ from typing import (
 )
 
 from plyground import _core
-from plyground._base import board_checks
+from plyground._base import batches, board_checks
+from plyground._base.analysis import Analysis, by_rules
 from plyground._base.evaluator import is_native
 from plyground._base.moves import Move
 from plyground._base.registry import describe
@@ -27,6 +28,7 @@ from plyground._base.search import SearchResult, search_result
 from plyground._base.subclasses import chooser, game_of
 from plyground._support import checks
 from plyground._support.cancellation import watcher
+from plyground._support.progress import Progress
 
 if TYPE_CHECKING:
     import threading
@@ -38,6 +40,8 @@ AgentLike: TypeAlias = Callable[[Any], Any]
 Limits: TypeAlias = tuple[int | None, float | None, int | None]
 
 _T = TypeVar("_T")
+
+_MAX_BOARDS = 1_000_000
 
 
 @dataclass_transform(frozen_default=True)
@@ -62,6 +66,14 @@ class Agent:
     def _remembers(self) -> bool:
         """Whether direct calls share one native player, with its tables, until `reset`."""
         return False
+
+    def _has_network(self) -> bool:
+        """Whether its searches can share the calls of a network."""
+        return False
+
+    def _bytes_a_game(self, board: _core.Board) -> float:
+        """The most memory that it holds for a game that waits in a batch."""
+        return 0
 
     def _set(self, **values: object) -> None:
         """Stores checked arguments, which a frozen class cannot assign."""
@@ -96,12 +108,16 @@ class Agent:
 
     def _next_stream(self) -> list[int] | _core.Stream:
         """That of the experiment's game, or else a new one for each call, on whichever thread."""
+        game = game_of(self)
+        return [self._seed(), self._next_call()] if game is None else game.stream
+
+    def _next_call(self) -> int:
         if (game := game_of(self)) is not None:
-            return game.stream
+            return game.stream.next_seed()
         state = self.__dict__
-        call = next(state.setdefault("_counter", itertools.count(state.get("_calls", 0))))
+        call: int = next(state.setdefault("_counter", itertools.count(state.get("_calls", 0))))
         self._set(_calls=call + 1)
-        return [self._seed(), call]
+        return call
 
     def search(
         self, board: _core.Board, trace: bool = False, *, stop: threading.Event | None = None
@@ -111,7 +127,56 @@ class Agent:
         The board is left as it was. Setting `stop` from another thread raises `Cancelled` here.
         """
         board = board_checks.board(board).copy()
-        found = search_result(self._search(board, checks.flag("trace", trace), stop), board)
+        return self._result(self._search(board, self._checked_trace(trace), stop), board, trace)
+
+    def search_many(
+        self,
+        boards: Iterable[_core.Board],
+        trace: bool = False,
+        *,
+        batch: int = batches.USUAL_BATCH,
+        threads: int | None = None,
+        stop: threading.Event | None = None,
+        progress: bool = True,
+    ) -> list[SearchResult]:
+        """What `search` finds on each board in turn, but with no tree or table kept between them.
+
+        Args:
+            boards: Unfinished boards, which are left as they were.
+            trace: As in `search`.
+            batch: How many searches share each call of a network.
+            threads: By default all cores, or the calling thread alone if Python code takes part.
+            stop: Setting this from another thread raises `Cancelled` here.
+            progress: False hides the progress bar.
+        """
+        own = list(board_checks.copies("boards", boards, _MAX_BOARDS))
+        for place, board in enumerate(own):
+            board_checks.require_unfinished(board, f"boards[{place}]")
+        trace, batch = self._checked_trace(trace), batches.checked(batch)
+        found: dict[int, SearchResult] = {}
+        with Progress(len(own), "positions", enabled=progress) as bar:
+            watch = watcher(stop, bar)
+            if type(self).search is not Agent.search:
+                return _search_in_turn(self, own, trace, (batch, threads), watch)
+            _warn_of_ignored_settings(self)
+            calls = [self._next_call() for _ in own]
+            for places in by_rules(own):
+                like = own[places[0]]
+                player, count = self._player(like), threads_on(like, [self], threads)
+                size = batches.affordable([self], like, batch, count, batches.USUAL_BATCH)
+                analysis = Analysis(self._seed(), size, count, trace)
+                for chunk in analysis.chunks(places, like):
+                    reports = analysis.reports(player, [(own[p], calls[p]) for p in chunk], watch)
+                    for place, report in zip(chunk, reports, strict=True):
+                        found[place] = self._result(report, own[place], trace)
+                    bar.finish_batch(len(chunk))
+        return [found[place] for place in range(len(own))]
+
+    def _checked_trace(self, trace: bool) -> bool:
+        return checks.flag("trace", trace)
+
+    def _result(self, report: _core.Report, board: _core.Board, trace: bool) -> SearchResult:
+        found = search_result(report, board)
         if trace and not found.passes:
             checks.warn(f"trace has no effect: {type(self).__name__} searched no tree")
         return found
@@ -149,6 +214,23 @@ class Agent:
             if getattr(self, field.name) != field.default
         ]
         return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+def _search_in_turn(
+    agent: Agent,
+    boards: list[_core.Board],
+    trace: bool,
+    options: tuple[int, int | None],
+    watch: Callable[[int], None],
+) -> list[SearchResult]:
+    """For a subclass with a `search` of its own, which need not take `trace`."""
+    if options[0] not in (1, batches.USUAL_BATCH) or options[1] not in (1, None):
+        checks.warn(f"batch and threads have no effect: {type(agent).__name__} has its own search")
+    found = []
+    for done, board in enumerate(boards):
+        watch(done)
+        found.append(agent.search(board, trace=True) if trace else agent.search(board))
+    return found
 
 
 def our_class(agent: Agent) -> type[Agent]:
@@ -260,3 +342,27 @@ def threads_for(agents: list[AgentLike], threads: int | None) -> int:
     ):
         return 1
     return checks.threads(threads)
+
+
+def usable_threads(board: _core.Board, threads: int | None) -> int | None:
+    """The user's `threads`, or 1 with a warning if the game cannot use them."""
+    if describe(board).is_native:
+        return None if threads is None else checks.threads(threads)
+    if threads is not None and checks.threads(threads) > 1:
+        checks.warn(
+            f"threads={threads} is not used, as {describe(board).title} is written in Python and "
+            "plays on one thread: give executor= a process pool instead, or --processes"
+        )
+    return 1
+
+
+def threads_on(board: _core.Board, agents: list[AgentLike], threads: int | None) -> int:
+    """The threads for these agents in this game."""
+    return threads_for(agents, usable_threads(board, threads))
+
+
+def affordable_batch(
+    agents: Sequence[AgentLike], board: _core.Board, batch: int, threads: int, usual: int
+) -> int:
+    """The batch that these agents can play. Only the built-in ones take part in it."""
+    return batches.affordable(list(filter(is_built_in, agents)), board, batch, threads, usual)

@@ -1,5 +1,6 @@
 """Checks of users' boards and colours, with errors that name the argument."""
 
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -26,11 +27,25 @@ def board(value: Any, name: str = "board") -> Board:
     return value
 
 
+def require_unfinished(given: Board, name: str) -> None:
+    if given.is_over():
+        raise ValueError(f"the game on {name} is already over")
+
+
 def unfinished_board(value: Any, name: str = "board") -> Board:
     """A private copy of a board on which there is still a game to play."""
-    if board(value, name).is_over():
-        raise ValueError(f"the game on {name} is already over")
+    require_unfinished(board(value, name), name)
     return board(value).copy()
+
+
+def copies(name: str, values: Any, maximum: int) -> Iterator[Board]:
+    """A copy of each board as it comes, since a generator may go on to move on the same one."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be a list of boards, not {type(values).__name__}")
+    for place, value in enumerate(values):
+        if place == maximum:
+            raise ValueError(f"{name} may have at most {maximum:,} items")
+        yield board(value, f"{name}[{place}]").copy()
 
 
 def start(value: Any) -> Board:

@@ -36,7 +36,7 @@ class _NotebookLine:
 class Progress:
     """A progress bar. Call it with how much of the present batch is done."""
 
-    def __init__(self, total: int, unit: str, *, enabled: bool = True) -> None:
+    def __init__(self, total: int | None, unit: str, *, enabled: bool = True) -> None:
         self._total = total
         self._unit = unit
         self._enabled = checks.flag("progress", enabled) and (

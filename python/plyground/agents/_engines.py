@@ -45,6 +45,8 @@ class ScoredMove:
 class NativeEngine(Protocol):
     """An engine's settings in the extension."""
 
+    def table_bytes(self) -> int: ...
+
     def player(self) -> _core.Player: ...
 
     def rank(
@@ -59,14 +61,12 @@ class UntracedEngine(Agent):
     #: The teaching search that can be traced in its place.
     _TRACEABLE: ClassVar[str] = "AlphaBeta"
 
-    def _search(
-        self, board: _core.Board, trace: bool, stop: threading.Event | None
-    ) -> _core.Report:
-        if trace:
+    def _checked_trace(self, trace: bool) -> bool:
+        if super()._checked_trace(trace):
             raise ValueError(
                 f"the engine keeps no trace: trace {self._TRACEABLE} with its evaluator"
             )
-        return super()._search(board, trace, stop)
+        return False
 
 
 @settings
@@ -82,6 +82,9 @@ class TableEngine(UntracedEngine):
 
     def _player(self, board: _core.Board) -> _core.Player:
         return self._native(board).player()
+
+    def _bytes_a_game(self, board: _core.Board) -> float:
+        return self._native(board).table_bytes()
 
     def best_moves(
         self, board: _core.Board, count: int | None = None, *, stop: threading.Event | None = None

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from plyground import _core
+from plyground._base import batches
 from plyground._base.agent import Agent, settings
 from plyground._base.description import Description
 from plyground._base.evaluator import for_core, is_native
@@ -22,9 +23,12 @@ from plyground.evaluators import EvaluatorLike
 Network: TypeAlias = Callable[[NDArray[np.float32]], tuple[ArrayLike, ArrayLike]]
 
 DEFAULT_SIMULATIONS = 800
-_MAX_SIMULATIONS = 10**9
+MAX_SIMULATIONS = 10**9
 _MAX_SCHEDULE = 100_000
 _GUMBEL_MOVES = 16
+_MAX_LEAVES = 4096
+#: For sizing batches and caches. The rate bounds the tree of a search that has only a time limit.
+_NODE_BYTES, _CACHE_ENTRY_BYTES, _MAX_SIMULATION_RATE = 47, 128, 500_000
 #: Heavy playouts are too slow to tell many moves apart, so the tree keeps the best-looking.
 _HEAVY_WIDTH = 8
 #: An evaluator's scale is this many times its median size over this many random positions.
@@ -76,12 +80,17 @@ class MCTS(Agent):
         reuse: Keeps the tree below the moves played, for the next search. Not with chance.
         prove: Backs up certain wins, draws and losses, and plays by them.
         gumbel: Spends the simulations by sequential halving, and gives the improved policy.
+        gumbel_scale: The weight of its noise. Use 0 to evaluate a network.
         gumbel_moves: How many moves the halving starts with.
         playouts: "heavy" ones favour strong moves, and the tree then tries only the 8 candidates
             that look best. It needs a game that has them, as Gomoku does.
         decisive_moves: Where a move wins at once, or stops the opponent from doing so, the tree
             tries no other. It needs a game that can tell, as Gomoku can. By default it does so
             unless there is a network; False gives the textbook's search.
+        cache: How many of the network's answers to keep, dropping the least recently used. Each
+            experiment starts with none. Direct calls share theirs until `reset`, so call that once
+            the network has learnt.
+        leaves: How many positions one search may send to the network at once, under virtual loss.
     """
 
     simulations: int | None = None
@@ -103,13 +112,16 @@ class MCTS(Agent):
     gumbel_moves: int = _GUMBEL_MOVES
     playouts: Literal["random", "heavy"] = "random"
     decisive_moves: bool | None = None
+    gumbel_scale: float = 1.0
+    cache: int = 0
+    leaves: int = 1
 
     def __post_init__(self) -> None:
         def optional(name: str, check: Callable[..., Any], *bounds: float) -> None:
             if getattr(self, name) is not None:
                 self._set(**{name: check(name, getattr(self, name), *bounds)})
 
-        optional("simulations", checks.integer, 1, _MAX_SIMULATIONS)
+        optional("simulations", checks.integer, 1, MAX_SIMULATIONS)
         optional("time", checks.positive)
         optional("scale", checks.positive)
         optional("exploration", checks.number, 0, 1e6)
@@ -123,6 +135,9 @@ class MCTS(Agent):
             noise=checks.number("noise", self.noise, 0, 1),
             temperature=self._checked_temperature(),
             gumbel_moves=checks.integer("gumbel_moves", self.gumbel_moves, 1, 10_000),
+            gumbel_scale=checks.number("gumbel_scale", self.gumbel_scale, 0, 1e6),
+            cache=checks.integer("cache", self.cache, 0),
+            leaves=checks.integer("leaves", self.leaves, 1, _MAX_LEAVES),
             **{
                 name: checks.flag(name, getattr(self, name))
                 for name in ("reuse", "prove", "gumbel")
@@ -146,6 +161,9 @@ class MCTS(Agent):
         needs = {
             "noise_alpha": ("noise", self.noise_alpha is not None and not self.noise),
             "gumbel_moves": ("gumbel=True", self.gumbel_moves != _GUMBEL_MOVES and not self.gumbel),
+            "gumbel_scale": ("gumbel=True", self.gumbel_scale != 1 and not self.gumbel),
+            "cache": ("a network", self.cache > 0 and self.network is None),
+            "leaves": ("a network", self.leaves > 1 and self.network is None),
             "scale": ("an evaluator", self.scale is not None and self.evaluator is None),
             "temperature_plies": ("a temperature", is_limited and not any(schedule)),
         }
@@ -199,7 +217,27 @@ class MCTS(Agent):
         return [*(schedule + schedule[-1:] * self.temperature_plies)[: self.temperature_plies], 0.0]
 
     def _remembers(self) -> bool:
-        return self.reuse
+        return self.reuse or self.cache > 0
+
+    def _has_network(self) -> bool:
+        return self.network is not None
+
+    def _bytes_a_game(self, board: _core.Board) -> float:
+        if self.network is None and not self.reuse:
+            return 0
+        in_time = DEFAULT_SIMULATIONS if self.time is None else self.time * _MAX_SIMULATION_RATE
+        nodes = (self.simulations or max(1, in_time)) * describe(board).max_legal_moves(board)
+        # The extension and NumPy each hold a leaf's row of the batch.
+        row = 2 * (board.observation().nbytes + 4 * board.num_actions) if self.leaves > 1 else 0
+        return nodes * _NODE_BYTES + self.leaves * row
+
+    def _affordable_cache(self, board: _core.Board) -> int:
+        if not self.cache or self.network is None:
+            return 0
+        answers = batches.MAX_BYTES // (4 * board.num_actions + _CACHE_ENTRY_BYTES)
+        if answers < self.cache:
+            checks.warn(f"cache is cut to {answers:,} answers, as it could otherwise pass 4 GB")
+        return min(answers, self.cache)
 
     def _scale(self, board: _core.Board) -> float | None:
         """None leaves the evaluator's scores as they are."""
@@ -238,6 +276,8 @@ class MCTS(Agent):
                 "temperatures": self._temperatures(),
                 "reuse": self.reuse,
                 "prove": self.prove,
-                "gumbel": self.gumbel_moves if self.gumbel else None,
+                "gumbel": (self.gumbel_moves, self.gumbel_scale) if self.gumbel else None,
+                "leaves": self.leaves,
+                "cache": self._affordable_cache(board),
             },
         )

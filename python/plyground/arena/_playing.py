@@ -111,7 +111,8 @@ def _play_batch(
             Pairing(start, line, b + n % 2 * len(agents), w + n % 2 * len(agents), n // 2)
             for start, line, b, w, n in pairings
         ]
-    records = _core.play_games(players, games, seed, max_moves, threads, watch)
+    records: list[Any] = []
+    _core.play_games(players, games, seed, max_moves, 1, threads, records.append, watch)
     if not describe(board).is_native:
         return [_python_record(p, seed, r) for p, r in zip(pairings, records, strict=True)]
     # As lists, the moves and times of a million games would take gigabytes.

@@ -1,4 +1,7 @@
-"""Noticing self-play that teaches little: repeated games, or none of the agent's own moves."""
+"""Noticing self-play that teaches little: repeated games, or none of the agent's own moves.
+
+It also notices a threshold for resigning that is never reached.
+"""
 
 import math
 
@@ -25,7 +28,7 @@ class Census:
         self._enough = math.isqrt(_EXPECTED_REPEATS * games) if at_once else _MAX_GAMES
         self._distinct: set[int] = set()
         self._games = self._shards = 0
-        self._agent_moved = self._warned = False
+        self._agent_moved = self._warned = self._can_resign = self._looked_lost = False
 
     @property
     def is_settled(self) -> bool:
@@ -43,6 +46,9 @@ class Census:
         self._games += len(firsts)
         self._shards += 1
         self._agent_moved |= not columns["opening"].all()
+        if "resigned" in columns:
+            self._can_resign = True
+            self._looked_lost |= bool((columns["resigned"] | columns["would_resign"]).any())
         if self._games >= _EARLY_GAMES:
             self.report()
 
@@ -62,3 +68,6 @@ class Census:
                 f"{self._games:,}: vary them by opening_plies, explore or a temperature. An "
                 "agent's own random stream starts again in each part and each task of an executor"
             )
+        elif self._can_resign and not self._looked_lost:
+            self._warned = True
+            checks.warn(f"resign had no effect in {self._games:,} games: no score fell so low")

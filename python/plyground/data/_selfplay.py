@@ -3,32 +3,37 @@
 import contextlib
 import dataclasses
 import json
+import math
 from collections.abc import Callable, Iterable
-from typing import Any, TypeGuard
+from typing import Any
 
 from plyground import _core
-from plyground._base import board_checks
-from plyground._base.agent import AgentLike, is_built_in, native_player, threads_for
+from plyground._base import batches, board_checks
+from plyground._base.agent import (
+    AgentLike,
+    affordable_batch,
+    agent_name,
+    is_built_in,
+    native_player,
+    threads_on,
+)
 from plyground._base.game import Game
 from plyground._base.identity import identity, required_tag
 from plyground._base.registry import describe
 from plyground._support import checks, distribute, files
 from plyground._support.progress import Progress
-from plyground.agents._mcts import DEFAULT_SIMULATIONS, MCTS
+from plyground.agents._mcts import DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MCTS
 from plyground.arena import _openings, _playing
 from plyground.data import _folder, _writing
 from plyground.data._census import Census
+from plyground.data._columns import MARK, Column
 from plyground.data._dataset import Dataset
 from plyground.data._manifest import VERSION, Manifest, describe_board, digest
 from plyground.data._python_games import Starts
 from plyground.data._rows import Columns
 
 _MAX_GAMES = 10**9
-_USUAL_BATCH, _MAX_BATCH = 256, 65_536
-#: A batch's trees hold about 4 GB.
-_BATCH_NODES = 85_000_000
-#: Simulations a second, which bound the tree of a search that is limited only by time.
-_MAX_SIMULATION_RATE = 500_000
+_FAST_SHARE, _PLAYTHROUGH = 0.75, 0.1
 #: Self-play needs more openings than a match, and they need not be level.
 _EXTRA_OPENING_PLIES = 2
 #: By default a run has about this many shards, unless that leaves them fewer games than this.
@@ -61,29 +66,48 @@ class _Run:
         return made[0]
 
 
-def _plays_batches(agent: AgentLike) -> TypeGuard[MCTS]:
-    return isinstance(agent, MCTS) and agent.network is not None and is_built_in(agent)
+def _fast_moves(
+    agent: AgentLike, simulations: int | None, share: float
+) -> tuple[int, float] | None:
+    share = checks.number("fast_share", share, 0, 1)
+    if simulations is None:
+        if share != _FAST_SHARE:
+            checks.warn("fast_share has no effect without fast_simulations")
+        return None
+    if not (is_built_in(agent) and isinstance(agent, MCTS)):
+        raise TypeError(f"fast_simulations needs MCTS's own search, not {agent_name(agent)}")
+    full = agent.simulations or (DEFAULT_SIMULATIONS if agent.time is None else MAX_SIMULATIONS)
+    return checks.integer("fast_simulations", simulations, 1, full), share
 
 
-def _affordable_batch(agent: AgentLike, board: _core.Board, batch: int) -> int:
-    """How many games advance together: one without a network, and no more than memory allows."""
-    if not _plays_batches(agent):
-        if batch not in (1, _USUAL_BATCH):
-            checks.warn("batch has no effect: only MCTS's own search with a network plays batches")
-        return 1
-    in_time = DEFAULT_SIMULATIONS if agent.time is None else agent.time * _MAX_SIMULATION_RATE
-    nodes = (agent.simulations or max(1, in_time)) * describe(board).max_legal_moves(board)
-    affordable = max(1, min(batch, int(_BATCH_NODES / nodes)))
-    if affordable < batch != _USUAL_BATCH:
-        checks.warn(f"batch is cut to {affordable:,}, as the trees could otherwise pass 4 GB")
-    return affordable
+def _resignation(
+    board: _core.Board, threshold: float | None, playthrough: float
+) -> tuple[float, float] | None:
+    playthrough = checks.number("resign_playthrough", playthrough, 0, 1)
+    if threshold is None:
+        if playthrough != _PLAYTHROUGH:
+            checks.warn("resign_playthrough has no effect without resign")
+        return None
+    if describe(board).players == 1:
+        raise ValueError(f"{describe(board).title} has one player, who cannot resign")
+    if checks.number("resign", threshold, -math.inf) >= 0:
+        raise ValueError(
+            "resign is the score at which the mover gives up, so it must be negative, such as "
+            f"-0.9 for MCTS, not {threshold:g}"
+        )
+    return float(threshold), playthrough
 
 
-def _checked_threads(agent: AgentLike, board: _core.Board, threads: int | None) -> int:
-    count = threads_for([agent], _playing.usable_threads(board, threads))
-    if threads is not None and count > 1 and _plays_batches(agent):
-        checks.warn("threads has no effect with a network, which plays its batch on one")
-    return count
+def _played_by(agent: AgentLike, start: _core.Board, begun: Manifest | None) -> tuple[Any, Any]:
+    """The agent as a run's manifest records it, and as it plays."""
+    if begun is None or begun.version > 1 or not isinstance(agent, MCTS):
+        return agent, agent
+    if agent.gumbel and not begun.complete:
+        checks.warn(
+            "this run was begun by plyground 0.1.0, and its remaining games have the corrected "
+            "Gumbel search"
+        )
+    return agent._without_decisive_moves(start)
 
 
 def _given_openings(start: _core.Board, openings: Iterable[Any], games: int) -> list[_core.Board]:
@@ -149,7 +173,11 @@ def selfplay(
     opening_plies: int | None = None,
     explore: float = 0.0,
     max_turns: int | None = None,
-    batch: int = _USUAL_BATCH,
+    fast_simulations: int | None = None,
+    fast_share: float = _FAST_SHARE,
+    resign: float | None = None,
+    resign_playthrough: float = _PLAYTHROUGH,
+    batch: int = batches.USUAL_BATCH,
     part: tuple[int, int] | None = None,
     progress: bool = True,
 ) -> Dataset:
@@ -158,19 +186,26 @@ def selfplay(
     Args:
         board: The starting position. If it is random, each game is dealt afresh under its rules. A
             game written in Python needs `all_actions` and `observation`.
-        agent: Any agent. `MCTS` with a network plays `batch` games at once, on one thread.
+        agent: Any agent. `MCTS` with a network plays `batch` games at once.
         games: How many to play.
         seed: With the other settings it fixes the rows, on any threads or executor.
         out: A folder to stream Parquet shards to. The same call resumes an unfinished run.
         tag: Your name for this version of a Python agent, evaluator or network. `out` needs it.
         shard_games: The games in each file, and in each task of an executor.
-        threads: By default all cores, or the calling thread alone if Python code takes part.
+        threads: By default all cores, or the calling thread alone if Python code takes part. A
+            network is always called on that thread.
         executor: A Dask client or a `concurrent.futures` executor. Workers need no shared disk.
         openings: Boards or games whose moves begin the games, in rotation.
         opening_plies: How many random moves come first: by default two more than in a match, and
             none after a deal or after given openings.
         explore: The chance that any later move is random too.
         max_turns: Cuts a game short after this many moves, and marks its rows `truncated`.
+        fast_simulations: Playout cap randomisation. `MCTS` searches some moves with only this
+            many simulations, and no Dirichlet noise. Their rows are marked `fast`.
+        fast_share: The chance that a move is one of those.
+        resign: A side gives up after a move whose score is this or lower, such as -0.9 for `MCTS`.
+            `Dataset.resignations` tells how often that is wrong.
+        resign_playthrough: The share of the games in which nobody resigns, which tell that.
         batch: How many games share each call of a network; fewer if their trees could pass 4 GB.
             Under a time limit, each is charged its share of the call.
         part: `(i, n)` writes every n-th shard only, for job arrays. Count i from 0 or from 1.
@@ -184,9 +219,7 @@ def selfplay(
     tag = checks.optional_text("tag", tag) if out is None else required_tag(tag, agent)
     part, begun = _checked_part(part, out), _folder.begun(out)
     version = VERSION if begun is None else begun.version
-    recorded = agent
-    if version == 1 and isinstance(agent, MCTS):
-        recorded, agent = agent._without_decisive_moves(start)
+    recorded, agent = _played_by(agent, start, begun)
     starts: list[_openings.Start] = [(start, [])]
     described = None
     if openings is not None:
@@ -202,7 +235,12 @@ def selfplay(
         "explore": checks.number("explore", explore, 0, 1),
         "max_turns": checks.optional_integer("max_turns", max_turns, 1, 10**9),
     }
-    batch = _affordable_batch(agent, start, checks.integer("batch", batch, 1, _MAX_BATCH))
+    marked = {
+        "fast": _fast_moves(agent, fast_simulations, fast_share),
+        "resignation": _resignation(start, resign, resign_playthrough),
+    }
+    workers = threads_on(start, [agent], 1 if executor is not None and threads is None else threads)
+    batch = affordable_batch([agent], start, batches.checked(batch), workers, batches.USUAL_BATCH)
     if shard_games is None and begun is not None:
         # The default follows `batch`, which may change when a run is resumed.
         shard_games = begun.settings["shard_games"]
@@ -210,14 +248,20 @@ def selfplay(
         shard_games = _default_shard_games(start, games, batch)
     shard_games = checks.integer("shard_games", shard_games, 1, _writing.MAX_SHARD_GAMES)
     settings = {"agent": _stored_agent(recorded, version), "tag": tag, "openings": described}
-    manifest = Manifest.of(start, games, shard_games, version, **settings, **options)
+    marks: dict[str, Column] = {}
+    if fast := marked["fast"]:
+        settings |= {"fast_simulations": fast[0], "fast_share": fast[1]}
+        marks |= {"fast": MARK}
+    if resignation := marked["resignation"]:
+        settings |= {"resign": resignation[0], "resign_playthrough": resignation[1]}
+        marks |= {"resigned": MARK, "would_resign": MARK}
+    manifest = Manifest.of(start, games, shard_games, version, columns=marks, **settings, **options)
     if part is not None and part[0] >= manifest.shard_count:
         checks.warn(
             f"this part has no shard to write, as there are {manifest.shard_count:,} for "
             f"{part[1]:,} parts: lower shard_games"
         )
-    workers = 1 if executor is not None and threads is None else threads
-    run = _Run(agent, starts, {**options, "batch": batch}, _checked_threads(agent, start, workers))
+    run = _Run(agent, starts, {**options, **marked, "batch": batch}, workers)
     advice = (
         "with out=, a run keeps its finished shards and the same call resumes it"
         if out is None

@@ -18,7 +18,7 @@ from plyground.othello._evaluators import (
 from plyground.othello._game import OPENINGS, PASS, SIZES, Game
 from plyground.othello._labels import Labels, label
 from plyground.othello._patterns import PatternEvaluator
-from plyground.othello._solver import Solution, solve
+from plyground.othello._solver import Solution, Solver, solve
 
 __all__ = [
     "OPENINGS",
@@ -36,6 +36,7 @@ __all__ = [
     "PatternEvaluator",
     "ScoredMove",
     "Solution",
+    "Solver",
     "SquareEvaluator",
     "StabilityEvaluator",
     "StabilityPlayer",

@@ -18,6 +18,7 @@ from plyground.othello._engine import Engine
 from plyground.othello._evaluators import FeatureEvaluator, SquareEvaluator, StabilityEvaluator
 from plyground.othello._game import OPENINGS, STANDARD_SIZE, Game, title_of
 from plyground.othello._patterns import PatternEvaluator
+from plyground.othello._solver import Solver
 
 if TYPE_CHECKING:
     from plyground._base.grid import Grid
@@ -29,7 +30,7 @@ class Othello(Description):
     board_class, game_class = Board, Game
     evaluators = (FeatureEvaluator, SquareEvaluator, StabilityEvaluator, PatternEvaluator)
     agents = MappingProxyType(
-        {"stability": StabilityPlayer, "history": HistoryPlayer, "engine": Engine}
+        {"stability": StabilityPlayer, "history": HistoryPlayer, "engine": Engine, "solver": Solver}
     )
     options = (
         Option("opening", "Othello's first position", choices=OPENINGS, metavar="NAME"),

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
 from plyground import _core
+from plyground._base.agent import settings
 from plyground._support import checks
 from plyground._support.cancellation import watcher
-from plyground.agents._engines import table_megabytes
+from plyground.agents._engines import UntracedEngine, table_megabytes
 from plyground.othello._game import othello_board
 
 if TYPE_CHECKING:
@@ -53,6 +54,27 @@ class Solution:
 
 def native_solver(outcome_only: bool, table_mb: int) -> _core.OthelloSolver:
     return _core.OthelloSolver(checks.flag("outcome_only", outcome_only), table_megabytes(table_mb))
+
+
+@settings
+class Solver(UntracedEngine):
+    """`solve` as an agent, which plays perfectly. Its score is the mover's final margin.
+
+    It suits endgames, and whole games on 4 by 4. `outcome_only` and `table_mb` are as in `solve`.
+    """
+
+    _: KW_ONLY
+    outcome_only: bool = False
+    table_mb: int = _core.OTHELLO_TABLE_MB
+
+    def __post_init__(self) -> None:
+        self._set(
+            outcome_only=checks.flag("outcome_only", self.outcome_only),
+            table_mb=table_megabytes(self.table_mb),
+        )
+
+    def _player(self, board: _core.Board) -> _core.Player:
+        return native_solver(self.outcome_only, self.table_mb).player(othello_board(board))
 
 
 def solve(

@@ -52,7 +52,8 @@ impl Agent<Position> for ClassicScorer {
         let (position, size) = (board.position(), board.position().size());
         let marks = self.marks(position)?;
         let mark = |action: Move| marks[usize::from(action)];
-        let moves = position.all_legal_moves()?;
+        let mut moves = position.all_legal_moves()?;
+        moves.retain(|&action| request.root_move.is_none_or(|only| only == action));
         // Ties go to the first point in a scan by columns.
         let rank = |&action: &Move| (-mark(action), usize::from(action) % size, action);
         let best = moves.iter().copied().min_by_key(rank).expect("an unfinished game has a move");

@@ -101,7 +101,7 @@ impl Search {
         let (mover, ply, window) = (context.turn(), context.ply(), (alpha, beta));
 
         // 1. The transposition table may know this position's score, or at least suggest a move.
-        let key = if self.refinements.table { context.position().key() } else { 0 };
+        let key = if self.refinements.table { context.key() } else { 0 };
         let known = self.table(depth).get(key);
         if let Some(score) = known.and_then(|entry| entry.cutoff(depth, ply, window)) {
             context.trace.cut(Cutoff::Table, [].into_iter());

@@ -2,7 +2,7 @@
 
 use super::Search;
 use crate::game::board::Board;
-use crate::game::{Chance, Rules};
+use crate::game::{Chance, Color, Rules};
 use crate::search::Evaluator;
 use crate::support::error::Result;
 use crate::support::simd::Scalar;
@@ -18,7 +18,9 @@ impl<P: Rules> Search<P> {
     ) -> Result<f64> {
         match exact {
             // An evaluator's zero is arbitrary, so a lone player's end must rank below all that it has said.
-            Some(utility) if P::SINGLE_PLAYER => Ok(utility.min(self.range.lowest().into())),
+            Some(utility) if P::SINGLE_PLAYER => {
+                Ok(utility.min(self.range.worst_for(Color::Black).into()))
+            }
             Some(utility) => Ok(utility),
             None => {
                 let score = evaluator.score(&self.position, || self.board())?;

@@ -8,13 +8,15 @@
 //! - `solver.rs`: backing up exact values;
 //! - `root.rs`: starting a search, with Dirichlet noise and the tree of the last one;
 //! - `gumbel.rs`: Gumbel search, with sequential halving;
-//! - `network.rs` and `batch.rs`: a policy-value network, asked about many positions at once;
+//! - `network.rs`, `leaves.rs` and `batch.rs`: a policy-value network, virtual loss, and asking
+//!   about many positions at once;
 //! - `report.rs`: reading the move, the policy and the trace from a finished tree.
 
 mod batch;
 mod chance;
 mod evaluation;
 mod gumbel;
+mod leaves;
 mod network;
 mod report;
 mod root;
@@ -25,19 +27,20 @@ mod tree;
 
 use std::sync::Arc;
 
-pub use batch::{Batch, Network};
+pub use batch::{Batch, CachedNetwork, Network};
+pub use gumbel::Gumbel;
 pub use network::NetworkMcts;
 pub use search::Search;
 
-use super::{Agent, Budget, Evaluator, Limits, Report, Request};
+use super::{Account, Agent, Evaluator, Limits, Report, Request};
 use crate::game::Rules;
 use crate::game::board::Board;
 use crate::support::error::Result;
-use crate::support::poll::Poll;
 use crate::with_cpu;
 
 const SIMULATIONS_BETWEEN_CHECKS: u64 = 32;
 
+#[derive(Clone)]
 pub struct Settings {
     pub simulations: Option<u32>,
     pub seconds: Option<f64>,
@@ -56,17 +59,19 @@ pub struct Settings {
     pub reuse: bool,
     /// Backs up exact values: MCTS-Solver.
     pub prove: bool,
-    /// Chooses at the root by sequential halving among this many moves, drawn by Gumbel noise.
-    pub gumbel: Option<usize>,
+    /// Selects by Gumbel search, rather than by an upper confidence bound.
+    pub gumbel: Option<Gumbel>,
+    /// How many leaves a search may send to its network at once.
+    pub leaves: usize,
 }
 
 impl Settings {
     /// The account of a search's simulations and time. It looks at the clock after each simulation
     /// if they are `slow`.
-    fn budget<'a>(&self, poll: Poll<'a>, slow: bool) -> Budget<'a> {
+    fn account(&self, slow: bool) -> Account {
         let nodes = Some(self.simulations.unwrap_or(1 << 31).into());
         let limits = Limits { depth: None, seconds: self.seconds, nodes };
-        Budget::new(limits, poll, if slow { 1 } else { SIMULATIONS_BETWEEN_CHECKS })
+        Account::new(limits, if slow { 1 } else { SIMULATIONS_BETWEEN_CHECKS })
     }
 }
 
@@ -100,10 +105,10 @@ impl<P: Rules> Agent<P> for Mcts<P> {
         let Self { settings, estimator, previous } = self;
         let calls_back =
             matches!(estimator, Estimator::Evaluator { evaluator: Evaluator::Callback(_), .. });
-        let mut budget = settings.budget(request.poll, calls_back || P::SLOW);
-        let mut search = Search::new(settings, false, board, previous.take(), request.rng);
+        let mut search = Search::new(settings, None, board, previous.take(), request);
+        let mut account = search.settings.account(calls_back || P::SLOW);
         search.prepare_root(request.rng)?;
-        while search.spend(&mut budget)? {
+        while search.spend(&mut account, request.poll)? {
             with_cpu!(|cpu| search.simulate(cpu, estimator, request.rng))?;
         }
         let report = search.report(request.rng, request.trace)?;
@@ -117,6 +122,6 @@ impl<P: Rules> Agent<P> for Mcts<P> {
     }
 
     fn kept_positions(&self) -> Vec<&P> {
-        self.previous.iter().flat_map(|search| [search.root.position(), &search.position]).collect()
+        self.previous.iter().flat_map(Search::positions).collect()
     }
 }

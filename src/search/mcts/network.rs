@@ -1,106 +1,111 @@
 //! MCTS guided by a policy-value network, as in AlphaZero.
 //!
-//! The network expands and evaluates a leaf in one go. A search pauses there, so that many games
-//! can share one call of the network.
+//! A search is taken in steps, so that many games can share one call of the network: `begin`, then
+//! `gather` and `resume` around each call, and `finish`.
 
 use std::sync::Arc;
 
-use super::selection::softmax;
-use super::tree::ROOT;
-use super::{Batch, Network, Search, Settings};
+use super::batch::Answer;
+use super::{Batch, CachedNetwork, Search, Settings};
 use crate::game::board::Board;
 use crate::game::{Encoding, Rules};
-use crate::search::{Agent, Budget, Report, Request};
+use crate::search::{Account, Agent, Report, Request};
 use crate::support::error::Result;
-use crate::support::poll::Poll;
-use crate::support::random::Rng;
-use crate::with_cpu;
 
 pub struct NetworkMcts<P: Rules> {
     settings: Arc<Settings>,
-    network: Arc<dyn Network>,
-    /// The last search, if its tree is to be used again.
-    previous: Option<Search<P>>,
+    network: Arc<CachedNetwork>,
+    /// The search under way, or else the last one.
+    search: Option<(Search<P>, Account)>,
+    answers: Vec<Answer>,
 }
 
-impl<P: Rules> NetworkMcts<P> {
-    pub fn new(settings: Settings, network: impl Network + 'static) -> Self {
-        Self { settings: Arc::new(settings), network: Arc::new(network), previous: None }
+impl<P: Rules + Encoding> NetworkMcts<P> {
+    pub fn new(settings: Arc<Settings>, network: Arc<CachedNetwork>) -> Self {
+        Self { settings, network, search: None, answers: Vec::new() }
     }
 
-    pub fn network(&self) -> &dyn Network {
-        self.network.as_ref()
+    pub fn network(&self) -> &Arc<CachedNetwork> {
+        &self.network
     }
 
-    /// A search for [`Search::advance`] to run, with its budget.
-    pub fn start<'a>(
-        &self,
-        board: &Board<P>,
-        previous: Option<Search<P>>,
-        rng: &mut Rng,
-        poll: Poll<'a>,
-    ) -> (Search<P>, Budget<'a>) {
-        let budget = self.settings.budget(poll, self.settings.seconds.is_some());
-        (Search::new(&self.settings, true, board, previous, rng), budget)
+    /// A batch with room for the leaves of this many searches.
+    pub fn new_batch(&self, like: &P, searches: usize) -> Batch {
+        Batch::new(self.network.clone(), like, searches * self.settings.leaves)
     }
-}
 
-impl<P: Rules> Search<P> {
-    /// Simulates until the budget is spent, or until a position needs the network. That position is
-    /// returned, and [`Self::resume`] takes the network's answer.
-    pub fn advance(&mut self, budget: &mut Budget, rng: &mut Rng) -> Result<Option<&P>> {
-        if self.tree[ROOT].is_leaf() {
-            return Ok(Some(&self.position));
+    pub fn begin(&mut self, board: &Board<P>, request: &mut Request) -> Result<()> {
+        board.position().require_encoding()?;
+        let previous = self.search.take().map(|(search, _)| search);
+        let actions = Some(board.position().num_actions());
+        let search = Search::new(&self.settings, actions, board, previous, request);
+        let account = search.settings.account(self.settings.seconds.is_some());
+        self.search = Some((search, account));
+        Ok(())
+    }
+
+    /// Sets the clock of a search that shares its thread with others to the time that was its own.
+    pub fn charge(&mut self, seconds: f64) {
+        if let (Some(_), Some((_, account))) = (self.settings.seconds, &mut self.search) {
+            account.set_seconds(seconds);
         }
-        if !self.is_prepared {
-            self.prepare_root(rng)?;
-        }
-        while self.spend(budget)? {
-            with_cpu!(|cpu| self.select(cpu, rng))?;
-            match self.exact_utility() {
-                Some(utility) => self.back_up(utility)?,
-                None => return Ok(Some(&self.position)),
+    }
+
+    /// Searches until it has put a position in the batch, or else to its end, and says which.
+    pub fn gather(&mut self, batch: &mut Batch, request: &mut Request) -> Result<bool> {
+        while let Some((search, account)) = &mut self.search
+            && search.advance(account, request.poll, request.rng)?
+        {
+            self.answers.clear();
+            for position in search.questions() {
+                self.answers.push(batch.push(position)?);
             }
+            if self.answers.iter().any(|answer| matches!(answer, Answer::Row(_))) {
+                return Ok(true);
+            }
+            self.resume(batch, request)?;
         }
-        Ok(None)
+        Ok(false)
     }
 
-    /// Takes the network's logits and value for the position that [`Self::advance`] returned.
-    pub fn resume(&mut self, logits: &[f32], value: f32, rng: &mut Rng) -> Result<()> {
-        if self.add_moves(rng)? {
-            let children = self.tree.children_mut(self.node());
-            children.iter_mut().for_each(|child| child.prior = logits[usize::from(child.action)]);
-            softmax(children, |child| &mut child.prior);
+    /// Takes its answers from the batch.
+    pub fn resume(&mut self, batch: &Batch, request: &mut Request) -> Result<()> {
+        let Some((search, _)) = &mut self.search else { return Ok(()) };
+        search.resume(self.answers.iter().map(|answer| batch.read(answer)), request.rng)
+    }
+
+    pub fn finish(&mut self, request: &mut Request) -> Result<Report> {
+        let (search, _) = self.search.as_ref().expect("a search was begun");
+        search.report(request.rng, request.trace)
+    }
+
+    fn search_alone(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        self.begin(board, request)?;
+        let mut batch = self.new_batch(board.position(), 1);
+        while self.gather(&mut batch, request)? {
+            (request.poll)()?;
+            batch.evaluate()?;
+            self.resume(&batch, request)?;
         }
-        let win = self.position.max_utility().unwrap_or(f64::INFINITY);
-        self.back_up(self.utility_if(f64::from(value).clamp(-win, win)))
+        self.finish(request)
     }
 }
 
 impl<P: Rules + Encoding> Agent<P> for NetworkMcts<P> {
     fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
-        board.position().require_encoding()?;
-        let previous = self.previous.take();
-        let (mut search, mut budget) = self.start(board, previous, request.rng, request.poll);
-        let mut batch = Batch::new(board.position(), 1);
-        while let Some(position) = search.advance(&mut budget, request.rng)? {
-            (request.poll)()?;
-            batch.push(position)?;
-            batch.evaluate(self.network())?;
-            let (logits, value) = batch.answer(0);
-            search.resume(logits, value, request.rng)?;
+        let report = self.search_alone(board, request);
+        // A search that failed may have left virtual losses in its tree.
+        if report.is_err() || !self.settings.reuse {
+            self.search = None;
         }
-        let report = search.report(request.rng, request.trace)?;
-        self.previous = self.settings.reuse.then_some(search);
-        Ok(report)
+        report
     }
 
     fn fresh(&self) -> Box<dyn Agent<P>> {
-        let (settings, network) = (self.settings.clone(), self.network.clone());
-        Box::new(Self { settings, network, previous: None })
+        Box::new(Self::new(self.settings.clone(), self.network.clone()))
     }
 
     fn kept_positions(&self) -> Vec<&P> {
-        self.previous.iter().flat_map(|search| [search.root.position(), &search.position]).collect()
+        self.search.iter().flat_map(|(search, _)| search.positions()).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Reading a finished search: the move, the policy, the expected line and the trace.
 
+use super::Search;
 use super::tree::{Node, ROOT};
-use super::{Search, gumbel};
 use crate::game::{Chance, Color, Move, Rules};
 use crate::search::{Report, Trace, TraceNode};
 use crate::support::error::Result;
@@ -50,7 +50,7 @@ impl<P: Rules> Search<P> {
     fn policy(&self) -> Vec<f32> {
         let children = self.tree.children(ROOT);
         let mut policy = match self.halving {
-            Some(_) => gumbel::improved_policy(&self.tree, self.range),
+            Some(_) => self.improved_policy(),
             None => children.iter().map(|child| child.visits as f32).collect(),
         };
         let best = children.iter().map(Node::certainty).max();
@@ -80,8 +80,9 @@ impl<P: Rules> Search<P> {
             let sharpened = |&share: &f32| libm::pow((share / highest).into(), 1.0 / temperature);
             return first + rng.weighted(&policy.iter().map(sharpened).collect::<Vec<_>>());
         }
-        let winner =
-            self.halving.as_ref().map(|halving| halving.ranking(&self.tree, self.range)[0].0);
+        let winner = self.halving.as_ref().map(|halving| {
+            first + halving.winner(self.tree.children(ROOT), &self.completed_values(ROOT))
+        });
         let certainty = |node: usize| self.tree[node].certainty();
         winner.filter(|&winner| certainty(winner) == certainty(best)).unwrap_or(best)
     }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use super::gumbel::SequentialHalving;
+use super::leaves::Simulation;
 use super::selection::Range;
 use super::tree::{ROOT, Tree};
 use super::{Search, Settings};
 use crate::game::board::Board;
 use crate::game::{Chance, Rules};
-use crate::search::{Budget, Halt};
+use crate::search::{Account, Halt, Request};
 use crate::support::error::Result;
+use crate::support::poll::Poll;
 use crate::support::random::Rng;
 
 /// Root noise is spread as if by this many draws over all the moves, unless told otherwise.
@@ -19,11 +21,17 @@ impl<P: Rules> Search<P> {
     /// Starts on what is left of the `previous` search's tree, if that is allowed.
     pub(super) fn new(
         settings: &Arc<Settings>,
-        has_network: bool,
+        network_actions: Option<usize>,
         board: &Board<P>,
         previous: Option<Self>,
-        rng: &mut Rng,
+        request: &mut Request,
     ) -> Self {
+        let settings = match request.fast_simulations {
+            None => settings.clone(),
+            simulations => {
+                Arc::new(Settings { simulations, noise: 0.0, ..Settings::clone(settings) })
+            }
+        };
         let position = board.position().clone();
         let reused = previous
             .filter(|_| settings.reuse && P::CHANCE != Chance::Sampled)
@@ -32,16 +40,22 @@ impl<P: Rules> Search<P> {
             reused.unwrap_or_else(|| (Tree::default(), Range::new(position.max_utility())));
         tree[ROOT].turn = position.turn();
         Self {
-            settings: settings.clone(),
             tree,
             root: board.clone(),
+            root_move: request.root_move,
             position,
             path: vec![ROOT],
             ply: 0,
             moves: Vec::new(),
-            chance_seed: rng.next_u64(),
+            chance_seed: request.rng.next_u64(),
             range,
-            has_priors: has_network || settings.noise > 0.0 || settings.gumbel.is_some(),
+            has_priors: network_actions.is_some()
+                || settings.noise > 0.0
+                || settings.gumbel.is_some(),
+            settings,
+            network_actions,
+            waiting: Vec::new(),
+            simulation: Simulation::Finished,
             halving: None,
             is_prepared: false,
             simulations: 0,
@@ -72,20 +86,21 @@ impl<P: Rules> Search<P> {
         }
         let simulations = simulations.unwrap_or(1);
         self.tree.reserve(simulations as usize);
-        self.halving =
-            gumbel.map(|width| SequentialHalving::new(&self.tree, width, simulations, rng));
+        self.halving = gumbel.map(|gumbel| {
+            SequentialHalving::new(self.tree.children(ROOT), gumbel, simulations, rng)
+        });
         self.is_prepared = true;
         Ok(())
     }
 
     /// Accounts for another simulation, and says whether there is to be one.
     #[inline(always)]
-    pub(super) fn spend(&mut self, budget: &mut Budget) -> Result<bool> {
+    pub(super) fn spend(&mut self, account: &mut Account, poll: Poll) -> Result<bool> {
         // With no count to complete, there is nothing to learn about a proven root.
         if self.settings.simulations.is_none() && self.tree[ROOT].proof.is_some() {
             return Ok(false);
         }
-        match budget.spend() {
+        match account.spend(poll) {
             Ok(()) => self.simulations += 1,
             Err(Halt::Spent) => return Ok(false),
             Err(Halt::Failed(error)) => return Err(*error),

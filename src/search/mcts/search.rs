@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::gumbel::SequentialHalving;
+use super::leaves::{Leaf, Simulation};
 use super::selection::Range;
 use super::tree::{ROOT, Tree};
 use super::{Estimator, Settings};
@@ -21,6 +22,7 @@ impl<P: Rules> Search<P> {
         estimator: &Estimator<P>,
         rng: &mut Rng,
     ) -> Result<()> {
+        self.return_to_root();
         self.select(cpu, rng)?;
         self.expand(cpu, rng)?;
         let utility = self.evaluate(cpu, estimator, rng)?;
@@ -30,7 +32,6 @@ impl<P: Rules> Search<P> {
     /// 1. Walks down to a leaf, balancing moves that have done well against moves tried little.
     #[inline(always)]
     pub(super) fn select(&mut self, cpu: impl Cpu, rng: &mut Rng) -> Result<()> {
-        self.return_to_root();
         while !self.tree[self.node()].is_leaf() && !self.is_proven() {
             let child = self.select_child();
             self.descend(cpu, child, rng)?;
@@ -78,6 +79,7 @@ pub struct Search<P: Rules> {
     pub(super) settings: Arc<Settings>,
     pub(super) tree: Tree,
     pub(super) root: Board<P>,
+    pub(super) root_move: Option<Move>,
     /// Where the present simulation stands, and the nodes and the number of moves that led there.
     pub(super) position: P,
     pub(super) path: Vec<usize>,
@@ -88,6 +90,10 @@ pub struct Search<P: Rules> {
     pub(super) range: Range,
     /// Whether moves have priors, and so are selected by PUCT rather than UCT.
     pub(super) has_priors: bool,
+    /// With a network, the number of its logits, and the leaves that wait for it.
+    pub(super) network_actions: Option<usize>,
+    pub(super) waiting: Vec<Leaf<P>>,
+    pub(super) simulation: Simulation,
     pub(super) halving: Option<SequentialHalving>,
     pub(super) is_prepared: bool,
     pub(super) simulations: u64,
@@ -102,7 +108,7 @@ impl<P: Rules> Search<P> {
     }
 
     #[inline(always)]
-    fn return_to_root(&mut self) {
+    pub(super) fn return_to_root(&mut self) {
         self.position.clone_from(self.root.position());
         self.path.truncate(1);
         self.ply = 0;
@@ -134,14 +140,20 @@ impl<P: Rules> Search<P> {
             return Ok(false);
         }
         self.list_moves_to_try()?;
-        rng.shuffle(&mut self.moves);
+        match (self.settings.gumbel, self.network_actions) {
+            // Gumbel search with a network has no randomness but its noise.
+            (Some(_), Some(_)) => self.moves.sort_unstable(),
+            _ => rng.shuffle(&mut self.moves),
+        }
         self.tree.add_moves(self.node(), self.position.turn(), &self.moves);
         Ok(true)
     }
 
     fn list_moves_to_try(&mut self) -> Result<()> {
         self.moves.clear();
-        if self.settings.decisive_moves {
+        if self.node() == ROOT && self.root_move.is_some() {
+            self.moves.extend(self.root_move);
+        } else if self.settings.decisive_moves {
             self.position.decisive_moves(&mut self.moves);
         }
         if !self.moves.is_empty() {
@@ -151,6 +163,11 @@ impl<P: Rules> Search<P> {
         } else {
             self.position.legal_moves(&mut self.moves)
         }
+    }
+
+    /// The positions that a finished search holds.
+    pub(super) fn positions(&self) -> [&P; 2] {
+        [self.root.position(), &self.position]
     }
 
     /// The final utility, if the mover has `value` still to come.

@@ -1,8 +1,8 @@
 //! Which move a simulation tries next: UCT, or PUCT where moves have priors.
 
 use super::Search;
-use super::tree::{Node, Proof, ROOT};
-use crate::game::Rules;
+use super::tree::{Node, Proof};
+use crate::game::{Color, Rules};
 use crate::require;
 use crate::support::error::Result;
 
@@ -34,8 +34,9 @@ impl Range {
         Ok(())
     }
 
-    pub fn lowest(self) -> f32 {
-        self.0
+    /// The worst utility for one side.
+    pub fn worst_for(self, side: Color) -> f32 {
+        if side == Color::Black { self.0 } else { self.1 }
     }
 
     #[inline(always)]
@@ -49,8 +50,8 @@ impl<P: Rules> Search<P> {
     #[inline(always)]
     pub(super) fn select_child(&mut self) -> usize {
         let node = self.node();
-        if let (ROOT, Some(halving)) = (node, &mut self.halving) {
-            return halving.next(&self.tree, self.range);
+        if self.halving.is_some() {
+            return self.tree[node].children().start + self.select_by_gumbel(node);
         }
         let (parent, children) = (&self.tree[node], self.tree.children(node));
         let (visits, exploration) = (parent.visits.max(1) as f32, self.settings.exploration);
@@ -79,7 +80,7 @@ impl<P: Rules> Search<P> {
 /// The index of the first child with the highest upper confidence bound. A proven win comes before
 /// all else, and a proven loss after.
 #[inline(always)]
-fn best(children: &[Node], upper_bound: impl Fn(&Node) -> f32) -> usize {
+pub fn best(children: &[Node], upper_bound: impl Fn(&Node) -> f32) -> usize {
     let mut best = (f32::NEG_INFINITY, 0);
     for (index, child) in children.iter().enumerate() {
         let mut bound = upper_bound(child);

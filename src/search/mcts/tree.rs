@@ -27,6 +27,8 @@ pub struct Node {
     /// One over the root of the visits, kept because selection reads it far more often.
     pub uncertainty: f32,
     pub prior: f32,
+    /// What a network said of the position, for its mover.
+    pub estimate: f32,
     pub visits: u32,
     first_child: u32,
     child_count: u16,
@@ -60,6 +62,20 @@ impl Node {
             self.total += utility * f64::from(self.side.sign());
             self.mean = self.total as f32 / self.visits as f32;
         }
+    }
+
+    /// Takes back what `record` counted. The next `record` brings the mean up to date.
+    pub fn forget(&mut self, utility: f64) {
+        self.visits -= 1;
+        if self.proof.is_none() {
+            let rest = self.total - utility * f64::from(self.side.sign());
+            self.total = if self.visits == 0 { 0.0 } else { rest };
+        }
+    }
+
+    /// `mean` in double precision, for a visited node.
+    pub fn precise_mean(&self) -> f64 {
+        if self.proof.is_some() { self.total } else { self.total / f64::from(self.visits) }
     }
 
     pub fn set_exact(&mut self, proof: Proof, value: f64) {

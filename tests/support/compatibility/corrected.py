@@ -2,6 +2,9 @@
 
 Gomoku's patterns and move ordering took every rule for freestyle. Each case that rests on them
 under another rule is held on a freestyle board instead.
+
+Gumbel search selected by PUCT below the root, and completed its values unlike the reference. Its
+cases are held to mctx instead, in `tests/agents/test_gumbel.py`.
 """
 
 import functools
@@ -29,11 +32,15 @@ _BY_BOARD = {
         default_evaluator match_with_drawn_openings
     """,
 }
-CORRECTED = {f"{case}/{board}" for board, cases in _BY_BOARD.items() for case in cases.split()}
+_BY_RULE = {f"{case}/{board}" for board, cases in _BY_BOARD.items() for case in cases.split()}
+
+
+def is_corrected(name):
+    return name in _BY_RULE or name.split("/")[1:2] in (["gumbel"], ["halving"])
 
 
 def add_freestyle_twins(cases):
-    for name in sorted(CORRECTED & cases.keys()):
+    for name in sorted(_BY_RULE & cases.keys()):
         work = cases[name]
         twin = functools.partial(work.func, "gomoku", **work.keywords)
         cases.setdefault(f"{name.rpartition('/')[0]}/gomoku", twin)

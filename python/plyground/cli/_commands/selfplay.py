@@ -28,6 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--opening-plies", type=int, help="how many random moves begin each game")
     add("--explore", type=float, default=0.0, help="the chance that a later move is random")
     add("--max-turns", type=int, help="cut a game short after this many moves")
+    add("--fast-simulations", type=int, help="the simulations of MCTS's fast moves")
+    add("--fast-share", type=float, default=0.75, help="their share of the moves (default 0.75)")
+    add("--resign", type=float, metavar="SCORE", help="give up at this score, such as -0.9")
+    add(
+        "--resign-playthrough",
+        type=float,
+        default=0.1,
+        help="the share of the games in which nobody resigns (default 0.1)",
+    )
     add("--batch", type=int, default=256, help="games that share a network call (default 256)")
     add("--part", type=_part, metavar="I/N", help="write every N-th shard; count I from 0 or 1")
     _options.add_run_options(parser)
@@ -40,6 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
     board = _options.board(arguments)
     openings = _options.openings(arguments, board)
     passed = "games seed out tag shard_games threads opening_plies explore max_turns batch part"
+    passed += " fast_simulations fast_share resign resign_playthrough"
     options = {name: getattr(arguments, name) for name in passed.split()}
     with (
         _options.agent(arguments.agent, describe(board)) as agent,

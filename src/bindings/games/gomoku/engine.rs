@@ -69,6 +69,10 @@ impl EngineSettings {
         Self(Settings { threads, table_bytes: table_bytes(table_mb), ..defaults })
     }
 
+    fn table_bytes(&self) -> usize {
+        self.0.useful_table_bytes()
+    }
+
     fn player(&self) -> Player {
         Player::new(Engine::new(self.0.clone()))
     }

@@ -22,6 +22,7 @@ use crate::games::othello::engine::{
 };
 use crate::games::othello::train::{Example, Losses, add_examples, fit};
 use crate::require;
+use crate::search::Agent;
 use crate::support::error::{Error, Result};
 use crate::support::poll::{Poll, UNINTERRUPTED};
 use crate::support::random::Rng;
@@ -163,6 +164,10 @@ impl EngineSettings {
         Self(Settings { game_seconds, endgame, selective, table_bytes, ..defaults })
     }
 
+    fn table_bytes(&self) -> usize {
+        self.0.useful_table_bytes()
+    }
+
     fn player(&self) -> Player {
         Player::new(Engine::new(self.0.clone()))
     }
@@ -206,6 +211,13 @@ impl SolverSettings {
     #[new]
     fn new(outcome_only: bool, table_mb: usize) -> Self {
         Self(Solver { outcome_only, table_bytes: table_bytes(table_mb), ..Solver::default() })
+    }
+
+    fn player(&self, board: &Bound<PyBoard>) -> PyResult<Player> {
+        fn for_size<P: Exposed>(_: &P, solver: impl Agent<P>) -> Player {
+            Player::new(solver)
+        }
+        Ok(each_size!(super::position(board)?, |position| for_size(&position, self.0)))
     }
 
     /// The score, the line and the nodes.

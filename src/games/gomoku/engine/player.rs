@@ -47,7 +47,8 @@ impl Settings {
         Self { network, limits, threads: 1, table_bytes: DEFAULT_TABLE_BYTES, cpu: simd::chosen() }
     }
 
-    fn new_table(&self) -> Result<Table> {
+    /// The table that the first of the limits leaves a use for.
+    pub fn useful_table_bytes(&self) -> usize {
         let Limits { depth, seconds, nodes } = self.limits;
         let expected = [
             depth.map(|depth| NODES_AT_DEPTH_0 * libm::pow(GROWTH_PER_PLY, depth.into())),
@@ -56,7 +57,7 @@ impl Settings {
         ];
         let nodes = expected.into_iter().flatten().fold(f64::INFINITY, f64::min);
         let wanted = (nodes * TABLE_BYTES_PER_NODE) as usize;
-        Table::new(wanted.max(MIN_TABLE_BYTES).min(self.table_bytes))
+        wanted.max(MIN_TABLE_BYTES).min(self.table_bytes)
     }
 }
 
@@ -88,6 +89,17 @@ impl Engine {
         count: usize,
         poll: Poll,
     ) -> Result<(Vec<ScoredMove>, u64)> {
+        self.rank_among(position, None, count, poll)
+    }
+
+    /// As `rank`, or for `only` one legal move.
+    fn rank_among(
+        &mut self,
+        position: &Position,
+        only: Option<Move>,
+        count: usize,
+        poll: Poll,
+    ) -> Result<(Vec<ScoredMove>, u64)> {
         let started = Instant::now();
         require_unfinished(position)?;
         position.rules().require_five("the engine")?;
@@ -95,7 +107,7 @@ impl Engine {
         let Settings { network, limits, threads, cpu, .. } = &self.settings;
         let table = match &mut self.table {
             Some(table) => table,
-            unmade => unmade.insert(self.settings.new_table()?),
+            unmade => unmade.insert(Table::new(self.settings.useful_table_bytes())?),
         };
         table.new_search();
         let table = &*table;
@@ -110,11 +122,18 @@ impl Engine {
             let budget = Budget::new(limits, poll, NODES_BETWEEN_CHECKS);
             with_cpu!(*cpu, |cpu| {
                 let mut searcher = Box::new(Searcher::new(cpu, network, table, &board, budget));
-                let mut moves = searcher.root_moves(count);
+                let mut moves = searcher.root_moves(only.map_or(count, |_| usize::MAX));
+                let is_forced = moves.len() == 1;
+                moves.retain(|found| only.is_none_or(|only| board.action(found.cell) == only));
                 let count = count.min(moves.len());
                 // Threads that start at different depths diverge, and fill the table for each
                 // other.
-                searcher.iterative_deepening(&mut moves, count, 1 + thread as u32 % 3)?;
+                searcher.iterative_deepening(
+                    &mut moves,
+                    count,
+                    1 + thread as u32 % 3,
+                    is_forced,
+                )?;
                 let scored = |found: &RootMove| ScoredMove {
                     score: public_score(found.score),
                     pv: searcher
@@ -173,7 +192,8 @@ fn public_score(score: i32) -> f64 {
 
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
-        let (mut best_moves, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let (mut best_moves, nodes) =
+            self.rank_among(board.position(), request.root_move, 1, request.poll)?;
         let ScoredMove { score, pv, depth } = best_moves.swap_remove(0);
         Ok(Report { score: Some(score), depth, nodes, pv: pv.clone(), ..Report::of(pv[0]) })
     }

@@ -94,11 +94,12 @@ impl<C: Cpu> Searcher<'_, C> {
         moves: &mut [RootMove],
         count: usize,
         first_depth: u32,
+        is_forced: bool,
     ) -> Result<()> {
         let limits = self.budget.limits();
         let mut last_depth = limits.depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH);
         // A forced move needs no thought, though an unhurried caller wants its score.
-        if moves.len() == 1 && limits.seconds.is_some() {
+        if is_forced && limits.seconds.is_some() {
             last_depth = last_depth.min(ITERATIONS_AFTER_MATE);
         }
         let mut mate_iterations = 0;

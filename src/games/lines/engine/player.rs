@@ -7,6 +7,7 @@ use super::evaluation::Evaluator;
 use super::model::Model;
 use super::risk;
 use super::rollouts::{self, EVALUATED_AT_ROOT};
+use crate::game::Move;
 use crate::game::board::{Board, require_unfinished};
 use crate::games::lines::Position;
 use crate::search::{Agent, Limits, Report, Request};
@@ -52,11 +53,22 @@ impl Engine {
 
     /// It depends on the position alone, since even its chance samples are drawn from the key.
     pub fn choose(&self, position: &Position, poll: Poll) -> Result<Report> {
-        require_unfinished(position)?;
-        with_cpu!(self.cpu, |cpu| self.choose_on(cpu, position, poll))
+        self.choose_among(position, None, poll)
     }
 
-    fn choose_on(&self, cpu: impl Cpu, position: &Position, poll: Poll) -> Result<Report> {
+    /// As `choose`, or for `only` one legal move.
+    fn choose_among(&self, position: &Position, only: Option<Move>, poll: Poll) -> Result<Report> {
+        require_unfinished(position)?;
+        with_cpu!(self.cpu, |cpu| self.choose_on(cpu, position, only, poll))
+    }
+
+    fn choose_on(
+        &self,
+        cpu: impl Cpu,
+        position: &Position,
+        only: Option<Move>,
+        poll: Poll,
+    ) -> Result<Report> {
         let (started, mut evaluator) = (Instant::now(), Evaluator::new(cpu, &self.model));
         let Limits { depth, seconds, nodes } = self.limits;
         let landings = depth.map_or(LANDINGS, |depth| depth.clamp(1, MAX_DEPTH) - 1);
@@ -65,7 +77,10 @@ impl Engine {
             .map_or(EVALUATED_AT_ROOT, |nodes| nodes.clamp(1, EVALUATED_AT_ROOT as u64) as usize);
         let nodes = nodes.into_iter().chain(for_depth).min();
 
-        let mut candidates = rollouts::candidates(&mut evaluator, position, evaluated);
+        let mut candidates = match only {
+            Some(action) => vec![rollouts::candidate(&mut evaluator, position, action)],
+            None => rollouts::candidates(&mut evaluator, position, evaluated),
+        };
         let evaluated = evaluator.nodes;
         if landings > 0 {
             let effort = effort(risk::room(candidates[0].risk()));
@@ -78,6 +93,7 @@ impl Engine {
                 position,
                 &mut candidates,
                 landings,
+                only.is_some(),
                 |used| {
                     poll()?;
                     let of_nodes = nodes.map_or(0.0, |nodes| used as f64 / nodes as f64);
@@ -98,7 +114,7 @@ impl Engine {
 
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
-        self.choose(board.position(), request.poll)
+        self.choose_among(board.position(), request.root_move, request.poll)
     }
 
     fn fresh(&self) -> Box<dyn Agent<Position>> {

@@ -60,18 +60,24 @@ pub fn candidates(
         let unaware = evaluator.top_moves_without_landing(position, count.div_ceil(4));
         moves.extend(unaware.moves().filter(|action| !moves.contains(action)).collect::<Vec<_>>());
     }
-    let key = position.key();
-    let evaluate = |action| {
-        let displaces = position.landing().contains(&Some((usize::from(action) % CELLS) as u8));
-        let samples = if displaces { DISPLACEMENT_SAMPLES } else { 1 };
-        let risks = (0..samples).map(|sample| {
-            evaluator.risk_of(position, action, ChanceSample::new(combine(&[key, sample])))
-        });
-        Candidate { action, prior: risks.sum::<f32>() / samples as f32, total: 0.0, samples: 0 }
-    };
-    let mut candidates: Vec<_> = moves.into_iter().map(evaluate).collect();
+    let mut candidates: Vec<_> =
+        moves.into_iter().map(|action| candidate(evaluator, position, action)).collect();
     best_first(&mut candidates);
     candidates
+}
+
+/// A move with what the network says of it.
+pub fn candidate(
+    evaluator: &mut Evaluator<impl Cpu>,
+    position: &Position,
+    action: Move,
+) -> Candidate {
+    let displaces = position.landing().contains(&Some((usize::from(action) % CELLS) as u8));
+    let (samples, key) = (if displaces { DISPLACEMENT_SAMPLES } else { 1 }, position.key());
+    let risks = (0..samples).map(|sample| {
+        evaluator.risk_of(position, action, ChanceSample::new(combine(&[key, sample])))
+    });
+    Candidate { action, prior: risks.sum::<f32>() / samples as f32, total: 0.0, samples: 0 }
 }
 
 /// The risk after `action`, by one rollout: a landing for each of `samples`, and then a move.
@@ -105,12 +111,14 @@ fn rollout(
 
 /// Finds the best of `candidates`, which is left first.
 ///
-/// `spent` tells the share of the budget that is gone, given the nodes so far.
+/// `spent` tells the share of the budget that is gone, given the nodes so far. A lone candidate
+/// gets rollouts only if the search `is_for_score`.
 pub fn sequential_halving(
     evaluator: &mut Evaluator<impl Cpu>,
     position: &Position,
     candidates: &mut Vec<Candidate>,
     landings: u32,
+    is_for_score: bool,
     spent: impl Fn(u64) -> Result<f64>,
 ) -> Result<()> {
     let cutoff = candidates[0].prior * PRUNING_RATIO;
@@ -123,7 +131,7 @@ pub fn sequential_halving(
     loop {
         let stage = (spent(evaluator.nodes)? * f64::from(stages)).min(stages.into()) as u32;
         candidates.truncate(arms.div_ceil(1 << stage));
-        if candidates.len() == 1 {
+        if candidates.len() == 1 && !is_for_score {
             return Ok(());
         }
         let samples: Vec<_> = samplers.iter_mut().map(StratifiedSampler::sample).collect();

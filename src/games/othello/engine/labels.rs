@@ -5,7 +5,7 @@ use crate::game::{Move, Rules};
 use crate::games::othello::engine::{Engine, PatternEvaluator, Review, Settings, Solver, review};
 use crate::games::othello::geometry::Geometry;
 use crate::games::othello::{GenericPosition, Position};
-use crate::search::Heuristic;
+use crate::search::{Agent, Heuristic, Report, Request};
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
@@ -44,6 +44,32 @@ impl Label {
 
     pub fn evaluated<P>(evaluator: &dyn Heuristic<P>, position: &P) -> Self {
         Self { score: evaluator.value(position), action: None, exact: false, nodes: 1 }
+    }
+}
+
+impl<G: Geometry> Agent<GenericPosition<G>> for Solver {
+    fn search(
+        &mut self,
+        board: &Board<GenericPosition<G>>,
+        request: &mut Request,
+    ) -> Result<Report> {
+        let (first, evaluator) = (request.root_move.as_slice(), PatternEvaluator::trained());
+        let found = self.solve(&evaluator, board.after(first)?.position(), request.poll)?;
+        let score = if first.is_empty() { found.score } else { -found.score };
+        let pv = [first, &found.line].concat();
+        let (depth, nodes) = (board.position().empties(), found.nodes);
+        Ok(Report {
+            action: pv[0],
+            score: Some(score.into()),
+            pv,
+            depth,
+            nodes,
+            ..Report::default()
+        })
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<GenericPosition<G>>> {
+        Box::new(*self)
     }
 }
 

@@ -95,7 +95,7 @@ impl Settings {
     }
 
     /// The table that the first of the limits leaves a use for.
-    fn useful_table_bytes(&self) -> usize {
+    pub fn useful_table_bytes(&self) -> usize {
         let Limits { depth, seconds, nodes } = self.limits;
         let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_PER_NODE) as usize;
         let sizes = [
@@ -278,7 +278,8 @@ fn rank(
 
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
-        let (mut scored, nodes) = self.rank(board.position(), 1, request.poll)?;
+        let squares = request.root_move.filter(|&only| only != PASS).map_or(u64::MAX, |at| 1 << at);
+        let (mut scored, nodes) = self.rank_among(board.position(), squares, 1, request.poll)?;
         let ScoredMove { score, line, depth, .. } = scored.swap_remove(0);
         Ok(Report {
             action: line[0],
