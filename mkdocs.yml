@@ -84,6 +84,7 @@ nav:
           - Matches: matches.md
           - Tuning: tuning.md
           - Datasets: datasets.md
+          - Labels: labels.md
           - Learning: learning.md
       - Other programs:
           - Game files: formats.md

@@ -14,6 +14,7 @@ from plyground.examples import Nim
         ({"noise_alpha": 0.03}, "noise_alpha has no effect without noise"),
         ({"gumbel_moves": 4}, "gumbel_moves has no effect without gumbel"),
         ({"gumbel_scale": 0}, "gumbel_scale has no effect without gumbel"),
+        ({"gumbel": True, "exploration": 2}, "exploration has no effect without UCT or PUCT"),
         ({"cache": 100}, "cache has no effect without a network"),
         ({"leaves": 8}, "leaves has no effect without a network"),
         ({"scale": 3}, "scale has no effect without an evaluator"),

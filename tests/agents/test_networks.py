@@ -19,7 +19,7 @@ BOARDS = {
     "othello-6": lambda: othello.Board(size=6),
     "gomoku": lambda: gomoku.Board(size=6, connect=4),
     "lines": lambda: lines.Board(seed=1),
-    **{name: lambda rules=rules: rules().board(seed=2) for name, rules in GAMES.items()},
+    **{name: lambda rules=rules: rules().board(seed=0) for name, rules in GAMES.items()},
 }
 SETTINGS = {
     "plain": {},

@@ -3,6 +3,8 @@
 import numpy as np
 
 _MODULUS = 65_521
+#: Beyond this many actions the logits repeat, which keeps Color Lines quick.
+_MAX_WIDTH = 101
 
 
 class Scrambler:
@@ -10,7 +12,8 @@ class Scrambler:
 
     def __init__(self, board, seed=0, value_scale=1.0):
         size = board.observation().size
-        draws = np.random.PCG64(seed).random_raw((size + 1, board.num_actions + 1))
+        draws = np.random.PCG64(seed).random_raw((size + 1, min(board.num_actions, _MAX_WIDTH) + 1))
+        self.columns = 1 + np.arange(board.num_actions) % _MAX_WIDTH
         self.weights, self.value_scale = (draws % _MODULUS).astype(np.int64), value_scale
         #: The observations of each call.
         self.calls = []
@@ -20,7 +23,7 @@ class Scrambler:
         whole = np.rint(6 * observations.reshape(len(observations), -1)).astype(np.int64)
         mixed = (whole @ self.weights[1:] + self.weights[0]) % _MODULUS
         unit = (mixed * mixed % _MODULUS / 32_768 - 1).astype(np.float32)
-        return 2 * unit[:, 1:], self.value_scale * unit[:, 0]
+        return 2 * unit[:, self.columns], self.value_scale * unit[:, 0]
 
     @property
     def sizes(self):

@@ -161,6 +161,7 @@ class MCTS(Agent):
         needs = {
             "noise_alpha": ("noise", self.noise_alpha is not None and not self.noise),
             "gumbel_moves": ("gumbel=True", self.gumbel_moves != _GUMBEL_MOVES and not self.gumbel),
+            "exploration": ("UCT or PUCT", self.exploration is not None and self.gumbel),
             "gumbel_scale": ("gumbel=True", self.gumbel_scale != 1 and not self.gumbel),
             "cache": ("a network", self.cache > 0 and self.network is None),
             "leaves": ("a network", self.leaves > 1 and self.network is None),
