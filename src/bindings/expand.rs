@@ -7,8 +7,8 @@ use pyo3::types::PyDict;
 use super::board::PyBoard;
 use super::convert::{self, elements};
 use super::games::by_kind;
-use crate::game::{Encoding, Move, Symmetric};
-use crate::play::expand::{Compact, Wanted, expand};
+use crate::game::{Encoding, Grid, Move, Rules, Symmetric};
+use crate::play::expand::{Compact, Facts, Wanted, expand};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -20,7 +20,7 @@ struct PyCompact<'py> {
     policy_shares: PyReadonlyArray1<'py, f32>,
 }
 
-/// The `action` of each row under its symmetry, and those of the large arrays that `keys` names.
+/// The `action` of each row under its symmetry, and those of the other arrays that `keys` names.
 #[pyfunction]
 fn expand_rows<'py>(
     like: &Bound<'py, PyBoard>,
@@ -37,13 +37,41 @@ fn expand_rows<'py>(
         policy_shares: elements(&rows.policy_shares),
         symmetries: elements(&symmetries),
     };
+    let is_wanted = |key: &str| keys.iter().any(|each| each == key);
     let [observation, legal, policy, position] =
-        ["observation", "legal", "policy", "position"].map(|key| keys.iter().any(|k| k == key));
+        ["observation", "legal", "policy", "position"].map(is_wanted);
     let wanted = Wanted { observation, legal, policy, position };
-    by_kind!(like, |like| arrays(py, like.position(), &rows, wanted), |like| {
+    let facts = Facts {
+        cells: is_wanted("cells").then(Vec::new),
+        turn: is_wanted("turn").then(Vec::new),
+        canonical_key: is_wanted("canonical_key").then(Vec::new),
+    };
+    by_kind!(like, |like| with_facts(py, like.position(), &rows, wanted, facts), |like| {
         like.position().require_encoding()?;
-        arrays(py, &like.position().observed()?, &rows, wanted)
+        arrays(py, &like.position().observed()?, &rows, wanted, |_| ())
     })
+}
+
+fn with_facts<'py, P: Encoding + Rules + Grid + Symmetric + Sync>(
+    py: Python<'py>,
+    like: &P,
+    rows: &Compact,
+    wanted: Wanted,
+    mut facts: Facts,
+) -> PyResult<Bound<'py, PyDict>> {
+    let arrays = arrays(py, like, rows, wanted, |position| facts.push(position))?;
+    if let Some(cells) = facts.cells {
+        let [height, width] = like.shape();
+        arrays
+            .set_item("cells", convert::array(py, cells, &[rows.action.len(), height, width])?)?;
+    }
+    if let Some(turns) = facts.turn {
+        arrays.set_item("turn", PyArray1::from_vec(py, turns))?;
+    }
+    if let Some(keys) = facts.canonical_key {
+        arrays.set_item("canonical_key", PyArray1::from_vec(py, keys))?;
+    }
+    Ok(arrays)
 }
 
 fn arrays<'py, P: Encoding + Symmetric + Sync>(
@@ -51,10 +79,11 @@ fn arrays<'py, P: Encoding + Symmetric + Sync>(
     like: &P,
     rows: &Compact,
     wanted: Wanted,
+    visit: impl FnMut(&P) + Send,
 ) -> PyResult<Bound<'py, PyDict>> {
     let (arrays, count) = (PyDict::new(py), rows.action.len());
     let (full, by_action) =
-        (py.detach(|| expand(like, rows, wanted))?, [count, like.num_actions()]);
+        (py.detach(|| expand(like, rows, wanted, visit))?, [count, like.num_actions()]);
     if wanted.observation {
         let shape = like.batch_shape(count);
         arrays.set_item("observation", convert::array(py, full.observation, &shape)?)?;

@@ -2,7 +2,7 @@
 
 use crate::game::board::in_range;
 use crate::game::symmetry::Symmetry;
-use crate::game::{Encoding, Move, Symmetric};
+use crate::game::{Encoding, Grid, Move, Rules, Symmetric};
 use crate::support::error::Result;
 use crate::{require, with_cpu};
 
@@ -39,11 +39,34 @@ pub struct Wanted {
     pub position: bool,
 }
 
-/// Stored rows may be damaged, so everything about them is checked.
+/// What only a game's own position can tell. An array that is `None` is not wanted.
+pub struct Facts {
+    pub cells: Option<Vec<i8>>,
+    pub turn: Option<Vec<i8>>,
+    pub canonical_key: Option<Vec<u64>>,
+}
+
+impl Facts {
+    pub fn push<P: Rules + Grid + Symmetric>(&mut self, position: &P) {
+        if let Some(cells) = &mut self.cells {
+            cells.extend((0..position.num_cells()).map(|cell| position.cell(cell)));
+        }
+        if let Some(turns) = &mut self.turn {
+            turns.push(position.turn().sign());
+        }
+        if let Some(keys) = &mut self.canonical_key {
+            keys.push(position.canonical_key());
+        }
+    }
+}
+
+/// Also shows each turned position to `visit`. Stored rows may be damaged, so everything about
+/// them is checked.
 pub fn expand<P: Encoding + Symmetric>(
     like: &P,
     rows: &Compact,
     wanted: Wanted,
+    mut visit: impl FnMut(&P),
 ) -> Result<Expanded> {
     let count = rows.action.len();
     require!(
@@ -71,6 +94,7 @@ pub fn expand<P: Encoding + Symmetric>(
             position if symmetry == Symmetry::IDENTITY => position,
             position => position.transformed(symmetry),
         };
+        visit(&position);
         full.action.push(turned(rows.action[row])? as i64);
         if wanted.observation {
             let planes = &mut full.observation[row * observation_len..][..observation_len];

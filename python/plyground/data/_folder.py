@@ -71,7 +71,8 @@ def begun(out: files.StrPath | None) -> Manifest | None:
     """The manifest of the run that has been begun in a folder, if one has."""
     if out is None or not Path(files.local(out), _manifest.FILE_NAME).is_file():
         return None
-    return Manifest.read(Path(out))
+    manifest = Manifest.read(Path(out))
+    return None if manifest.is_saved else manifest
 
 
 def _difference(key: str, before: object, now: object) -> str:
@@ -80,17 +81,23 @@ def _difference(key: str, before: object, now: object) -> str:
     return f"its {shortened(key)} is {mismatch(before, now)}"
 
 
-def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:
-    """The folder's manifest, or None if it is still empty. Anything else in it is refused."""
+def check_holds_only_data(folder: Path) -> None:
     names = sorted(os.listdir(folder)) if folder.exists() else []
     has_manifest = _manifest.FILE_NAME in names
     for name in names:
         is_data = has_manifest and (name == _manifest.FILE_NAME or _shard.NAME.fullmatch(name))
         if not (is_data or name.startswith(_LOCK) or _is_leftover(name) or _is_litter(name)):
             raise ValueError(f"{folder} holds {name!r}, which is no part of a dataset")
-    if not has_manifest:
+
+
+def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:
+    """The folder's manifest, or None if it is still empty. Anything else in it is refused."""
+    check_holds_only_data(folder)
+    if not (folder / _manifest.FILE_NAME).exists():
         return None
     stored = Manifest.read(folder)
+    if (stored.is_saved or wanted.is_saved) and stored.run != wanted.run:
+        raise ValueError(f"{folder} holds another dataset: choose a new folder, or delete that one")
     before, now = ({**each.settings, "version": each.version} for each in (stored, wanted))
     for key in before | now:
         if before.get(key) != now.get(key):
@@ -142,7 +149,7 @@ def claimed(folder: Path, manifest: Manifest, part: tuple[int, int] | None) -> I
         missing = [number for number in own if number not in present]
         if stored is None:
             manifest.write(folder)
-        elif missing and stored.written_by not in _SAME_PLAY:
+        elif missing and not stored.is_saved and stored.written_by not in _SAME_PLAY:
             raise ValueError(
                 f"{folder} was begun by plyground {stored.written_by}, whose agents may play "
                 "differently: finish it with that version"

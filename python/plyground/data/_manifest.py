@@ -19,9 +19,12 @@ FILE_NAME = "_manifest.json"
 MAX_SHARDS = 1_000_000
 
 #: Version 2 stores a missing value as null, not as NaN, and admits games written in Python.
-_FORMAT, VERSION = "plyground-dataset", 2
-#: Version 3 adds extra columns. A run that has none keeps the version that more releases read.
-NEWEST_VERSION = 3
+#: Version 3 adds extra columns, and the datasets that `save` writes.
+_FORMAT, NEWEST_VERSION = "plyground-dataset", 3
+#: A run without extra columns keeps the version that more releases read.
+VERSION = 2
+#: The settings that say how a dataset is cut into shards.
+LAYOUT = ("shard_games", "shards", "content")
 _MAX_BYTES = 16 << 20
 
 
@@ -64,10 +67,17 @@ class Manifest:
             board = _python_games.settings(start)
         if columns:
             version = NEWEST_VERSION
-            settings["columns"] = {name: column._asdict() for name, column in columns.items()}
+            settings["columns"] = _columns.described(columns)
         # Tuples become lists here, as they would on disk.
         plain = json.dumps({**board, "games": games, "shard_games": shard_games, **settings})
         return Manifest(json.loads(plain), version=version)
+
+    @staticmethod
+    def of_saved(settings: dict[str, Any], shards: int, content: str) -> "Manifest":
+        """The manifest of a saved dataset, whose rows have the digest `content`."""
+        kept = {key: value for key, value in settings.items() if key not in LAYOUT}
+        checks.integer("the number of shards", shards, 1, MAX_SHARDS)
+        return Manifest({**kept, "shards": shards, "content": content}, version=NEWEST_VERSION)
 
     @staticmethod
     def read(folder: Path) -> "Manifest":
@@ -83,8 +93,11 @@ class Manifest:
             )
             manifest.start()
             _columns.declared(settings.get("columns", {}))
-            checks.integer("shard_games", settings["shard_games"], 1)
-            checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
+            if manifest.is_saved:
+                checks.integer("shards", settings["shards"], 1, MAX_SHARDS)
+            else:
+                checks.integer("shard_games", settings["shard_games"], 1)
+                checks.integer("games", settings["games"], 1, MAX_SHARDS * settings["shard_games"])
         except KeyError as error:
             raise ParseError(f"{path}: {error} is missing or unknown") from None
         except (TypeError, ValueError) as error:
@@ -99,6 +112,11 @@ class Manifest:
     def is_native(self) -> bool:
         """False for a game written in Python."""
         return "encoding" not in self.settings
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether `save` wrote it. Its games may then lack rows, and span shards."""
+        return "shards" in self.settings
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -128,8 +146,9 @@ class Manifest:
 
     @property
     def shard_count(self) -> int:
-        count: int = -(-self.settings["games"] // self.settings["shard_games"])
-        return count
+        if self.is_saved:
+            return int(self.settings["shards"])
+        return int(-(-self.settings["games"] // self.settings["shard_games"]))
 
     def games_of(self, shard: int) -> range:
         size = self.settings["shard_games"]

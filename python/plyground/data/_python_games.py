@@ -20,6 +20,7 @@ from plyground._base.registry import describe
 from plyground._base.rules import Rules
 from plyground._support import checks
 from plyground._support.text import mismatch, shortened
+from plyground.data._history import History
 from plyground.data._rows import Columns
 
 #: Code is told apart by how it plays this many random games, or this many plies if that is less.
@@ -142,6 +143,11 @@ class Starts:
         self._boards = list(distinct.values())
 
     @staticmethod
+    def joined(parts: Iterable["Starts | None"]) -> "Starts | None":
+        boards = [board for part in parts if part is not None for board in part._boards]
+        return Starts(boards) if boards else None
+
+    @staticmethod
     def given(rules: Any, stored: dict[str, Any]) -> "Starts":
         """From the user's rules, board or boards, which must suit the `stored` settings."""
         if "encoding" not in stored:
@@ -192,15 +198,20 @@ class Starts:
             for state in dict.fromkeys(board._start for board in self._boards):
                 yield rules.board(state, seed=seed)
 
-    def replayed(self, columns: Columns) -> _core.Board:
-        """The board after the last of a game's rows. Every position must be the one stored."""
-        positions, actions = columns["position"], columns["action"].tolist()
-        margin = columns["margin"][0]
-        for board in self._candidates(positions[0].tobytes(), int(columns["seed"][0])):
+    def replayed(self, history: History, columns: Columns) -> _core.Board:
+        """The board after a game's last move. Each of its rows must have the position stored."""
+        stored = dict(zip(columns["ply"].tolist(), columns["position"], strict=True))
+        margin, first_ply = columns["margin"][0], columns["ply"][0]
+        for board in self._candidates(history.start, int(columns["seed"][0])):
             mover = board.turn
-            for position, action in zip(positions, actions, strict=True):
-                if board.is_over() or board._packed() != position.tobytes():
+            for ply, action in enumerate(history.moves.tolist()):
+                position = stored[ply].tobytes() if ply in stored else None
+                position = history.start if ply == 0 else position
+                if board.is_over() or (position is not None and board._packed() != position):
                     break
+                if position is None and not board.legal_mask()[action]:
+                    break
+                mover = board.turn if ply == first_ply else mover
                 board.push(board._all_actions[action])
             else:
                 if np.isnan(margin) or (

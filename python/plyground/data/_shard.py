@@ -1,4 +1,4 @@
-"""One Parquet file of whole games. docs/datasets.md specifies it."""
+"""One Parquet file of rows. docs/datasets.md specifies it."""
 
 import contextlib
 import math
@@ -39,10 +39,14 @@ _SCALARS = {
 _OPTIONAL = ("margin", "score")
 
 
+def rows_at_once(row_bytes: int) -> int:
+    """How many rows that wide make a block."""
+    return max(1, min(ROW_GROUP_ROWS, _ROW_GROUP_BYTES // max(1, row_bytes)))
+
+
 def group_rows(rows: Rows) -> int:
     wide = (rows.columns[name] for name in ("position", *rows.extra_names))
-    width: int = sum(column.itemsize * math.prod(column.shape[1:]) for column in wide)
-    return max(1, min(ROW_GROUP_ROWS, _ROW_GROUP_BYTES // width))
+    return rows_at_once(sum(column.itemsize * math.prod(column.shape[1:]) for column in wide))
 
 
 def prefix(index: int) -> str:
@@ -83,6 +87,8 @@ def _encode(rows: Rows, label: bytes, version: int) -> bytes:
     for name in RAGGED:
         fields[name] = pa.ListArray.from_arrays(offsets.astype(np.int32), columns[name])
     fields |= {name: _encode_extra(columns[name]) for name in rows.extra_names}
+    if "history" in columns:
+        fields["history"] = pa.array(columns["history"], pa.binary())
     table = pa.table(fields, metadata={_LABEL_KEY: label})
     sink = pa.BufferOutputStream()
     pq.write_table(
@@ -189,10 +195,18 @@ class Shard:
             table = file.read_row_group(group, ["game"], use_threads=False)
             return _values(table["game"].combine_chunks(), np.int64)
 
+    def histories(self, group: int) -> list[bytes]:
+        """The `history` of each game that begins in a group of a saved dataset."""
+        self.verify()
+        with self._opened() as file:
+            table = file.read_row_group(group, ["history"], use_threads=False)
+            return list(table["history"].drop_null().to_pylist())
+
     def rows(self, group: int) -> Rows:
         self.verify()
         with self._opened() as file:
-            table = file.read_row_group(group, use_threads=False)
+            names = [*_SCALARS, "position", *RAGGED, *self._extras]
+            table = file.read_row_group(group, names, use_threads=False)
             arrays = {name: table[name].combine_chunks() for name in table.column_names}
             columns = {name: _nan_for_null(arrays[name]) for name in _OPTIONAL}
             for name in _SCALARS.keys() - _OPTIONAL:
