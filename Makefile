@@ -1,11 +1,12 @@
 # These need only Rust, Python 3.11+ and make. docs/contributing.md says what release-check adds.
 PYTHON ?= python3
 VENV ?= .venv
+TORCH_PYTHON ?= $(BIN)/python
 BIN := $(abspath $(VENV))/bin
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint format bench docs build wheel-check release-check
+.PHONY: demo test test-torch lint format bench docs build wheel-check release-check
 
 demo: build
 	$(BIN)/plyground match gomoku alphabeta:time=0.05 classic --games 40
@@ -13,6 +14,14 @@ demo: build
 test: build $(VENV)/.has-test
 	cargo test --locked
 	$(BIN)/pytest
+
+# The tests marked `torch`, under an interpreter that has PyTorch. It fails if that has none.
+test-torch: build
+	$(TORCH_PYTHON) -c "import torch"
+	$(TORCH_PYTHON) -m pip install --quiet "pip>=25.1"
+	$(TORCH_PYTHON) -m pip install --quiet --group test-torch
+	PYTHONPATH="$(CURDIR)/python" $(TORCH_PYTHON) -m pytest -m "torch and not slow" \
+		$$(grep -rl --include="test_*.py" "mark.torch" tests)
 
 lint: build $(VENV)/.has-test $(VENV)/.has-lint
 	cargo fmt --check

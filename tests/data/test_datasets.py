@@ -9,15 +9,10 @@ import pytest
 import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.data import _dataset, _shard
-from support.datasets import check_by_replay, same_rows
+from support.datasets import check_by_replay, joined, same_rows
 from support.positions import STARTS, finished, played
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-
-
-def joined(batches):
-    batches = list(batches)
-    return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
 
 
 def row_numbers(rows, batch):

@@ -11,6 +11,11 @@ def same_rows(a, b):
     return all(np.array_equal(a[key], b[key], equal_nan=True) for key in a)
 
 
+def joined(batches):
+    batches = list(batches)
+    return {key: np.concatenate([batch[key] for batch in batches]) for key in batches[0]}
+
+
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 

@@ -104,6 +104,36 @@ def batches(games):
     return lambda: exhaust(pg.Dataset.open(folder).batches(256))
 
 
+@job(10_000, streams=True)
+def compose_and_save(games):
+    folder = random_data(games // 2, out=fresh("")).path
+
+    def work():
+        data = pg.Dataset.concat([pg.Dataset.open(folder)] * 2)
+        data = data.filter(~data.arrays("opening")["opening"])
+        data.with_columns(weight=np.ones(len(data), np.float32)).save(fresh(""))
+
+    return work
+
+
+@job(10_000)
+def unique_positions(games):
+    return random_data(games, out=fresh("")).unique
+
+
+@job(200, streams=True)
+def replay_window(iterations):
+    new = random_data(100)
+
+    def work():
+        window = new
+        for _ in range(iterations):
+            window = pg.Dataset.concat([window, new])
+            window = window.filter(np.arange(len(window)) >= len(window) - 5 * len(new))
+
+    return work
+
+
 @job(1000)
 def split_and_arrays(games):
     data = random_data(games, out=fresh(""))
