@@ -368,8 +368,8 @@ class Dataset:
 
         A slice, an array of indices or a mask gives a dict of arrays.
         """
-        if isinstance(rows, np.ndarray) and not rows.ndim:
-            rows = rows[()]
+        if getattr(rows, "ndim", None) == 0:
+            rows = np.asarray(rows)[()]
         if isinstance(rows, int | np.integer):
             row = checks.index("row", rows, len(self), "rows")
             return {key: array[0] for key, array in self[row : row + 1].items()}

@@ -36,7 +36,7 @@ class Pass:
     augment: bool
     part: tuple[int, int]
     drop_last: bool
-    #: The compact rows that are shuffled together.
+    #: The compact rows that are shuffled together. Workers divide it among them.
     pool_bytes: int
 
     @functools.cached_property
@@ -64,9 +64,10 @@ class Pass:
         return ((self.edge(first), self.edge(first + group)) for first in firsts)
 
     def arrays(
-        self, seed: int, group: int = 1, worker: int = 0, workers: int = 1
+        self, seed: int, worker: int = 0, workers: int = 1, group: int = 1, step: int | None = None
     ) -> Iterator[Columns]:
-        """A worker's rows, `group` batches at a time. The workers take such groups in turn."""
+        """A worker's rows. The workers take turns at `group` batches, which come as one dict, or as
+        several of at most `step` rows."""
 
         def sizes(worker: int, workers: int) -> Iterator[int]:
             return (stop - start for start, stop in self._spans(group, worker, workers))
@@ -80,7 +81,10 @@ class Pass:
         else:
             start += sum(sum(sizes(earlier, workers)) for earlier in range(worker))
             stop = start + sum(sizes(worker, workers))
-            rows = self._shuffled(seed, start, stop, sizes(worker, workers))
+            share = dataclasses.replace(self, pool_bytes=self.pool_bytes // workers)
+            rows = share._shuffled(seed, start, stop, sizes(worker, workers))
+        if step is not None:
+            rows = (some.span(at, at + step) for some in rows for at in range(0, len(some), step))
         name = () if (self.part[1], workers) == (1, 1) else (*self.part, worker)
         return self._expanded(rows, substream(seed, *name).jumped())
 

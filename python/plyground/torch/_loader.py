@@ -1,7 +1,7 @@
 """A dataset as a `DataLoader`."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,12 +20,25 @@ _SIGNED = {"u2": np.int32, "u4": np.int64, "u8": np.int64}
 _MAX_WORKERS = checks.MAX_THREADS
 
 
-def _tensor(array: Array, *, copy: bool) -> torch.Tensor:
-    return torch.from_numpy(array.astype(_SIGNED.get(array.dtype.str[1:], array.dtype), copy=copy))
+def _signed(array: Array) -> Array:
+    return array.astype(_SIGNED.get(array.dtype.str[1:], array.dtype), copy=False)
 
 
 def _batch(arrays: Columns) -> Batch:
-    return {key: _tensor(array, copy=False) for key, array in arrays.items()}
+    return {key: torch.from_numpy(_signed(array)) for key, array in arrays.items()}
+
+
+def _copies(array: Array, sizes: list[int], is_pinned: bool) -> Sequence[torch.Tensor]:
+    """A tensor for each of the batches that lie end to end in shared memory."""
+    array = _signed(array)
+    if is_pinned:
+        return [part.pin_memory() for part in torch.from_numpy(array).split(sizes)]
+    if array.ndim == 1:
+        # Making a tensor takes longer than copying so few numbers, so these share a storage. With
+        # `split`, changing one in place would make autograd refuse the others.
+        return tuple(torch.from_numpy(array.copy()).unsafe_split_with_sizes(sizes))
+    edges = itertools.pairwise(itertools.accumulate(sizes, initial=0))
+    return [torch.from_numpy(array[start:stop].copy()) for start, stop in edges]
 
 
 def _unchanged(item: Any) -> Any:
@@ -52,15 +65,15 @@ class Batches(IterableDataset):  # type: ignore[misc]
         epoch = self._epoch if ring is None else int(ring.epoch)
         seed = int(substream(self._seed, epoch).random_raw()) if epoch else self._seed
         if ring is None:
-            return map(_batch, self._pass.arrays(seed, 1, worker, workers))
+            return map(_batch, self._pass.arrays(seed, worker, workers))
         return self._tickets(ring, seed, worker, workers)
 
     def _tickets(self, ring: Ring, seed: int, worker: int, workers: int) -> Iterator[Ticket]:
-        for turn, arrays in enumerate(self._pass.arrays(seed, ring.group, worker, workers)):
-            first = (turn * workers + worker) * ring.group
+        parts = self._pass.arrays(seed, worker, workers, ring.group, ring.step)
+        for turn, first in enumerate(range(worker * ring.group, len(self), workers * ring.group)):
             batches = range(first, min(first + ring.group, len(self)) + 1)
             edges = itertools.pairwise(map(self._pass.edge, batches))
-            yield ring.write(worker, turn, arrays, [stop - start for start, stop in edges])
+            yield ring.write(worker, turn, [stop - start for start, stop in edges], parts)
 
 
 class Loader(DataLoader):  # type: ignore[misc]
@@ -108,12 +121,9 @@ class Loader(DataLoader):  # type: ignore[misc]
     def _unpacked(self, tickets: Iterator[Ticket], ring: Ring) -> Iterator[Batch]:
         is_pinned = self.pin_memory and getattr(torch, "accelerator", torch.cuda).is_available()
 
-        def copied(array: Array) -> torch.Tensor:
-            tensor = _tensor(array, copy=not is_pinned)
-            return tensor.pin_memory() if is_pinned else tensor
-
         for ticket in tickets:
-            arrays = ring.arrays(ticket).items()
-            edges = itertools.pairwise(itertools.accumulate(ticket.sizes, initial=0))
             # All are copied now, as a new pass may fill the slot while the caller has one.
-            yield from [{key: copied(array[a:b]) for key, array in arrays} for a, b in edges]
+            arrays = ring.arrays(ticket)
+            columns = [_copies(array, ticket.sizes, is_pinned) for array in arrays.values()]
+            for place in range(len(ticket.sizes)):
+                yield {key: column[place] for key, column in zip(arrays, columns, strict=True)}
