@@ -85,6 +85,7 @@ nav:
           - Tuning: tuning.md
           - Datasets: datasets.md
           - Learning: learning.md
+          - PyTorch: pytorch.md
       - Other programs:
           - Game files: formats.md
           - Typed lists and tables: lists.md

@@ -15,7 +15,11 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if BLOCK.search(page.read_text(encoding="utf-8"))],
+    [
+        pytest.param(page, marks=[pytest.mark.torch] * ("import torch" in text))
+        for page in PAGES
+        if BLOCK.search(text := page.read_text(encoding="utf-8"))
+    ],
     ids=lambda page: page.stem,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):

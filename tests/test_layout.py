@@ -20,6 +20,7 @@ GENERIC = [
     "arena",
     "data",
     "envs",
+    "torch",
     "tune",
     "viz",
     "tui",

@@ -44,6 +44,8 @@ def weights_file(size):
 def lines_rows(count):
     game = finished(LINES)
     return pg.Dataset.from_games([game] * (count // game.ply))
+
+PLIES = lines_rows(99).arrays("ply")["ply"]
 """
 
 #: A call with a place for a number, the last number that works, and the first that is refused.
@@ -57,6 +59,9 @@ EDGES = [
     ("pg.Minimax(1, lambda _: {})(OTHELLO)", 499_999_999.9, 500_000_000),
     ("pg.Expectimax(2, width=1, samples={}, nodes=10**5)(LINES)", 10_000, 10_001),
     ("nested({})", 12, 13),
+    ("lines_rows(99).with_columns(**dict.fromkeys(map('x{{}}'.format, range({})), PLIES))", 64, 65),
+    ("lines_rows(99).with_columns(x=np.zeros((len(PLIES), {}), bool))", 2**20, 2**20 + 1),
+    ("pg.Dataset.concat([lines_rows(99).split(0)[1]] * {})", 100_000, 100_001),
     ("pg.MCTS({}, time=0.01)(OTHELLO)", 10**9, 10**9 + 1),
     ("pg.selfplay(TINY, RANDOM, 1, shard_games={})", 100_000, 100_001),
     ("pg.match(RANDOM, RANDOM, OTHELLO, 2, threads={})", 1024, 1025),

@@ -30,6 +30,7 @@ ALSO_POSITIONAL = {
         *("opening", "size", "rule", "connect", "first", "turn", "preview", "seed")
     },
     r"\.search$": {"trace"},
+    r"\.torch\.network$": {"device"},
     r"\.solve$": {"threads", "time"},
     r"\.pettingzoo\(\)\.reset$": {"seed", "options"},
     r"\.board$": {"state"},

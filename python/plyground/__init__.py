@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from plyground import formats as formats
     from plyground import gomoku, lines, othello
     from plyground import protocols as protocols
+    from plyground import torch as torch
     from plyground import tune as tune
     from plyground import viz as viz
     from plyground._base.game import Game
@@ -132,6 +133,7 @@ _MODULES = (
     "examples",
     "formats",
     "protocols",
+    "torch",
     "tune",
     "viz",
 )

@@ -8,13 +8,19 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
 CLASSIFIER = "Programming Language :: Python :: 3."
 PYTHONS = [line.split()[-1] for line in PROJECT["classifiers"] if line.startswith(CLASSIFIER)]
-EXTRAS = {name: needs for name, needs in PROJECT["optional-dependencies"].items() if name != "all"}
+#: pip's PyTorch takes gigabytes, so `make test-torch` stands in for that extra.
+EXTRAS = {
+    name: needs
+    for name, needs in PROJECT["optional-dependencies"].items()
+    if name not in ("all", "torch")
+}
 #: The tests that lean hardest on other libraries.
 LIBRARY_TESTS = [
     "_base/test_boards.py",
     "_support/test_files.py",
     "arena/test_statistics.py",
     "cli/test_cluster.py",
+    "data/test_composing.py",
     "data/test_datasets.py",
     "data/test_executors.py",
     "data/test_storage.py",

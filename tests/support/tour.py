@@ -159,6 +159,11 @@ def use_cluster():
     assert (data.arrays()["action"] == pg.Dataset.open("data").arrays()["action"]).all()
 
 
+def use_torch():
+    batch = next(iter(pg.torch.loader(pg.Dataset.open("data"), 32)))
+    assert batch["observation"].size() == (32, 2, 8, 8)
+
+
 def refusal(attempt):
     try:
         attempt()
@@ -178,6 +183,10 @@ def lack_play():
 
 def lack_rl():
     assert 'pip install "plyground[rl]"' in refusal(use_rl)
+
+
+def lack_torch():
+    assert 'pip install "plyground[torch]"' in refusal(use_torch)
 
 
 def lack_cluster():
@@ -203,11 +212,13 @@ EXTRAS = {
     "play": (use_play, lack_play),
     "rl": (use_rl, lack_rl),
     "cluster": (use_cluster, lack_cluster),
+    "torch": (use_torch, lack_torch),
 }
 
 
 def main(extras):
-    steps = [use if {name, "all"} & extras else lack for name, (use, lack) in EXTRAS.items()]
+    extras |= EXTRAS.keys() - {"torch"} if "all" in extras else set()
+    steps = [use if name in extras else lack for name, (use, lack) in EXTRAS.items()]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ.update(PLYGROUND_DATA=folder, PYTHONUTF8="1")
         os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"

@@ -85,6 +85,7 @@ _BY_NAME = {
     "color": lambda game: pg.BLACK,
     "command": lambda game: _MUTE_ENGINE,
     "data": lambda game: pg.Dataset.open(_saved("dataset", game)),
+    "datasets": lambda game: [pg.Dataset.open(_saved("dataset", game))] * 2,
     "evaluator": default_evaluator,
     "folder": lambda game: fresh(),
     "game": lambda game: pg.Game.from_board(board(game)),
@@ -93,6 +94,7 @@ _BY_NAME = {
     "path": lambda game: fresh(),
     "positions": lambda game: [board(game)],
     "result": _search,
+    "rows": lambda game: 0,
     "seed": lambda game: 0,
     "size": lambda game: 8,
     "text": lambda game: board(game).move_name(board(game).legal_moves()[0]),
@@ -173,6 +175,8 @@ class Call(NamedTuple):
         known = {}
         if member == "push" and hasattr(owner, "board"):
             known["move"] = owner.board.legal_moves()[0]
+        if member in ("filter", "with_columns"):
+            known["mask"] = known["columns"] = owner.arrays("opening")["opening"]
         if member == "with_weights":
             known["weights"] = owner.weights
         if member == "load" and entry.owner:
@@ -222,6 +226,9 @@ def _is_base(cls):
 def _wanted():
     """Everything that takes a call or a value, but the constructors of plain records."""
     for entry in surface.entries():
+        # PyTorch may be absent, and does not load under the caps. Its own tests give it bad input.
+        if entry.name.startswith("plyground.torch."):
+            continue
         is_settable = surface.is_property(entry) and getattr(entry.value, "fset", None)
         is_call = surface.signature(entry) is not None and not surface.is_record(entry.value)
         if is_settable or (is_call and not _is_base(entry.value) and not surface.is_rule(entry)):
