@@ -86,6 +86,7 @@ nav:
           - Datasets: datasets.md
           - Labels: labels.md
           - Learning: learning.md
+          - PyTorch: pytorch.md
       - Other programs:
           - Game files: formats.md
           - Typed lists and tables: lists.md
