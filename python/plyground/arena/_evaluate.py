@@ -10,11 +10,11 @@ from plyground import _core
 from plyground._base import board_checks
 from plyground._base.game import Game
 from plyground._base.registry import describe
-from plyground._support import checks
+from plyground._support import checks, files
 from plyground._support.distribute import Executor
 from plyground._support.text import counted, printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _playing, _statistics
+from plyground.arena import _checkpoint, _playing, _statistics
 from plyground.arena._playing import Pairing, Record
 
 
@@ -103,6 +103,9 @@ def evaluate(
     *,
     seed: int = 0,
     max_turns: int | None = None,
+    batch: int = 1,
+    checkpoint: files.StrPath | None = None,
+    tag: str | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -110,7 +113,7 @@ def evaluate(
     """Plays single-player games, each dealt afresh from `seed` with the options of `board`.
 
     A game stops after `max_turns` moves, if that is given. Two agents evaluated with one seed get
-    the same deals. `threads`, `executor` and `progress` are as in `match`.
+    the same deals. The arguments from `batch` on are those of `match`.
     """
     if describe(board_checks.board(board)).players == 2:
         why = "" if describe(board).is_native else ", as a game written in Python has two sides"
@@ -118,13 +121,24 @@ def evaluate(
     seed, options = checks.seed(seed), board_checks.start(board)
     count = checks.integer("games", games, 1, _playing.MAX_GAMES)
     pairings = [Pairing(options, [], 0, 0, number) for number in range(count)]
-    records = _playing.play(
-        [agent],
-        pairings,
-        seed,
-        max_moves=checks.optional_integer("max_turns", max_turns, 1),
-        threads=threads,
-        executor=executor,
-        progress=progress,
-    )
-    return Evaluation(agent_name(agent), pairings, records, seed)
+    limit, batch = checks.optional_integer("max_turns", max_turns, 1), _playing.checked_batch(batch)
+    _playing.check_players([agent], options, executor)
+    name, threads = agent_name(agent), _playing.usable_threads(board, threads)
+    settings = {"games": count, "max_turns": limit}
+    with _checkpoint.opened(
+        checkpoint, tag, "evaluate", [agent], [name], options, None, seed, **settings
+    ) as stored:
+        stored.check_games(pairings)
+        records = _playing.play(
+            [agent],
+            pairings,
+            seed,
+            max_moves=limit,
+            threads=threads,
+            executor=executor,
+            batch=batch,
+            progress=progress,
+            played=stored.records,
+            sink=stored.add,
+        )
+    return Evaluation(name, pairings, records, seed)

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from plyground import _core
+from plyground._base.agent import is_built_in
 from plyground._base.game import Game
-from plyground._support import checks
+from plyground._base.identity import identity
+from plyground._support import checks, files
 from plyground._support.distribute import Executor
-from plyground._support.text import counted, printable
+from plyground._support.text import counted, printable, quoted
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _openings, _playing, _schedule, _statistics
+from plyground.arena import _checkpoint, _openings, _playing, _schedule, _statistics
 from plyground.arena._playing import Pairing, Record
 
 
@@ -37,6 +39,8 @@ class MatchResult(_playing.PlayedGames):
     # What the pickles of 0.1.0 lack.
     truncated = 0
     _trials: list[int] | None = None
+    #: Each agent's `built_in_settings`, by which `ratings` tells two with one name apart.
+    _settings: Sequence[Any] = (None, None)
 
     def __init__(
         self,
@@ -50,7 +54,7 @@ class MatchResult(_playing.PlayedGames):
         self._all_names, self._pairings, self._records, self._seed = names, pairings, records, seed
         self.names = (names[pairings[0].black], names[pairings[0].white])
         self._trials = _schedule.trials(keys, records)
-        results = ((r.payoff > 0) - (r.payoff < 0) if r.finished else 0 for r in records)
+        results = map(_playing.outcome, records)
         self.points = [(1 + (-1) ** game * result) / 2 for game, result in enumerate(results)]
         self.wins, self.draws, self.losses = map(self.points.count, (1, 0.5, 0))
         self.score = sum(self.points) / len(records)
@@ -86,11 +90,6 @@ class MatchResult(_playing.PlayedGames):
         figures = {k: v for k, v in vars(self).items() if not k.startswith("_")}
         return {**figures, "games": [_playing.move_names(game) for game in self.games]}
 
-    def _elo_range(self) -> str:
-        lowest = "any loss" if self.score_interval[0] == 0 else f"{self.elo_interval[0]:+.0f}"
-        highest = "any gain" if self.score_interval[1] == 1 else f"{self.elo_interval[1]:+.0f}"
-        return f"{lowest} to {highest}"
-
     def _title(self) -> str:
         low, high = self.score_interval
         games = counted(len(self.points), "game")
@@ -100,7 +99,7 @@ class MatchResult(_playing.PlayedGames):
         return (
             f"{printable(' against '.join(self.names))}, {games}\n"
             f"Score {self.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
-            f"Elo {self.elo:+.0f} ({self._elo_range()})"
+            f"Elo {self.elo:+.0f} ({_statistics.elo_range(*self.elo_interval)})"
         )
 
     def _rows(self) -> list[list[str]]:
@@ -113,6 +112,27 @@ class MatchResult(_playing.PlayedGames):
         return rows if any(self.forfeits) else [row[:-1] for row in rows]
 
 
+def checked_names(names: Any, a: AgentLike, b: AgentLike) -> list[str]:
+    """The user's `names`, or else the agents' own."""
+    if names is None:
+        return [agent_name(a), agent_name(b)]
+    if not isinstance(names, Sequence) or isinstance(names, str):
+        raise TypeError(f'names must be a pair such as ("new", "old"), not {type(names).__name__}')
+    if len(names) != 2:
+        raise ValueError(f"names must have one for each of the two agents, not {len(names):,}")
+    first, second = (str(checks.text("each of names", name)) for name in names)
+    if first == second:
+        raise ValueError(f"names must differ, but both are {quoted(first)}")
+    return [first, second]
+
+
+def built_in_settings(agent: AgentLike) -> Any:
+    """What fixes a built-in agent's strength, which its seed does not. None for any other agent."""
+    if not is_built_in(agent):
+        return None
+    return {name: value for name, value in identity(agent).items() if name != "seed"}
+
+
 def match(
     a: AgentLike,
     b: AgentLike,
@@ -122,6 +142,10 @@ def match(
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
     max_turns: int | None = None,
+    names: Sequence[str] | None = None,
+    batch: int = 1,
+    checkpoint: files.StrPath | None = None,
+    tag: str | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -139,6 +163,11 @@ def match(
         openings: Boards or games to start from instead, taken in order.
         max_turns: Draws a game once the agents have made this many moves between them. By
             default a game written in Python has 10,000, and others have no limit.
+        names: What the result and `ratings` call the two agents, such as `("gen 3", "gen 2")`.
+        batch: How many games share each call of a network. The games are the same with any.
+        checkpoint: A file that records each game as it ends. The same call resumes from it, and
+            gives the result of an uninterrupted run.
+        tag: Your name for this version of any Python code, which a checkpoint cannot compare.
         threads: By default all cores, or the calling thread alone if Python code takes part.
         executor: A Dask client or a `concurrent.futures` executor to play the games on.
         progress: False hides the progress bar.
@@ -147,22 +176,35 @@ def match(
     _openings.require_two_players(board)
     _playing.check_players([a, b], board, executor)
     limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
-    schedule = _schedule.schedule(board, games, seed, openings, threads, progress=progress)
-    pairings = schedule.pairings(0, 1)
-    if len(pairings) % 2:
-        checks.warn(
-            f"games={games} is odd, so {printable(agent_name(a))} has Black once more than White, "
-            "which may bias the score"
+    names, batch = checked_names(names, a, b), _playing.checked_batch(batch)
+    games = checks.optional_integer("games", games, 1, _playing.MAX_GAMES)
+    board, given = _schedule.checked_starts(board, openings, games)
+    games = _schedule.length(games, given)
+    with _checkpoint.opened(
+        checkpoint, tag, "match", [a, b], names, board, given, seed, games=games, max_turns=limit
+    ) as stored:
+        schedule = _schedule.schedule(board, games, seed, given, threads, stored, progress=progress)
+        pairings = schedule.pairings(0, 1)
+        if games % 2:
+            checks.warn(
+                f"games={games} is odd, so {printable(names[0])} has Black once more than White, "
+                "which may bias the score"
+            )
+        stored.check_games(pairings)
+        records = _playing.play(
+            [a, b],
+            pairings,
+            seed,
+            max_moves=limit,
+            threads=threads,
+            executor=executor,
+            batch=batch,
+            progress=progress,
+            played=stored.records,
+            sink=stored.add,
         )
-    records = _playing.play(
-        [a, b],
-        pairings,
-        seed,
-        max_moves=limit,
-        threads=threads,
-        executor=executor,
-        progress=progress,
-    )
     _playing.report_endless(records, max_turns)
     _schedule.report_repeats(schedule.keys, [records])
-    return MatchResult([agent_name(a), agent_name(b)], pairings, records, seed, schedule.keys)
+    result = MatchResult(names, pairings, records, seed, schedule.keys)
+    result._settings = [built_in_settings(agent) for agent in (a, b)]
+    return result

@@ -1,4 +1,4 @@
-"""Bradley-Terry ratings from the matches of a round-robin, with 95% intervals."""
+"""Bradley-Terry ratings from matches that connect their players, with 95% intervals."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -22,13 +22,15 @@ _SKEW_REACH = 4.3
 
 
 class Ratings(NamedTuple):
-    """Each player's Elo above the average of the field, and the ends of its interval."""
+    """Each player's Elo above the anchor or the average, and the ends of its interval."""
 
     elos: _Array
     lows: _Array
     highs: _Array
     #: Each place in the ranking below which nobody took a point from anybody above.
     gaps: list[int]
+    #: For each player, whether the games leave the low end and the high end without bound.
+    is_open: NDArray[np.bool_]
 
 
 def _laplacian(weights: _Array) -> _Array:
@@ -71,11 +73,14 @@ def _fit(points: _Array, games: _Array) -> _Model:
     return model
 
 
-def _errors(model: _Model, trials: _Array, sums: _Array, squares: _Array) -> _Array:
+def _errors(
+    model: _Model, measured: _Array, trials: _Array, sums: _Array, squares: _Array
+) -> _Array:
     """Sandwich standard errors, as draws and paired colours change the variance of a trial.
 
     Dispersion is that variance as a share of the largest possible. A short match says little of
     its own, so it leans on that of the field, with a little added in case all trials ended alike.
+    `measured` turns a change in the players' points into one in their ratings.
     """
     residuals = squares - 2 * model.expected * sums + trials * model.expected**2
     largest = (trials - model.leverages) * model.variances
@@ -85,27 +90,52 @@ def _errors(model: _Model, trials: _Array, sums: _Array, squares: _Array) -> _Ar
     dispersions = (residuals + _PRIOR_SQUARES * pooled) / (largest + _PRIOR_SQUARES)
     dispersions += _PRIOR_SQUARES / weight
     scatter = _laplacian(_GAMES_PER_TRIAL**2 * trials * dispersions * model.variances)
-    errors: _Array = np.sqrt(np.diag(model.inverse @ scatter @ model.inverse))
+    errors: _Array = np.sqrt(np.diag(measured @ scatter @ measured.T))
     return errors
 
 
-def _open_ends(elos: _Array, sums: _Array) -> tuple[_Array, _Array, list[int]]:
-    """How far each interval must reach down and up for gaps that the games do not bound."""
-    order, count = np.argsort(-elos, kind="stable"), len(elos)
+def reachable(links: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether a chain of links leads from each player to each, by Warshall's algorithm."""
+    reaches = links | np.eye(len(links), dtype=bool)
+    for player in range(len(reaches)):
+        reaches[reaches[:, player]] |= reaches[player]
+    return reaches
+
+
+def _from_origin(values: _Array, anchor: int | None) -> _Array:
+    """A figure or a row for each player, less the anchor's or the average."""
+    relative: _Array = values - (values.mean(axis=0) if anchor is None else values[anchor])
+    return relative
+
+
+def _open_ends(elos: _Array, sums: _Array, anchor: int | None) -> tuple[_Array, _Array]:
+    """How far each interval must reach down and up for gaps that the games do not bound.
+
+    A group from which nobody else took a point could stand any distance higher.
+    """
+    reaches = reachable(sums > 0)
+    firsts, seconds = np.nonzero(sums)
+    down, up = np.zeros((2, len(elos)))
+    for above in np.unique(np.concatenate([reaches.T, ~reaches]), axis=0):
+        across = above[firsts] & ~above[seconds]
+        if across.any():
+            unseen = OPEN_ELO - (elos[firsts[across]] - elos[seconds[across]]).min()
+            # A wider gap may also move the origin, from which every rating is measured.
+            shifts = _from_origin(max(0, unseen) * above.astype(float), anchor)
+            down, up = np.maximum(down, -shifts), np.maximum(up, shifts)
+    return down, up
+
+
+def _gaps(elos: _Array, sums: _Array) -> list[int]:
+    order = np.argsort(-elos, kind="stable")
     ranked = sums[np.ix_(order, order)]
-    gaps = [place for place in range(1, count) if not ranked[place:, :place].any()]
-    down, up = np.zeros(count), np.zeros(count)
-    for place in gaps:
-        above, below = order[:place], order[place:]
-        unseen = OPEN_ELO - (elos[above[-1]] - elos[below[0]])
-        # A wider gap also moves the average, from which every rating is measured.
-        up[above] = np.maximum(up[above], unseen * len(below) / count)
-        down[below] = np.maximum(down[below], unseen * len(above) / count)
-    return down, up, gaps
+    return [place for place in range(1, len(elos)) if not ranked[place:, :place].any()]
 
 
-def ratings(players: int, matches: Mapping[tuple[int, int], Sequence[float]]) -> Ratings:
-    """`matches` holds the first player's score in each independent trial."""
+def ratings(
+    players: int, matches: Mapping[tuple[int, int], Sequence[float]], anchor: int | None = None
+) -> Ratings:
+    """`matches` holds the first player's score in each independent trial, once for any two."""
     trials, sums, squares = np.zeros((3, players, players))
     for (a, b), scores in matches.items():
         count, total, squared = len(scores), sum(scores), sum(score**2 for score in scores)
@@ -113,11 +143,13 @@ def ratings(players: int, matches: Mapping[tuple[int, int], Sequence[float]]) ->
         sums[a, b], sums[b, a] = total, count - total
         squares[a, b], squares[b, a] = squared, count - 2 * total + squared
     model = _fit(_GAMES_PER_TRIAL * sums, _GAMES_PER_TRIAL * trials)
-    elos = ELO_PER_LOGIT * model.strengths
-    halves = ELO_PER_LOGIT * Z_95 * _errors(model, trials, sums, squares)
+    elos = ELO_PER_LOGIT * _from_origin(model.strengths, anchor)
+    measured = _from_origin(model.inverse, anchor)
+    halves = ELO_PER_LOGIT * Z_95 * _errors(model, measured, trials, sums, squares)
     # Lopsided scores bound a rating less well on its outer side. The pull of the penalty measures
     # that skew, and that end reaches further for it.
-    outwards = -ELO_PER_LOGIT * _SKEW_REACH * model.inverse @ model.penalty
-    down, up, gaps = _open_ends(elos, sums)
+    outwards = -ELO_PER_LOGIT * _SKEW_REACH * measured @ model.penalty
+    down, up = _open_ends(elos, sums, anchor)
     lows = elos - np.maximum(down, halves + np.maximum(0, -outwards))
-    return Ratings(elos, lows, elos + np.maximum(up, halves + np.maximum(0, outwards)), gaps)
+    highs = elos + np.maximum(up, halves + np.maximum(0, outwards))
+    return Ratings(elos, lows, highs, _gaps(elos, sums), np.column_stack([down, up]) > 0)

@@ -6,20 +6,20 @@ from typing import Any, NamedTuple
 
 from plyground import _core
 from plyground._base.game import Game
-from plyground._support import checks
+from plyground._support import checks, files
 from plyground._support.distribute import Executor
 from plyground._support.tables import Tabular
 from plyground._support.text import counted, printable
 from plyground.agents import AgentLike, agent_name
-from plyground.arena import _openings, _playing, _ratings, _schedule, _statistics
-from plyground.arena._match import MatchResult
+from plyground.arena import _checkpoint, _openings, _playing, _ratings, _schedule, _statistics
+from plyground.arena._match import MatchResult, built_in_settings
 
 _MAX_AGENTS = 500
 _DEFAULT_GAMES = 100
 
 
 class Rating(NamedTuple):
-    """One agent's line in the table. `elo` is measured from the average of the field."""
+    """One agent's line in the table. `elo` is measured from the average, or from an anchor."""
 
     name: str
     elo: float
@@ -31,7 +31,57 @@ class Rating(NamedTuple):
     forfeits: int
 
 
-class RoundRobinResult(Tabular):
+def ranked(
+    names: Sequence[str],
+    fit: _ratings.Ratings,
+    matches: Iterable[tuple[tuple[int, int], MatchResult]],
+) -> list[Rating]:
+    """A line for each agent, strongest first. Each match comes with the places of its agents."""
+    points: list[list[float]] = [[] for _ in names]
+    forfeits = [0] * len(names)
+    for (a, b), result in matches:
+        points[a] += result.points
+        points[b] += [1 - point for point in result.points]
+        forfeits[a] += result.forfeits[0]
+        forfeits[b] += result.forfeits[1]
+    intervals = zip(fit.lows.tolist(), fit.highs.tolist(), strict=True)
+    lines = zip(names, fit.elos.tolist(), intervals, points, forfeits, strict=True)
+    ratings = [
+        Rating(
+            name,
+            elo,
+            interval,
+            sum(own) / len(own),
+            wins=own.count(1),
+            draws=own.count(0.5),
+            losses=own.count(0),
+            forfeits=given_up,
+        )
+        for name, elo, interval, own, given_up in lines
+    ]
+    # Rounded, so that equals stay in the order given on every machine.
+    return sorted(ratings, key=lambda rating: -round(rating.elo, 3))
+
+
+class RatingTable(Tabular):
+    """A result that prints a line for each of its `ratings`."""
+
+    ratings: list[Rating]
+
+    def _span(self, rating: Rating) -> str:
+        return f"{rating.elo_interval[0]:+.0f} to {rating.elo_interval[1]:+.0f}"
+
+    def _rows(self) -> list[list[str]]:
+        rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
+        for rating in self.ratings:
+            name, elo, _, score, *counts = rating
+            rows.append(
+                [name, f"{elo:+.0f}", self._span(rating), f"{score:.1%}", *map(str, counts)]
+            )
+        return rows if any(r.forfeits for r in self.ratings) else [row[:-1] for row in rows]
+
+
+class RoundRobinResult(RatingTable):
     """The outcome of a round-robin.
 
     Attributes:
@@ -45,31 +95,8 @@ class RoundRobinResult(Tabular):
     def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult], /) -> None:
         self.matches = {(names[a], names[b]): result for (a, b), result in matches.items()}
         scores = {k: _statistics.trial_scores(m.points, m._trials) for k, m in matches.items()}
-        elos, lows, highs, self._gaps = _ratings.ratings(len(names), scores)
-        points: list[list[float]] = [[] for _ in names]
-        forfeits = [0] * len(names)
-        for (a, b), result in matches.items():
-            points[a] += result.points
-            points[b] += [1 - point for point in result.points]
-            forfeits[a] += result.forfeits[0]
-            forfeits[b] += result.forfeits[1]
-        intervals = zip(lows.tolist(), highs.tolist(), strict=True)
-        lines = zip(names, elos.tolist(), intervals, points, forfeits, strict=True)
-        self.ratings = [
-            Rating(
-                name,
-                elo,
-                interval,
-                sum(own) / len(own),
-                wins=own.count(1),
-                draws=own.count(0.5),
-                losses=own.count(0),
-                forfeits=given_up,
-            )
-            for name, elo, interval, own, given_up in lines
-        ]
-        # Rounded, so that equals stay in the order given on every machine.
-        self.ratings.sort(key=lambda rating: -round(rating.elo, 3))
+        fit = _ratings.ratings(len(names), scores)
+        self.ratings, self._gaps = ranked(names, fit, matches.items()), fit.gaps
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON."""
@@ -90,13 +117,6 @@ class RoundRobinResult(Tabular):
             )
         return title
 
-    def _rows(self) -> list[list[str]]:
-        rows = [["agent", "Elo", "95% interval", "score", "wins", "draws", "losses", "forfeits"]]
-        for name, elo, (low, high), score, *counts in self.ratings:
-            interval = f"{low:+.0f} to {high:+.0f}"
-            rows.append([name, f"{elo:+.0f}", interval, f"{score:.1%}", *map(str, counts)])
-        return rows if any(r.forfeits for r in self.ratings) else [row[:-1] for row in rows]
-
 
 def _distinct(given: Iterable[str]) -> list[str]:
     """The names, with a number after any that is taken."""
@@ -115,6 +135,9 @@ def round_robin(
     seed: int = 0,
     openings: Iterable[_core.Board | Game[Any]] | None = None,
     max_turns: int | None = None,
+    batch: int = 1,
+    checkpoint: files.StrPath | None = None,
+    tag: str | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: bool = True,
@@ -145,25 +168,38 @@ def round_robin(
             "either colour"
         )
         games += 1
-    schedule = _schedule.schedule(board, games, seed, openings, threads, progress=progress)
-    games = checks.integer(f"with {len(players)} agents, games", len(schedule.starts), 1, maximum)
-    firsts = range(0, len(pairs) * games, games)
-    pairings = [
-        pairing
-        for pair, first in zip(pairs, firsts, strict=True)
-        for pairing in schedule.pairings(*pair, first)
-    ]
-    records = _playing.play(
-        players,
-        pairings,
-        seed,
-        max_moves=limit,
-        threads=threads,
-        executor=executor,
-        progress=progress,
-    )
+    batch = _playing.checked_batch(batch)
+    board, given = _schedule.checked_starts(board, openings, games)
+    games = _schedule.length(games, given)
+    checks.integer(f"with {len(players)} agents, games", games, 1, maximum)
+    firsts, options = range(0, len(pairs) * games, games), {"games": games, "max_turns": limit}
+    with _checkpoint.opened(
+        checkpoint, tag, "round_robin", players, names, board, given, seed, **options
+    ) as stored:
+        schedule = _schedule.schedule(board, games, seed, given, threads, stored, progress=progress)
+        pairings = [
+            pairing
+            for pair, first in zip(pairs, firsts, strict=True)
+            for pairing in schedule.pairings(*pair, first)
+        ]
+        stored.check_games(pairings)
+        records = _playing.play(
+            players,
+            pairings,
+            seed,
+            max_moves=limit,
+            threads=threads,
+            executor=executor,
+            batch=batch,
+            progress=progress,
+            played=stored.records,
+            sink=stored.add,
+        )
     spans = [slice(first, first + games) for first in firsts]
     _playing.report_endless(records, max_turns)
     _schedule.report_repeats(schedule.keys, [records[span] for span in spans])
     results = [MatchResult(names, pairings[s], records[s], seed, schedule.keys) for s in spans]
+    settings = list(map(built_in_settings, players))
+    for (a, b), result in zip(pairs, results, strict=True):
+        result._settings = settings[a], settings[b]
     return RoundRobinResult(names, dict(zip(pairs, results, strict=True)))

@@ -1,7 +1,8 @@
 """The games of a match: where each starts, and which of them are independent trials."""
 
-import collections
-from collections.abc import Hashable, Iterable, Sequence, Sized
+import functools
+import itertools
+from collections.abc import Hashable, Iterable, Iterator, Sequence, Sized
 from typing import NamedTuple
 
 from plyground import _core
@@ -10,8 +11,9 @@ from plyground._base.registry import describe
 from plyground._support import checks
 from plyground._support.text import counted
 from plyground.arena import _openings
+from plyground.arena._checkpoint import Checkpoint
 from plyground.arena._openings import Start
-from plyground.arena._playing import MAX_GAMES, Pairing, Record
+from plyground.arena._playing import MAX_GAMES, Pairing, Record, stream_seed
 
 _DEFAULT_GAMES = 200
 
@@ -38,28 +40,39 @@ class Schedule(NamedTuple):
         ]
 
 
+def checked_starts(
+    board: _core.Board, given: Iterable[object] | None, games: int | None
+) -> tuple[_core.Board, list[_core.Board] | None]:
+    """The board to draw openings from, and those of the user's that take their place."""
+    if given is None:
+        return board_checks.start(board), None
+    return board, _given(board, given, games)
+
+
+def length(games: int | None, given: list[_core.Board] | None) -> int:
+    """The games of a match, whether or not the user has said."""
+    return games or (2 * len(given) if given else _DEFAULT_GAMES)
+
+
 def schedule(
     board: _core.Board,
-    games: int | None,
+    games: int,
     seed: int,
-    given: Iterable[object] | None,
+    given: list[_core.Board] | None,
     threads: int | None,
+    checkpoint: Checkpoint,
     *,
     progress: bool = True,
 ) -> Schedule:
     """The games from `given` openings or from drawn ones. Chance needs none: seeds vary a game."""
-    games = checks.optional_integer("games", games, 1, MAX_GAMES)
     has_chance = describe(board).has_chance
     if given is None:
-        games, board = games or _DEFAULT_GAMES, board_checks.start(board)
-        count = (games + 1) // 2
-        lines = [[]] if has_chance else _openings.drawn(board, count, seed, threads, progress)
+        draw = functools.partial(_openings.drawn, board, (games + 1) // 2, seed, threads, progress)
+        lines = [[]] if has_chance else checkpoint.openings(draw)
         openings: list[Start] = [(board, line) for line in lines]
         keys = [OpeningKey(index, index) for index in range(len(lines))]
     else:
-        boards = _given(board, given, games)
-        games = games or 2 * len(boards)
-        openings, keys = [(opened, []) for opened in boards], list(map(_key, boards))
+        openings, keys = [(opened, []) for opened in given], list(map(opening_key, given))
     starts = [openings[game // 2 % len(openings)] for game in range(games)]
     different = len({key.canonical for key in keys})
     if games <= 2 * different:
@@ -72,7 +85,46 @@ def schedule(
     return Schedule(starts, [keys[pair % len(keys)] for pair in range((games + 1) // 2)])
 
 
-def _key(board: _core.Board) -> OpeningKey:
+def endless(
+    board: _core.Board,
+    seed: int,
+    given: list[_core.Board] | None,
+    threads: int | None,
+    checkpoint: Checkpoint,
+) -> Iterator[tuple[Start, OpeningKey]]:
+    """Openings for a run of unknown length. They come round again once there are no more."""
+    if given is None and not describe(board).has_chance:
+        return itertools.cycle(_drawn_as_needed(board, seed, threads, checkpoint))
+    return itertools.cycle(((opened, []), opening_key(opened)) for opened in given or [board])
+
+
+def _drawn_as_needed(
+    board: _core.Board, seed: int, threads: int | None, checkpoint: Checkpoint
+) -> Iterator[tuple[Start, OpeningKey]]:
+    """Distinct openings. Each block is filtered on its own, so the last is as level as the first.
+
+    Blocks grow when they bring few new openings, since a larger draw goes on to longer ones.
+    """
+    seen: set[Hashable] = set()
+    size = _openings.BLOCK
+    for block in itertools.count():
+        own_seed, known = stream_seed(seed, ("openings", block)), len(seen)
+        draw = functools.partial(_openings.drawn_block, board, size, own_seed, threads)
+        lines = checkpoint.openings(draw)
+        for line in lines:
+            opened = board.copy()
+            opened.push_moves(line)
+            key = opening_key(opened)
+            if key.canonical not in seen:
+                seen.add(key.canonical)
+                yield (board, line), key
+        if len(lines) < size:
+            return
+        if 2 * (len(seen) - known) < size:
+            size *= 2
+
+
+def opening_key(board: _core.Board) -> OpeningKey:
     if isinstance(board, _core.RulesBoard):
         # The key of a state that hides its contents is made from its moves alone.
         return OpeningKey(board.state, board.state)
@@ -106,33 +158,61 @@ def _with_its_deal(board: _core.Board) -> _core.Board:
     return board
 
 
-def _course(record: Record) -> Hashable:
+def course(record: Record) -> Hashable:
     """The same for games that went alike from one position. Chance makes each game a new one."""
     return id(record) if record.met_chance else (bytes(record.moves), record.payoff)
 
 
-def trials(keys: Sequence[OpeningKey] | None, records: Sequence[Record]) -> list[int] | None:
-    """The trial that each pair of games belongs to, or None if each is one of its own.
+class Trials:
+    """Sorts pairs of games into independent trials, as they come.
 
     If a position always led to the same two games, they are one trial. If not, the agents have
     randomness, and each visit is a new one, even where two agree by luck. Visits to its symmetries
     join those trials, since ties that break another way make no new opening.
     """
+
+    def __init__(self) -> None:
+        self._firsts: dict[Hashable, Sequence[Hashable]] = {}
+        self._visits: dict[Hashable, list[int]] = {}
+        self._varied: set[Hashable] = set()
+        #: Each pair's trial: its opening under symmetry, and which visit to that it stands for.
+        self._labels: list[tuple[Hashable, int]] = []
+        self._begun: set[tuple[Hashable, int]] = set()
+
+    def add(self, key: OpeningKey, courses: Sequence[Hashable]) -> list[int]:
+        """Takes the next pair, or a lone game. Returns the pairs now seen to begin a trial."""
+        visits = self._visits.setdefault(key.exact, [])
+        first, begun = len(visits), []
+        visits.append(len(self._labels))
+        self._labels.append((key.canonical, 0))
+        earlier = self._firsts.setdefault(key.exact, courses)
+        if key.exact not in self._varied:
+            if any(one != other for one, other in zip(earlier, courses, strict=False)):
+                self._varied.add(key.exact)
+                first = 0
+            elif first:
+                return []
+        for visit in range(first, len(visits)):
+            self._labels[visits[visit]] = label = (key.canonical, visit)
+            if label not in self._begun:
+                self._begun.add(label)
+                begun.append(visits[visit])
+        return begun
+
+    def numbers(self) -> list[int]:
+        """The trial that each pair belongs to."""
+        numbers: dict[Hashable, int] = {}
+        return [numbers.setdefault(label, len(numbers)) for label in self._labels]
+
+
+def trials(keys: Sequence[OpeningKey] | None, records: Sequence[Record]) -> list[int] | None:
+    """The trial that each pair of games belongs to, or None if each is one of its own."""
     if keys is None:
         return None
-    firsts: dict[Hashable, Hashable] = {}
-    varied = set()
-    for game, record in enumerate(records):
-        position, course = keys[game // 2].exact, _course(record)
-        if firsts.setdefault((position, game % 2), course) != course:
-            varied.add(position)
-    visits: collections.Counter[Hashable] = collections.Counter()
-    numbers: dict[Hashable, int] = {}
-    found = []
-    for position, canonical in keys:
-        visits[position] += position in varied
-        found.append(numbers.setdefault((canonical, max(1, visits[position])), len(numbers)))
-    return found
+    found = Trials()
+    for pair, key in enumerate(keys):
+        found.add(key, tuple(map(course, records[2 * pair : 2 * pair + 2])))
+    return found.numbers()
 
 
 def report_repeats(keys: Sequence[OpeningKey] | None, matches: Sequence[Sequence[Record]]) -> None:
@@ -141,7 +221,7 @@ def report_repeats(keys: Sequence[OpeningKey] | None, matches: Sequence[Sequence
         return
     games = sum(map(len, matches))
     different = sum(
-        len({(keys[game // 2].exact, game % 2, _course(r)) for game, r in enumerate(records)})
+        len({(keys[game // 2].exact, game % 2, course(r)) for game, r in enumerate(records)})
         for records in matches
     )
     if 2 * different <= games:

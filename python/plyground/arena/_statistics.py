@@ -63,6 +63,27 @@ def elo_interval(scores: tuple[float, float]) -> tuple[float, float]:
     return _lead(scores[0]), _lead(scores[1])
 
 
+def elo_difference_interval(
+    first: float, firsts: tuple[float, float], second: float, seconds: tuple[float, float]
+) -> tuple[float, float]:
+    """The interval for the difference of two leads, from each lead and its interval, by MOVER.
+
+    They are taken as independent, which is on the safe side where they share openings.
+    """
+    down = math.hypot(first - firsts[0], seconds[1] - second)
+    up = math.hypot(firsts[1] - first, second - seconds[0])
+    return (
+        -OPEN_ELO if OPEN_ELO in (-firsts[0], seconds[1]) else first - second - down,
+        OPEN_ELO if OPEN_ELO in (firsts[1], -seconds[0]) else first - second + up,
+    )
+
+
+def elo_range(low: float, high: float) -> str:
+    """An interval in words, where an end without bound is named so."""
+    lowest = "any loss" if low == -OPEN_ELO else f"{low:+.0f}"
+    return f"{lowest} to {'any gain' if high == OPEN_ELO else f'{high:+.0f}'}"
+
+
 def mean_interval(values: ArrayLike) -> tuple[float, float]:
     """Student's interval for the mean of two values or more."""
     sample = np.asarray(values, float)

@@ -146,6 +146,21 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
+def add_arena_options(parser: argparse.ArgumentParser) -> None:
+    """What `match`, `sprt` and `evaluate` all take."""
+    add = parser.add_argument
+    add("--batch", type=int, default=1, help="games that share each call of a network (default 1)")
+    add("--checkpoint", metavar="FILE", help="record the games here; the same command resumes")
+    add("--tag", help="your name for this version of any Python code, for --checkpoint")
+    add_run_options(parser)
+    add_scheduler(parser)
+
+
+def arena_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = ("games", "seed", "max_turns", "batch", "checkpoint", "tag", "threads")
+    return {name: getattr(arguments, name) for name in names}
+
+
 def add_scheduler(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--scheduler", metavar="ADDRESS", help="play on this Dask cluster")

@@ -6,11 +6,12 @@ import errno
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from plyground._support import files
 
 #: How binary weights, a dataset's shard and our JSON files other than games begin.
-_TRAINING = rb'PLYG|PAR1|\s*{\s*"format":\s*"plyground-(weights|tuning|dataset)"'
+_TRAINING = rb'PLYG|PAR1|\s*{\s*"format":\s*"plyground-(weights|tuning|match|dataset)"'
 _HEAD_BYTES = 100
 
 
@@ -31,6 +32,22 @@ def check_writable(path: str) -> None:
     ):
         if is_wrong:
             raise OSError(code, os.strerror(code), path)
+
+
+def _picture_format(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def check_plot(path: str) -> None:
+    """Whether `--plot` names a picture, and Matplotlib is there to draw it."""
+    if _picture_format(path) not in ("png", "svg", "pdf"):
+        raise ValueError(f"--plot {path} must end in .png, .svg or .pdf")
+    import plyground._support.figures  # noqa: F401
+
+
+def save_plot(figure: Any, path: str) -> None:
+    with files.replacing(path) as file:
+        figure.savefig(file, format=_picture_format(path))
 
 
 def _is_open_as(descriptor: int, path: str) -> bool:

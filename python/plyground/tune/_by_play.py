@@ -8,9 +8,12 @@ from numpy.typing import ArrayLike
 
 from plyground import _core
 from plyground._base import board_checks
+from plyground._base.agent import AgentLike, calls_python
 from plyground._base.registry import describe
 from plyground._support import checks, files
+from plyground._support.distribute import Executor
 from plyground._support.progress import Progress
+from plyground.arena._checkpoint import agent_settings, checked_path
 from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune import _match_runner, _target
 from plyground.tune._checkpoint import Log, digest
@@ -44,9 +47,11 @@ def by_play(
     step: float | None = None,
     test_games: int | None = None,
     max_turns: int | None = None,
+    opponent: AgentLike | None = None,
     checkpoint: files.StrPath | None = None,
     tag: str | None = None,
     threads: int | None = None,
+    executor: Executor | None = None,
     progress: bool = True,
 ) -> PlayResult:
     """Improves an evaluator's weights by playing games, then measures the gain in fresh ones.
@@ -71,10 +76,13 @@ def by_play(
         test_games: The length of the closing match: by default a fifth of `games`, from 100 to
             2,000. With 0 there is none.
         max_turns: Stops each game after this many moves, if it is for one or is written in Python.
+        opponent: An agent, such as `gomoku.ClassicScorer()`, for all the weights to play in place
+            of each other. The gain is then how much better they do against it than the start does.
         checkpoint: A file that records the run as it goes. The same call resumes from it, and
             gives the result of an uninterrupted run.
         tag: Your name for this version of a Python function. A checkpoint needs it.
         threads: By default all cores, or the calling thread alone if Python code takes part.
+        executor: A Dask client or a `concurrent.futures` executor to play the games on.
         progress: False hides the progress bar.
     """
     tuning_target = _target.checked_target(evaluator, board_checks.board(board), weights, ties)
@@ -92,13 +100,17 @@ def by_play(
     if test_games is None:
         usual = max(_USUAL_MIN_TEST_GAMES, int(games * _TEST_SHARE))
         test_games = min(usual, games, _USUAL_MAX_TEST_GAMES) // 2 * 2
-    runner = _match_runner.checked_runner(board, depth, seed, test_games, max_turns, threads)
-    if checks.optional_text("tag", tag) is not None and checkpoint is None:
-        checks.warn("tag is not used without a checkpoint")
-    if checkpoint is not None and not tag and not tuning_target.is_native:
+    runner = _match_runner.checked_runner(
+        board, depth, seed, test_games, max_turns, threads, executor, opponent
+    )
+    checkpoint = checked_path(checkpoint, tag)
+    is_native = tuning_target.is_native and (opponent is None or not calls_python(opponent))
+    if checkpoint is not None and not tag and not is_native:
         raise ValueError("a checkpoint of Python code needs tag=, your name for this version of it")
 
-    settings = {"method": method, "games": games, "step": step, "tag": tag}
+    settings: dict[str, Any] = {"method": method, "games": games, "step": step, "tag": tag}
+    if opponent is not None and checkpoint is not None:
+        settings["opponent"] = agent_settings(opponent)
     log = Log(checkpoint, _identity(tuning_target, runner) | settings)
     log.check_spreads(tuning_target.groups.max() + 1)
     space = Space(tuning_target, runner, log.spreads)
@@ -109,8 +121,8 @@ def by_play(
         log.save()  # A file that cannot be written fails now.
 
     probe_games = max(MIN_TEST_GAMES, int(games * _PROBE_SHARE) // 2 * 2)
-    total = optimizer.games_before(optimizer.rounds) + runner.test_games
-    total += probe_games * len(_probed_rounds(optimizer))
+    measuring = runner.test_games + probe_games * len(_probed_rounds(optimizer))
+    total = optimizer.games_before(optimizer.rounds) + runner.MATCHES_PER_GAIN * measuring
     with Progress(total, "games", enabled=progress) as runner.progress:
         history = _run(tuning_target, runner, space, optimizer, log, probe_games)
         tuned = tuning_target.build(history[-1].weights)
@@ -175,7 +187,7 @@ def _run(
         if number in probed:
             weights, probe = space.weights(optimizer.point), len(history) - 1
             if probe < len(log.probes):
-                runner.progress.finish_batch(probe_games)
+                runner.progress.finish_batch(runner.MATCHES_PER_GAIN * probe_games)
             else:
                 gain = runner.gain(tuning_target.build(weights), start, probe_games, ("probe", 0))
                 log.probes.append(np.array([gain.estimate, *gain.interval]))

@@ -6,7 +6,6 @@ Replaying them rebuilds the optimiser, so the file depends on neither pickle nor
 """
 
 import hashlib
-import json
 import os
 from typing import Any
 
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from plyground._core import ParseError
 from plyground._support import files
-from plyground._support.text import mismatch
+from plyground.arena._checkpoint import require_same_run
 from plyground.tune._target import Vector
 
 #: A change in how an optimiser learns from outcomes needs a new version.
@@ -40,31 +39,20 @@ class Log:
         probes: Each probe's gain, with the ends of its interval.
     """
 
-    def __init__(self, path: files.StrPath | None, settings: dict[str, Any]) -> None:
-        self._path = None if path is None else files.local(path)
-        self._settings = json.loads(json.dumps(settings))
+    def __init__(self, path: str | None, settings: dict[str, Any]) -> None:
+        self._path, self._settings = path, settings
         self.spreads: Vector | None = None
         self.version = _VERSION
         self.rounds: list[Vector] = []
         self.candidates: list[Vector] = []
         self.probes: list[Vector] = []
-        if self._path is not None and files.is_stream(self._path):
-            raise ValueError(f"{self._path} cannot be read back, so it cannot be a checkpoint")
         if self._path is not None and os.path.exists(self._path):
             self._read(self._path)
 
     def _read(self, path: str) -> None:
         content = files.read_bytes(path, _MAX_FILE_BYTES)
         document = files.parse_document(content, path, _FORMAT, _VERSION)
-        stored = document.get("settings")
-        if not isinstance(stored, dict):
-            raise self._damaged("settings")
-        for name, value in self._settings.items():
-            if stored.get(name) != value:
-                raise ValueError(
-                    f"{path} is the checkpoint of another run: it has {name} "
-                    + mismatch(stored.get(name), value)
-                )
+        require_same_run(path, document.get("settings"), self._settings)
         self.rounds = self._rows("rounds", document.get("rounds"))
         self.version = document["version"]
         if self.version > 1:

@@ -1,24 +1,22 @@
 """The games that compare one set of weights with another."""
 
 import functools
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import threads_for
 from plyground._base.registry import describe
-from plyground._support import checks
+from plyground._support import checks, distribute
 from plyground._support.progress import Progress
-from plyground.agents import AgentLike, AlphaBeta, Expectimax, Expectiminimax
+from plyground.agents import AgentLike, AlphaBeta, Expectimax, Expectiminimax, agent_name
 from plyground.arena import _playing, _statistics
 from plyground.arena._match import MatchResult
 from plyground.arena._openings import shallow_filter
-from plyground.arena._playing import Pairing, Record
+from plyground.arena._playing import Pairing, Record, stream_seed
 from plyground.arena._schedule import OpeningKey
 from plyground.evaluators import Evaluator, EvaluatorLike
 from plyground.tune._target import Vector, untuned
@@ -40,16 +38,15 @@ class Gain(NamedTuple):
     interval: tuple[float, float]
     match: MatchResult | None = None
     mean_scores: tuple[float, float] | None = None
-
-
-def stream_seed(seed: int, stream: Stream) -> int:
-    text = f"{seed} {stream[0]} {stream[1]}"
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "little")
+    start_match: MatchResult | None = None
 
 
 @dataclass
 class MatchRunner:
     """Plays pairs of games, in which both evaluators meet the same opening or the same deal."""
+
+    #: How many matches of the length asked for it takes to measure a gain.
+    MATCHES_PER_GAIN: ClassVar[int] = 1
 
     board: _core.Board
     depths: tuple[int, ...]
@@ -57,6 +54,7 @@ class MatchRunner:
     test_games: int
     max_turns: int | None
     threads: int | None
+    executor: distribute.Executor | None
 
     def __post_init__(self) -> None:
         #: Told of every game that is played.
@@ -135,14 +133,17 @@ class MatchRunner:
         self, evaluators: Sequence[EvaluatorLike], pairings: list[Pairing], stream: Stream
     ) -> list[Record]:
         agents = [self._agent(each, depth) for each in evaluators for depth in self.depths]
-        seed, threads = stream_seed(self.seed, stream), threads_for(agents, self.threads)
         records: list[Record] = []
-        for start in range(0, len(pairings), _playing._LOCAL_BATCH):
-            batch = pairings[start : start + _playing._LOCAL_BATCH]
-            records += _playing._play_batch(
-                agents, batch, seed, self._max_moves(stream), threads, self.progress
-            )
-            self.progress.finish_batch(len(batch))
+        _playing.play_each(
+            agents,
+            pairings,
+            stream_seed(self.seed, stream),
+            records.append,
+            self.progress,
+            max_moves=self._max_moves(stream),
+            threads=self.threads,
+            executor=self.executor,
+        )
         return records
 
 
@@ -259,19 +260,72 @@ class _TwoPlayerRunner(MatchRunner):
         means: Vector = leads.reshape(count, -1).mean(axis=1)
         return means
 
-    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
-        openings = self._openings(games // 2, stream)
+    def _match(
+        self, sides: dict[str, EvaluatorLike], openings: Sequence[list[int]], stream: Stream
+    ) -> MatchResult:
         pairings = self._paired(0, 1, openings)
-        records = self._play([new, old], pairings, stream)
-        names = [name for name in ("tuned", "start") for _ in self.depths]
+        records = self._play(list(sides.values()), pairings, stream)
+        names = [name for name in sides for _ in self.depths]
         # An opening may come again, and at the same depth its games are replayed.
         settings = [(tuple(pairing.opening), pairing.black) for pairing in pairings[::2]]
         keys = list(map(OpeningKey, settings, settings))
-        match = MatchResult(names, pairings, records, stream_seed(self.seed, stream), keys)
+        return MatchResult(names, pairings, records, stream_seed(self.seed, stream), keys)
+
+    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
+        openings = self._openings(games // 2, stream)
+        match = self._match({"tuned": new, "start": old}, openings, stream)
         return Gain(match.elo, match.elo_interval, match=match)
 
     def _self_play(self, games: int, stream: Stream) -> list[Pairing]:
         return self._paired(0, 0, self._openings(games, stream))[::2]
+
+
+@dataclass
+class _OpponentRunner(_TwoPlayerRunner):
+    """Weights never meet each other. They are compared by how they do against one agent."""
+
+    MATCHES_PER_GAIN: ClassVar[int] = 2
+
+    #: It takes an evaluator's place in the lists, and plays as it is at every depth.
+    opponent: AgentLike
+
+    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+        return self.opponent if evaluator is self.opponent else super()._agent(evaluator, depth)
+
+    def advantages(
+        self,
+        evaluators: Sequence[EvaluatorLike],
+        pairs: Sequence[Pair],
+        start: EvaluatorLike,
+        stream: Stream,
+    ) -> Vector:
+        opponent = len(evaluators)
+        games: list[Pair] = []
+        for turn, (a, b) in enumerate(pairs):
+            # The colour changes once the depths have all had their turn.
+            is_white = turn // len(self.depths) % 2
+            games += [(opponent, b), (opponent, a)] if is_white else [(a, opponent), (b, opponent)]
+        pairings = self._schedule(games, self._openings(len(pairs), stream))
+        return self._leads([*evaluators, self.opponent], pairings, stream)
+
+    def standings(
+        self,
+        candidates: Sequence[EvaluatorLike],
+        opponent: EvaluatorLike,
+        games: int,
+        stream: Stream,
+    ) -> Vector:
+        return super().standings(candidates, self.opponent, games, stream)
+
+    def gain(self, new: EvaluatorLike, old: EvaluatorLike, games: int, stream: Stream) -> Gain:
+        openings, name = self._openings(games // 2, stream), agent_name(self.opponent)
+        name = "opponent" if name in ("tuned", "start") else name
+        tuned = self._match({"tuned": new, name: self.opponent}, openings, stream)
+        start = self._match({"start": old, name: self.opponent}, openings, stream)
+        interval = _statistics.elo_difference_interval(
+            tuned.elo, tuned.elo_interval, start.elo, start.elo_interval
+        )
+        return Gain(tuned.elo - start.elo, interval, match=tuned, start_match=start)
 
 
 class _SinglePlayerRunner(MatchRunner):
@@ -340,6 +394,8 @@ def checked_runner(
     test_games: int,
     max_turns: int | None,
     threads: int | None,
+    executor: distribute.Executor | None = None,
+    opponent: AgentLike | None = None,
 ) -> MatchRunner:
     """Checks the user's settings for the games."""
     is_single_player = describe(board_checks.board(board)).players == 1
@@ -357,11 +413,20 @@ def checked_runner(
     threads = _playing.usable_threads(board, threads)
     if test_games % 2:
         checks.warn(f"games are played in pairs, so test_games={test_games} is {test_games - 1}")
-    settings = (depths, checks.seed(seed), test_games - test_games % 2, max_turns, threads)
+    distribute.check(executor)
+    settings = (depths, checks.seed(seed), test_games // 2 * 2, max_turns, threads, executor)
     if max_turns is not None and not is_single_player and describe(board).is_native:
         raise ValueError(
             f"max_turns is for games with one player or in Python, not for {board.game}"
         )
+    if opponent is not None:
+        if is_single_player:
+            raise ValueError(f"{describe(board).title} has one player, so it takes no opponent")
+        if isinstance(opponent, Evaluator):
+            raise TypeError("opponent must be an agent, such as pg.AlphaBeta(2, evaluator)")
+        checks.function("opponent", opponent)
+        _playing.check_players([opponent], board, executor)
+        return _OpponentRunner(board_checks.start(board), *settings, opponent)
     return (_SinglePlayerRunner if is_single_player else _TwoPlayerRunner)(
         board_checks.start(board), *settings
     )

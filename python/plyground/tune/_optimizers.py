@@ -6,9 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from plyground.arena._playing import stream_seed
 from plyground.evaluators import EvaluatorLike
 from plyground.tune._checkpoint import Log
-from plyground.tune._match_runner import MatchRunner, stream_seed
+from plyground.tune._match_runner import MatchRunner
 from plyground.tune._target import Vector
 
 Build: TypeAlias = Callable[[Vector], EvaluatorLike]

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from plyground._base.registry import describe
 from plyground._support.tables import Tabular
-from plyground.arena._statistics import OPEN_ELO
+from plyground._support.text import printable
+from plyground.arena._match import MatchResult
+from plyground.arena._statistics import elo_range
 from plyground.evaluators import Evaluator
 from plyground.tune._match_runner import Gain, MatchRunner
 from plyground.tune._target import TuningTarget
@@ -37,7 +39,18 @@ class Epoch(NamedTuple):
     validation_loss: float
 
 
+def _match_figures(match: MatchResult | None) -> dict[str, Any] | None:
+    if match is None:
+        return None
+    return {
+        name: value for name, value in vars(match).items() if name[0] != "_" and name != "games"
+    }
+
+
 class _Result(Tabular):
+    #: Only tuning against an opponent has one.
+    start_match: MatchResult | None = None
+
     def __init__(
         self,
         tuning_target: TuningTarget,
@@ -73,12 +86,13 @@ class _Result(Tabular):
             return "No closing match was played"
         low, high = self.gain_interval
         finding = "A gain" if low > 0 else "A loss" if high < 0 else "No clear gain"
-        span = f"{low:+.0f} to {high:+.0f}"
-        if self.match is not None and OPEN_ELO in (-low, high):
-            span = self.match._elo_range()
+        span = f"{low:+.0f} to {high:+.0f}" if self.match is None else elo_range(low, high)
         figures = f"{self.gain:+.0f} {self._unit} (95% interval {span})"
         if self.match is not None:
             tally = f"{self.match.score:.1%} in {len(self.match.points):,} games on fresh openings"
+            if self.start_match is not None:
+                opponent = printable(self.match.names[1])
+                tally += f" against {opponent}, and the start {self.start_match.score:.1%}"
         else:
             new, old = self._mean_scores or (0, 0)
             tally = f"{new:,.1f} against {old:,.1f} on {self._deals:,} fresh deals"
@@ -102,15 +116,13 @@ class _Result(Tabular):
         return weights.tolist() if self._shown else None
 
     def _figures(self) -> dict[str, Any]:
-        figures = vars(self.match).items() if self.match else ()
-        match = {name: value for name, value in figures if name[0] != "_" and name != "games"}
         return {
             "names": self.names,
             "start": self._listed(self.start),
             "weights": self._listed(self.weights),
             "gain": self.gain,
             "gain_interval": self.gain_interval,
-            "match": match or None,
+            "match": _match_figures(self.match),
         }
 
 
@@ -125,7 +137,9 @@ class PlayResult(_Result):
         gain: Its lead over the start in the closing match: in Elo, or in points a game with one
             player. It may be negative, and is None if there was no closing match.
         gain_interval: The gain's 95% interval.
-        match: The closing match of a game for two, or None.
+        match: The closing match of a game for two, or None. With an `opponent`, it is against that.
+        start_match: The start's match against the `opponent`, on the same openings, or None. The
+            gain is then the difference of the two leads.
         history: A `Step` for the start, and for each tenth of the run.
         method: "spsa" or "cmaes".
     """
@@ -143,6 +157,7 @@ class PlayResult(_Result):
     ) -> None:
         super().__init__(tuning_target, runner, evaluator, weights, gain)
         self.history, self.method = history, method
+        self.start_match = gain.start_match if gain else None
 
     def _title(self) -> str:
         method = {"spsa": "SPSA", "cmaes": "CMA-ES"}[self.method]
@@ -158,7 +173,8 @@ class PlayResult(_Result):
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, without the evaluator and the match's games."""
         steps = [step._asdict() | {"weights": self._listed(step.weights)} for step in self.history]
-        return {**self._figures(), "method": self.method, "history": steps}
+        start = {"start_match": _match_figures(self.start_match)} if self.start_match else {}
+        return {**self._figures(), **start, "method": self.method, "history": steps}
 
 
 class FitResult(_Result):

@@ -13,7 +13,14 @@ from plyground.viz._picture import Picture
 
 if TYPE_CHECKING:
     from plyground.viz._play import BoardWidget
-    from plyground.viz._plots import plot_match, plot_matches, plot_nodes, plot_ratings, plot_scores
+    from plyground.viz._plots import (
+        plot_match,
+        plot_matches,
+        plot_nodes,
+        plot_ratings,
+        plot_scores,
+        plot_sprt,
+    )
     from plyground.viz._replay import ReplayWidget, replay
     from plyground.viz._tree import TreeWidget, tree
 
@@ -29,6 +36,7 @@ __all__ = [
     "plot_nodes",
     "plot_ratings",
     "plot_scores",
+    "plot_sprt",
     "replay",
     "row",
     "tree",

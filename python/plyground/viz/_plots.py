@@ -1,4 +1,4 @@
-"""Matplotlib plots of matches, ratings, scores and the cost of depth."""
+"""Matplotlib plots of matches, sequential tests, ratings, scores and the cost of depth."""
 
 from __future__ import annotations
 
@@ -14,19 +14,23 @@ from plyground._support import checks, extras
 from plyground._support.figures import COLORS, HEIGHT, new_axes, plain, styles
 from plyground.arena import _statistics
 from plyground.arena._evaluate import Evaluation
+from plyground.arena._ladder import RatingsResult
 from plyground.arena._match import MatchResult
-from plyground.arena._round_robin import RoundRobinResult
+from plyground.arena._round_robin import RatingTable, RoundRobinResult
+from plyground.arena._sprt import SprtResult
 
 with extras.needs("notebook"):
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-    from matplotlib.markers import CARETDOWNBASE, CARETUPBASE
+    from matplotlib.markers import CARETDOWNBASE, CARETLEFTBASE, CARETRIGHTBASE, CARETUPBASE
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 _T = TypeVar("_T")
 
 _ROW_HEIGHT = 0.4
 _MAX_RUNNING_POINTS = 200
+#: An interval without an end is drawn this share of the picture's width past all the rest.
+_OPEN_REACH = 0.15
 
 
 def _expect(name: str, value: object, kind: type[_T], source: str) -> _T:
@@ -92,6 +96,36 @@ def plot_match(result: MatchResult, *, ax: Axes | None = None, title: str | None
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     title = " against ".join(result.names) if title is None else title
     return _finish(ax, title, "games played", "score so far")
+
+
+def plot_sprt(result: SprtResult, *, ax: Axes | None = None, title: str | None = None) -> Figure:
+    """Plots a sequential test's log-likelihood ratio after each pair, between its two bounds."""
+    llrs = [0.0, *_expect("result", result, SprtResult, "the result of pg.sprt")._llrs]
+    ax, (lower, upper), (h0, h1) = _axes(ax), result.bounds, result._leads()
+    ax.axhline(0, color=svg.MUTED, linewidth=1)
+    for bound, label, color, side in (
+        (upper, f"accept H1: {h1}", COLORS[2], "bottom"),
+        (lower, f"accept H0: {h0}", COLORS[1], "top"),
+    ):
+        ax.axhline(bound, color=color, linestyle="--")
+        ax.annotate(
+            label,
+            (0, bound),
+            (6, 3 if side == "bottom" else -4),
+            xycoords=ax.get_yaxis_transform(),
+            textcoords="offset points",
+            va=side,
+            fontsize="small",
+        )
+    ax.plot(2 * np.arange(len(llrs)), llrs, color=COLORS[0], marker="o", markevery=[-1])
+    ax.margins(y=0.12)
+    ax.set_xlim(left=0)
+    ax.xaxis.set_major_locator(MaxNLocator(nbins=7, integer=True))
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    if title is None:
+        verdict = f"{result.decision} accepted" if result.decision else "no decision"
+        title = f"{' against '.join(result.names)}: {verdict}"
+    return _finish(ax, title, "games played", "log-likelihood ratio")
 
 
 def _drawn_elos(match: MatchResult) -> tuple[float, float]:
@@ -166,16 +200,26 @@ def _rows(ax: Axes | None, names: list[Any]) -> Axes:
 
 
 def plot_ratings(
-    result: RoundRobinResult, *, ax: Axes | None = None, title: str | None = None
+    result: RoundRobinResult | RatingsResult, *, ax: Axes | None = None, title: str | None = None
 ) -> Figure:
-    """Plots the ratings from a round-robin, strongest first, with 95% error bars."""
-    ratings = _expect("result", result, RoundRobinResult, "the result of pg.round_robin").ratings
+    """Plots the ratings from `round_robin` or `ratings`, strongest first, with 95% error bars."""
+    ratings = _expect("result", result, RatingTable, "from pg.round_robin or pg.ratings").ratings
     elos = [rating.elo for rating in ratings]
-    ax = _rows(ax, [rating.name for rating in ratings])
+    ends = np.array([rating.elo_interval for rating in ratings])
+    ax, origin = _rows(ax, [rating.name for rating in ratings]), "the average"
     ax.axvline(0, color=svg.MUTED, linewidth=1)
-    bars = _error_bars(elos, [rating.elo_interval for rating in ratings])
+    if isinstance(result, RatingsResult):
+        origin = origin if result.anchor is None else plain(result.anchor, 32)
+        is_open = np.array([result._is_open[rating.name] for rating in ratings])
+        known = np.concatenate([elos, ends[~is_open]])
+        reach = _OPEN_REACH * np.ptp(known)
+        ends = np.where(is_open, [known.min() - reach, known.max() + reach], ends)
+        for row, end in np.argwhere(is_open):
+            arrow = (CARETLEFTBASE, CARETRIGHTBASE)[end]
+            ax.plot(ends[row, end], row, marker=arrow, markersize=10, color=COLORS[0])
+    bars = _error_bars(elos, ends.tolist())
     ax.errorbar(elos, range(len(elos)), xerr=bars, fmt="o", color=COLORS[0], capsize=4)
-    return _finish(ax, title, "Elo above the average, with 95% interval")
+    return _finish(ax, title, f"Elo above {origin}, with 95% interval")
 
 
 def plot_scores(

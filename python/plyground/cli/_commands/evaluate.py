@@ -11,8 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("agent", help=_options.AGENT_HELP)
     parser.add_argument("--games", type=int, default=100, help="how many to play (default 100)")
     parser.add_argument("--max-turns", type=int, help="stop a game after this many moves")
-    _options.add_run_options(parser)
-    _options.add_scheduler(parser)
+    _options.add_arena_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -23,13 +22,5 @@ def run(arguments: argparse.Namespace) -> None:
         _options.agent(arguments.agent, describe(board)) as agent,
         _options.executor(arguments) as pool,
     ):
-        report = evaluate(
-            agent,
-            board,
-            arguments.games,
-            seed=arguments.seed,
-            max_turns=arguments.max_turns,
-            threads=arguments.threads,
-            executor=pool,
-        )
+        report = evaluate(agent, board, executor=pool, **_options.arena_options(arguments))
     _options.print_result(report, arguments)

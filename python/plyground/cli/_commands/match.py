@@ -13,8 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--games", type=int, help="how many to play (default 200)")
     parser.add_argument("--max-turns", type=int, help="call a game drawn after this many moves")
     _options.add_openings(parser)
-    _options.add_run_options(parser)
-    _options.add_scheduler(parser)
+    _options.add_arena_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -26,15 +25,6 @@ def run(arguments: argparse.Namespace) -> None:
         _options.agent(arguments.b, describe(board)) as b,
         _options.executor(arguments) as executor,
     ):
-        result = match(
-            a,
-            b,
-            board,
-            arguments.games,
-            seed=arguments.seed,
-            openings=_options.openings(arguments, board),
-            max_turns=arguments.max_turns,
-            threads=arguments.threads,
-            executor=executor,
-        )
+        openings, options = _options.openings(arguments, board), _options.arena_options(arguments)
+        result = match(a, b, board, openings=openings, executor=executor, **options)
     _options.print_result(result, arguments)

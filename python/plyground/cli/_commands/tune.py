@@ -14,7 +14,8 @@ from plyground._support import checks, files
 from plyground.cli import _options, _outputs
 from plyground.protocols._specs import parse_evaluator
 
-_BY_PLAY = ("games", "method", "step", "checkpoint", "tag")
+_BY_PLAY = ("games", "method", "step", "opponent", "checkpoint", "tag")
+_EXECUTORS = ("scheduler", "processes")
 _BY_FIT = ("target", "regularization", "validation")
 
 
@@ -53,8 +54,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--games", type=int, help="default 20000, or 2000 with one player")
     add("--method", choices=("spsa", "cmaes"), type=str.lower, help="default spsa")
     add("--step", type=float, help="how far trial weights stray (default 0.5; cmaes 0.7)")
+    add("--opponent", metavar="AGENT", help=f"tune against this agent: {_options.AGENT_HELP}")
     add("--checkpoint", metavar="FILE", help="record the run here; the same command resumes it")
     add("--tag", help="your name for this version of a function; a checkpoint needs it")
+    _options.add_scheduler(parser)
     add = parser.add_argument_group("fitting to a dataset").add_argument
     add("--data", metavar="DIR", help="fit to this dataset instead of playing")
     add("--target", choices=("result", "score", "margin"), help="what to predict (default result)")
@@ -109,13 +112,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     if arguments.force and arguments.out is None:
         checks.warn("--force is not used without --out")
     if arguments.plot is not None:
-        if _picture_format(arguments.plot) not in ("png", "svg", "pdf"):
-            raise ValueError(f"--plot {arguments.plot} must end in .png, .svg or .pdf")
-        import plyground.tune._plots  # noqa: F401
-
-
-def _picture_format(path: str) -> str:
-    return os.path.splitext(path)[1][1:].lower()
+        _outputs.check_plot(arguments.plot)
 
 
 def _dataset(path: str, game: str) -> Any:
@@ -144,7 +141,8 @@ def run(arguments: argparse.Namespace) -> None:
     from plyground import tune
 
     is_fit = arguments.data is not None
-    for name in _given(arguments, (*_BY_PLAY, *_options.board_options()) if is_fit else _BY_FIT):
+    by_play = (*_BY_PLAY, *_EXECUTORS, *_options.board_options())
+    for name in _given(arguments, by_play if is_fit else _BY_FIT):
         needs = "does not apply with" if is_fit else "needs"
         raise ValueError(f"--{name.replace('_', '-')} {needs} --data")
     _check_outputs(arguments)
@@ -154,11 +152,15 @@ def run(arguments: argparse.Namespace) -> None:
     options = _given(
         arguments, ("depth", "seed", "test_games", "max_turns", "threads", *_BY_PLAY, *_BY_FIT)
     )
-    result = (
-        tune.fit(start, data, **options)
-        if data is not None
-        else tune.by_play(start, board, weights=weights, **options)
-    )
+    if data is not None:
+        result: Any = tune.fit(start, data, **options)
+    else:
+        with contextlib.ExitStack() as held:
+            if arguments.opponent is not None:
+                opponent = _options.agent(arguments.opponent, registry.describe(board))
+                options["opponent"] = held.enter_context(opponent)
+            pool = held.enter_context(_options.executor(arguments))
+            result = tune.by_play(start, board, weights=weights, executor=pool, **options)
     try:
         if arguments.out is not None:
             _save(result, arguments)
@@ -167,5 +169,4 @@ def run(arguments: argparse.Namespace) -> None:
         with contextlib.redirect_stdout(sys.stderr if is_taken else sys.stdout):
             _options.print_result(result, arguments)
     if arguments.plot is not None:
-        with files.replacing(arguments.plot) as file:
-            result.plot().savefig(file, format=_picture_format(arguments.plot))
+        _outputs.save_plot(result.plot(), arguments.plot)
