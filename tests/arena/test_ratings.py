@@ -74,6 +74,35 @@ def test_two_players_are_covered_at_every_lead(trials, worst):
         assert sum(terms) >= 0.92, lead
 
 
+def simulated_ladder(kind, players, step, games, runs, back=1):
+    """How often the last generation's interval holds the truth, where each meets `back` others."""
+    generator, covered = np.random.default_rng(0), 0
+    pairs = [(new, old) for new in range(players) for old in range(max(0, new - back), new)]
+    shares = np.array([expected_score(step * (new - old)) for new, old in pairs])
+    for _ in range(runs):
+        scores = trial_scores(generator, kind, shares, games // 2).tolist()
+        fit = ratings(players, dict(zip(pairs, scores, strict=True)), anchor=0)
+        covered += fit.lows[-1] <= step * (players - 1) <= fit.highs[-1]
+    return covered / runs
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_chain_is_covered_from_its_anchor(kind):
+    assert 0.92 <= simulated_ladder(kind, 6, 40, 200, 200) <= 0.995
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("back", [1, 3])
+@pytest.mark.parametrize("games", [10, 40, 400])
+@pytest.mark.parametrize("step", [0, 50, 300])
+@pytest.mark.parametrize("players", [3, 20])
+def test_every_ladder_is_covered(kind, players, step, games, back):
+    coverage = simulated_ladder(kind, players, step, games, 300, back)
+    print(f"{kind}, {players} players {step} apart, {games} games, {back} back: {coverage:.1%}")
+    assert coverage >= 0.92
+
+
 def test_two_players_get_the_estimate_that_adds_half_a_game_each_way():
     elos = ratings(2, {(0, 1): [1, 1, 0.5, 1, 0]}).elos
     assert elos[0] - elos[1] == pytest.approx(400 * math.log10(7.5 / 3.5))
@@ -107,7 +136,7 @@ def test_short_round_robins_of_othello_cover_the_ratings_of_a_long_one():
 
 def test_ratings_stay_finite_and_ordered_when_every_match_is_a_sweep():
     matches = {pair: [1.0] * 500 for pair in itertools.combinations(range(12), 2)}
-    elos, lows, highs, gaps = ratings(12, matches)
+    elos, lows, highs, gaps, _ = ratings(12, matches)
     assert np.isfinite([elos, lows, highs]).all()
     assert (np.diff(elos) < 0).all()
     assert gaps == list(range(1, 12))

@@ -48,6 +48,26 @@ tuned = pg.tune.by_play(
 print(json.dumps(tuned.to_dict() | {{"match": tuned.match.points}}))
 """
 
+# It prints the number of each game as it is stored: proof, apart from the file, that it ended.
+PLAY = f"""
+import sys, plyground.arena._checkpoint as stored
+def announced(self, record, add=stored.Checkpoint.add, numbers=[]):
+    add(self, record)
+    print(len(self.records) + len(numbers), flush=True)
+    numbers.append(None)
+stored.Checkpoint.add = announced
+a, b, board = pg.MCTS(30), pg.MCTS(25), othello.Board(size=6)
+options = {{"checkpoint": sys.argv[1], "threads": int(sys.argv[3])}}
+{STARTED}
+if sys.argv[2] == "round_robin":
+    print(pg.round_robin([a, b, pg.Random()], board, 400, **options).ratings)
+elif sys.argv[2] == "evaluate":
+    print(pg.evaluate(pg.MCTS(4), lines.Board(), 400, **options).to_dict()["games"])
+else:
+    result = getattr(pg, sys.argv[2])(a, b, board, games=1000, **options)
+    print(result.to_dict() | {{"seconds_per_move": None}})
+"""
+
 
 class Life:
     """One process, from the start of its work until it ends or is killed."""
@@ -129,6 +149,29 @@ def test_killing_a_tuning_run_loses_no_round(tmp_path):
             kills += 1
         assert life.lines[-1] == unbroken[method].lines[-1]
         assert checkpoint.read_bytes() == (tmp_path / method).read_bytes()
+        if kills == KILLS:
+            break
+    print(f"{kills} kills over {run + 1} runs")
+
+
+def test_killing_a_match_loses_no_game(tmp_path):
+    kinds = ("match", "sprt", "round_robin", "evaluate")
+    unbroken = {name: Life(PLAY, tmp_path / name, name, "2").end(kill=False) for name in kinds}
+    moments, kills = random.Random(0), 0
+    for run, kind in enumerate(itertools.cycle(kinds)):
+        checkpoint, finished = tmp_path / f"run-{run}.jsonl", -1
+        while True:
+            life = Life(PLAY, checkpoint, kind, moments.choice("123"))
+            time.sleep(moments.uniform(0, LONGEST_LIFE * unbroken[kind].seconds))
+            life.end(kill=kills < KILLS)
+            # A kill may cut the last number short.
+            ended = [int(line) for line in life.lines[:-1] if line.isdigit()]
+            assert all(game > finished for game in ended), "a finished game was played again"
+            finished = max(ended, default=finished)
+            if not life.was_killed:
+                break
+            kills += 1
+        assert life.lines[-1] == unbroken[kind].lines[-1]
         if kills == KILLS:
             break
     print(f"{kills} kills over {run + 1} runs")

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 import plyground as pg
 from plyground import lines, othello, viz
 from support.pictures import AWKWARD
+from support.positions import give_up
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,27 @@ def test_ratings(league):
     intervals = np.array([rating.elo_interval for rating in league.ratings])
     assert error_bars(figure, 0) == pytest.approx(intervals)
     assert figure.axes[0].get_yticklabels()[0].get_text() == league.ratings[0].name
+    assert_renders(figure)
+
+
+def test_a_ladder_is_drawn_from_its_anchor_with_arrows_for_open_ends(league):
+    swept = pg.match(pg.AlphaBeta(2), give_up, othello.Board(), 4, names=("two", "none"))
+    ladder = pg.ratings([league, swept], anchor=AWKWARD)
+    figure = viz.plot_ratings(ladder)
+    bars = dict(zip((r.name for r in ladder.ratings), error_bars(figure, 0), strict=True))
+    for name, _, interval, *_ in ladder.ratings:
+        assert (bars[name] == pytest.approx(interval)) == (name != "none")
+    arrows = [line.get_xdata()[0] for line in figure.axes[0].lines if line.get_markersize() == 10]
+    assert pytest.approx(bars["none"][0]) in arrows
+    assert_renders(figure)
+
+
+def test_the_likelihood_ratio_runs_from_zero_to_a_bound():
+    test = pg.sprt(pg.AlphaBeta(2), pg.Random(), othello.Board(), 0, 50, names=(AWKWARD, "$"))
+    figure = viz.plot_sprt(test)
+    *_, upper, lower, curve = figure.axes[0].lines
+    assert (lower.get_ydata()[0], upper.get_ydata()[0]) == test.bounds
+    assert curve.get_xydata()[[0, -1]].tolist() == [[0, 0], [len(test.points), test.llr]]
     assert_renders(figure)
 
 

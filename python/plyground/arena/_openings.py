@@ -24,8 +24,6 @@ Start = tuple[_core.Board, list[Any]]
 _MAX_PLIES = 30
 #: Openings drawn for each one kept. A sharper judge is worth giving more choice.
 _SHALLOW_DRAWS, _JUDGED_DRAWS = 3, 8
-#: A run of unknown length draws this many openings at a time, while most of them are new.
-BLOCK = 64
 
 
 def require_two_players(board: _core.Board) -> None:
@@ -87,15 +85,9 @@ def drawn(
         return opening_filter.lines(board, count, seed, threads, bar)
 
 
-def drawn_block(board: _core.Board, count: int, seed: int, threads: int | None) -> list[list[int]]:
-    """As `drawn`, but where the game has few openings, it gives fewer and not less level ones."""
-    usual = _usual_filter(board)
-    if count > BLOCK:
-        candidates = OpeningFilter([], 1, usual.plies).lines(
-            board, count * usual.drawn_per_kept, seed, 1
-        )
-        count = max(1, len(candidates) // usual.drawn_per_kept)
-    return usual.lines(board, count, seed, threads)
+def imbalance(board: _core.Board, opened: _core.Board) -> float:
+    """How far from level the usual judges find an opening from `board`."""
+    return abs(sum(judge.search(opened).score or 0 for judge in _usual_filter(board).judges))
 
 
 def openings(

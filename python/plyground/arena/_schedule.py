@@ -16,6 +16,8 @@ from plyground.arena._openings import Start
 from plyground.arena._playing import MAX_GAMES, Pairing, Record, stream_seed
 
 _DEFAULT_GAMES = 200
+#: A run of unknown length draws this many openings at a time, while most of them are new.
+_BLOCK = 64
 
 
 class OpeningKey(NamedTuple):
@@ -101,26 +103,32 @@ def endless(
 def _drawn_as_needed(
     board: _core.Board, seed: int, threads: int | None, checkpoint: Checkpoint
 ) -> Iterator[tuple[Start, OpeningKey]]:
-    """Distinct openings. Each block is filtered on its own, so the last is as level as the first.
+    """Distinct openings, in blocks that are each filtered on their own.
 
-    Blocks grow when they bring few new openings, since a larger draw goes on to longer ones.
+    Blocks grow when they bring few new openings, since a larger draw goes on to longer ones. Those
+    tend to be more lopsided, so they must be as level as some opening of the first block.
     """
     seen: set[Hashable] = set()
-    size = _openings.BLOCK
+    size, first = _BLOCK, []
+    worst = functools.cache(lambda: max(_openings.imbalance(board, opened) for opened in first))
     for block in itertools.count():
-        own_seed, known = stream_seed(seed, ("openings", block)), len(seen)
-        draw = functools.partial(_openings.drawn_block, board, size, own_seed, threads)
+        own_seed, new, level = stream_seed(seed, ("openings", block)), 0, 0
+        draw = functools.partial(_openings.drawn, board, size, own_seed, threads, progress=False)
         lines = checkpoint.openings(draw)
         for line in lines:
             opened = board.copy()
             opened.push_moves(line)
-            key = opening_key(opened)
-            if key.canonical not in seen:
+            if not block:
+                first.append(opened)
+            if (key := opening_key(opened)).canonical not in seen:
                 seen.add(key.canonical)
-                yield (board, line), key
-        if len(lines) < size:
+                new += 1
+                if size == _BLOCK or _openings.imbalance(board, opened) <= worst():
+                    level += 1
+                    yield (board, line), key
+        if len(lines) < size or (new and not level):
             return
-        if 2 * (len(seen) - known) < size:
+        if 2 * new < size:
             size *= 2
 
 
