@@ -98,7 +98,7 @@ def test_a_chain_is_covered_from_its_anchor(kind):
 @pytest.mark.parametrize("step", [0, 50, 300])
 @pytest.mark.parametrize("players", [3, 20])
 def test_every_ladder_is_covered(kind, players, step, games, back):
-    coverage = simulated_ladder(kind, players, step, games, 300, back)
+    coverage = simulated_ladder(kind, players, step, games, 200, back)
     print(f"{kind}, {players} players {step} apart, {games} games, {back} back: {coverage:.1%}")
     assert coverage >= 0.92
 

@@ -62,9 +62,10 @@ def test_ratings(league):
     assert_renders(figure)
 
 
-def test_a_ladder_is_drawn_from_its_anchor_with_arrows_for_open_ends(league):
-    swept = pg.match(pg.AlphaBeta(2), give_up, othello.Board(), 4, names=("two", "none"))
-    ladder = pg.ratings([league, swept], anchor=AWKWARD)
+def test_a_ladder_is_drawn_from_its_anchor_with_arrows_for_open_ends():
+    close = pg.match(pg.MCTS(4), pg.Random(), othello.Board(), 20, names=("two", AWKWARD))
+    swept = pg.match(pg.MCTS(4), give_up, othello.Board(), 4, names=("two", "none"))
+    ladder = pg.ratings([close, swept], anchor=AWKWARD)
     figure = viz.plot_ratings(ladder)
     bars = dict(zip((r.name for r in ladder.ratings), error_bars(figure, 0), strict=True))
     for name, _, interval, *_ in ladder.ratings:
