@@ -109,7 +109,8 @@ def _drawn_as_needed(
     tend to be more lopsided, so they must be as level as some opening of the first block.
     """
     seen: set[Hashable] = set()
-    size, first = _BLOCK, []
+    first: list[_core.Board] = []
+    size = _BLOCK
     worst = functools.cache(lambda: max(_openings.imbalance(board, opened) for opened in first))
     for block in itertools.count():
         own_seed, new, level = stream_seed(seed, ("openings", block)), 0, 0
