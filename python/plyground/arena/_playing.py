@@ -171,8 +171,7 @@ def _play_batch(
         if sink is not None:
             sink(records[-1])
 
-    for played in _core.play_games(players, games, seed, max_moves, threads, watch):
-        keep(played)
+    _core.play_games(players, games, seed, max_moves, batch, threads, keep, watch)
     return records
 
 
