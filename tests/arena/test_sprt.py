@@ -17,6 +17,7 @@ from plyground._support import progress
 from plyground.arena import _openings
 from plyground.arena._likelihood import Hypotheses
 from plyground.examples import Nim
+from support.networks import Scrambler
 from support.simulation import Declared
 
 BOARD = othello.Board(size=6)
@@ -58,6 +59,28 @@ def test_it_is_the_same_wherever_it_is_played():
     with concurrent.futures.ThreadPoolExecutor(3) as pool:
         assert summary(pg.sprt(*agents, elo1=20, executor=pool)) == whole
     assert summary(pg.sprt(*agents, elo1=20, seed=1)) != whole
+
+
+def test_a_batch_changes_nothing_and_fills_the_calls_of_each_network():
+    networks = [Scrambler(BOARD, seed) for seed in (0, 1)]
+    agents = [pg.MCTS(4, network=network) for network in networks]
+    whole = summary(pg.sprt(*agents, BOARD, 0, 100))
+    assert summary(pg.sprt(*agents, BOARD, 0, 100, batch=48)) == whole
+    assert [max(network.sizes) for network in networks] == [48, 48]
+    networks[0].calls.clear()
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        assert summary(pg.sprt(*agents, BOARD, 0, 100, batch=24, executor=pool)) == whole
+    assert max(networks[0].sizes) == 24
+
+
+def test_no_game_is_played_after_the_decision():
+    moves = []
+    test = pg.sprt(STRONG, lambda board: moves.append(0) or board.legal_moves()[0], BOARD, 0, 100)
+    assert len(moves) == sum(
+        game.board.rewound(ply).turn == (pg.BLACK if number % 2 else pg.WHITE)
+        for number, game in enumerate(test.games)
+        for ply in game.times
+    )
 
 
 def test_games_is_a_cap_that_changes_none_of_them():

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from plyground import _core
-from plyground._base import board_checks
+from plyground._base import batches, board_checks
+from plyground._base.agent import usable_threads
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._support import checks, files
@@ -121,9 +122,9 @@ def evaluate(
     seed, options = checks.seed(seed), board_checks.start(board)
     count = checks.integer("games", games, 1, _playing.MAX_GAMES)
     pairings = [Pairing(options, [], 0, 0, number) for number in range(count)]
-    limit, batch = checks.optional_integer("max_turns", max_turns, 1), _playing.checked_batch(batch)
+    limit, batch = checks.optional_integer("max_turns", max_turns, 1), batches.checked(batch)
     _playing.check_players([agent], options, executor)
-    name, threads = agent_name(agent), _playing.usable_threads(board, threads)
+    name, threads = agent_name(agent), usable_threads(board, threads)
     settings = {"games": count, "max_turns": limit}
     with _checkpoint.opened(
         checkpoint, tag, "evaluate", [agent], [name], options, None, seed, **settings

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from plyground import _core
-from plyground._base.agent import is_built_in
+from plyground._base import batches
+from plyground._base.agent import is_built_in, usable_threads
 from plyground._base.game import Game
 from plyground._base.identity import identity
 from plyground._support import checks, files
@@ -175,8 +176,8 @@ def match(
     seed = checks.seed(seed)
     _openings.require_two_players(board)
     _playing.check_players([a, b], board, executor)
-    limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
-    names, batch = checked_names(names, a, b), _playing.checked_batch(batch)
+    limit, threads = _playing.max_moves(board, max_turns), usable_threads(board, threads)
+    names, batch = checked_names(names, a, b), batches.checked(batch)
     games = checks.optional_integer("games", games, 1, _playing.MAX_GAMES)
     board, given = _schedule.checked_starts(board, openings, games)
     games = _schedule.length(games, given)

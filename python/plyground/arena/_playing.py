@@ -20,7 +20,6 @@ from plyground._support.tables import Tabular
 from plyground._support.text import counted
 
 MAX_GAMES = 1_000_000
-_MAX_BATCH = 65_536
 #: Games are handed over in chunks, so that converting them never delays Ctrl-C for long.
 _MAX_CHUNK = 4096
 #: A run is cut into this many tasks for an executor.
@@ -175,10 +174,6 @@ def _play_batch(
     return records
 
 
-def checked_batch(batch: int) -> int:
-    return checks.integer("batch", batch, 1, _MAX_BATCH)
-
-
 def max_moves(board: _core.Board, max_turns: int | None) -> int | None:
     """The moves after which a game for two is drawn."""
     default = None if describe(board).is_native else _DEFAULT_MAX_TURNS
@@ -192,18 +187,6 @@ def report_endless(records: Sequence[Record], max_turns: int | None) -> None:
             f"{cut:,} of {counted(len(records), 'game')} had not ended after "
             f"{_DEFAULT_MAX_TURNS:,} moves, which counts as a draw: set this limit with max_turns"
         )
-
-
-def usable_threads(board: _core.Board, threads: int | None) -> int | None:
-    """The user's `threads`, or 1 with a warning if the game cannot use them."""
-    if describe(board).is_native:
-        return None if threads is None else checks.threads(threads)
-    if threads is not None and checks.threads(threads) > 1:
-        checks.warn(
-            f"threads={threads} is not used, as {describe(board).title} is written in Python and "
-            "plays on one thread: give executor= a process pool instead, or --processes"
-        )
-    return 1
 
 
 def check_players(agents: list[AgentLike], board: _core.Board, executor: object) -> None:

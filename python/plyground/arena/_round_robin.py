@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from plyground import _core
+from plyground._base import batches
+from plyground._base.agent import usable_threads
 from plyground._base.game import Game
 from plyground._support import checks, files
 from plyground._support.distribute import Executor
@@ -161,14 +163,14 @@ def round_robin(
     pairs = list(itertools.combinations(range(len(players)), 2))
     maximum = _playing.MAX_GAMES // len(pairs) // 2 * 2
     games = checks.optional_integer(f"with {len(players)} agents, games", games, 1, maximum)
-    limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
+    limit, threads = _playing.max_moves(board, max_turns), usable_threads(board, threads)
     if games is not None and games % 2:
         checks.warn(
             f"games={games} is odd, so each pair plays {games + 1}, to have every opening with "
             "either colour"
         )
         games += 1
-    batch = _playing.checked_batch(batch)
+    batch = batches.checked(batch)
     board, given = _schedule.checked_starts(board, openings, games)
     games = _schedule.length(games, given)
     checks.integer(f"with {len(players)} agents, games", games, 1, maximum)

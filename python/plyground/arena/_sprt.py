@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 from plyground import _core
+from plyground._base import batches
+from plyground._base.agent import usable_threads
 from plyground._base.game import Game
 from plyground._support import checks, files
 from plyground._support.distribute import Executor
@@ -188,8 +190,8 @@ def sprt(
     hypotheses, seed = Hypotheses.checked(elo0, elo1, alpha, beta, model), checks.seed(seed)
     _openings.require_two_players(board)
     _playing.check_players([a, b], board, executor)
-    names, batch = _match.checked_names(names, a, b), _playing.checked_batch(batch)
-    limit, threads = _playing.max_moves(board, max_turns), _playing.usable_threads(board, threads)
+    names, batch = _match.checked_names(names, a, b), batches.checked(batch)
+    limit, threads = _playing.max_moves(board, max_turns), usable_threads(board, threads)
     games = checks.optional_integer("games", games, 2, _playing.MAX_GAMES)
     if games is not None and games % 2:
         checks.warn(f"games are played in pairs, so games={games} is {games - 1}")

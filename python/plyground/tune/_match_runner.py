@@ -9,6 +9,7 @@ import numpy as np
 
 from plyground import _core
 from plyground._base import board_checks
+from plyground._base.agent import usable_threads
 from plyground._base.registry import describe
 from plyground._support import checks, distribute
 from plyground._support.progress import Progress
@@ -410,7 +411,7 @@ def checked_runner(
     if 0 < test_games < MIN_TEST_GAMES:
         raise ValueError(f"test_games must be at least {MIN_TEST_GAMES}, or 0 for none")
     max_turns = checks.optional_integer("max_turns", max_turns, 1)
-    threads = _playing.usable_threads(board, threads)
+    threads = usable_threads(board, threads)
     if test_games % 2:
         checks.warn(f"games are played in pairs, so test_games={test_games} is {test_games - 1}")
     distribute.check(executor)
