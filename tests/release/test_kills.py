@@ -50,7 +50,7 @@ print(json.dumps(tuned.to_dict() | {{"match": tuned.match.points}}))
 
 # It prints the number of each game as it is stored: proof, apart from the file, that it ended.
 PLAY = f"""
-import sys, plyground.arena._checkpoint as stored
+import hashlib, sys, plyground.arena._checkpoint as stored
 def announced(self, record, add=stored.Checkpoint.add, numbers=[]):
     add(self, record)
     print(len(self.records) + len(numbers), flush=True)
@@ -60,12 +60,13 @@ a, b, board = pg.MCTS(30), pg.MCTS(25), othello.Board(size=6)
 options = {{"checkpoint": sys.argv[1], "threads": int(sys.argv[3])}}
 {STARTED}
 if sys.argv[2] == "round_robin":
-    print(pg.round_robin([a, b, pg.Random()], board, 400, **options).ratings)
+    result = pg.round_robin([a, b, pg.Random()], board, 400, **options).ratings
 elif sys.argv[2] == "evaluate":
-    print(pg.evaluate(pg.MCTS(4), lines.Board(), 400, **options).to_dict()["games"])
+    result = pg.evaluate(pg.MCTS(4), lines.Board(), 400, **options).to_dict()["games"]
 else:
     result = getattr(pg, sys.argv[2])(a, b, board, games=1000, **options)
-    print(result.to_dict() | {{"seconds_per_move": None}})
+    result = result.to_dict() | {{"seconds_per_move": None}}
+print("result", hashlib.sha256(repr(result).encode()).hexdigest())
 """
 
 
@@ -175,3 +176,4 @@ def test_killing_a_match_loses_no_game(tmp_path):
         if kills == KILLS:
             break
     print(f"{kills} kills over {run + 1} runs")
+    assert run >= len(kinds), "every kind of run should have been killed"
