@@ -82,6 +82,7 @@ nav:
           - The Color Lines engine: lines-engine.md
       - Experiments:
           - Matches: matches.md
+          - Tests of strength: strength.md
           - Tuning: tuning.md
           - Datasets: datasets.md
           - Learning: learning.md

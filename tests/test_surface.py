@@ -30,6 +30,7 @@ ALSO_POSITIONAL = {
         *("opening", "size", "rule", "connect", "first", "turn", "preview", "seed")
     },
     r"\.search$": {"trace"},
+    r"\.sprt$": {"elo0", "elo1", "alpha", "beta"},
     r"\.solve$": {"threads", "time"},
     r"\.pettingzoo\(\)\.reset$": {"seed", "options"},
     r"\.board$": {"state"},
@@ -124,5 +125,7 @@ def test_every_stored_format_has_a_fixture_of_each_version():
     formats = [found for path in sources for found in re.findall(declared, path.read_text("utf-8"))]
     fixtures = (surface.LISTING.parent / "fixtures").rglob("*.json")
     documents = [json.loads(path.read_bytes()) for path in fixtures]
+    logs = (surface.LISTING.parent / "fixtures").glob("*.jsonl")
+    documents += [json.loads(path.read_bytes().partition(b"\n")[0]) for path in logs]
     kept = {(document["format"], document["version"]) for document in documents}
     assert kept == {(name, old + 1) for name, newest in formats for old in range(int(newest))}

@@ -52,7 +52,7 @@ if TYPE_CHECKING:
         Minimax,
         Random,
     )
-    from plyground.arena import evaluate, match, round_robin
+    from plyground.arena import evaluate, match, ratings, round_robin, sprt
     from plyground.data import Dataset, selfplay
     from plyground.envs import VecEnv
     from plyground.evaluators import Evaluator
@@ -115,7 +115,7 @@ _LENT_NAMES = {
         "Minimax",
         "Random",
     ),
-    "arena": ("evaluate", "match", "round_robin"),
+    "arena": ("evaluate", "match", "ratings", "round_robin", "sprt"),
     "data": ("Dataset", "selfplay"),
     "envs": ("VecEnv",),
     "evaluators": ("Evaluator",),
@@ -169,10 +169,12 @@ __all__ = [
     "load",
     "match",
     "othello",
+    "ratings",
     "round_robin",
     "save",
     "selfplay",
     "simd",
+    "sprt",
 ]
 
 if not TYPE_CHECKING:

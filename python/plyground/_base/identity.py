@@ -1,15 +1,21 @@
-"""What tells one agent or evaluator from another, so that a stored run resumes only with its own.
+"""What tells one agent, evaluator or game from another, so that a run resumes only with its own.
 
 Settings and weights are compared. Python code cannot be, so the user names its version by a tag.
 """
 
 import dataclasses
+import functools
 import hashlib
+import math
+import numbers
 from typing import Any
 
 from plyground._base.agent import Agent, calls_python, is_built_in, our_class
 from plyground._base.evaluator import Evaluator, is_native
+from plyground._base.registry import describe
 from plyground._support import checks
+
+_MAX_ATTRIBUTE_ITEMS = 100
 
 
 def identity(player: object, *, version: int = 2) -> Any:
@@ -42,6 +48,31 @@ def _plain(value: Any, version: int) -> Any:
     if hasattr(value, "tolist") and not callable(value):
         return value.tolist()
     return value if value is None or isinstance(value, int | float | str) else "python"
+
+
+def _is_setting(value: Any) -> bool:
+    """Whether it is small and cannot change, as a cache or a log would."""
+    if isinstance(value, tuple):
+        return not checks.holds_more_than(_MAX_ATTRIBUTE_ITEMS, value) and all(
+            map(_is_setting, value)
+        )
+    is_finite = isinstance(value, float) and math.isfinite(value)
+    return value is None or is_finite or isinstance(value, numbers.Integral | str)
+
+
+def game_identity(board: Any) -> dict[str, Any]:
+    """A game's name and options, as data for JSON. Those of one in Python are its attributes."""
+    rules = board.rules
+    if describe(board).is_native:
+        return {"game": board.game, "rules": rules}
+    attributes = {
+        name: _plain(value, 2)
+        for name, value in vars(rules).items()
+        if not name.startswith("_")
+        and not isinstance(getattr(type(rules), name, None), functools.cached_property)
+        and _is_setting(value)
+    }
+    return {"game": board.game, "rules": attributes}
 
 
 def required_tag(tag: Any, *players: object) -> str | None:

@@ -82,7 +82,7 @@ def _stream(path: str) -> BinaryIO:
     return open(number, "wb", closefd=False)
 
 
-def _sync(file: BinaryIO) -> None:
+def sync(file: BinaryIO) -> None:
     file.flush()
     try:
         os.fsync(file.fileno())
@@ -113,7 +113,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             with contextlib.suppress(OSError):
                 os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))
             yield file
-            _sync(file)
+            sync(file)
         os.replace(partial, target)
     except OSError as error:
         if error.filename in (None, partial):

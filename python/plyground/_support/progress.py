@@ -34,9 +34,13 @@ class _NotebookLine:
 
 
 class Progress:
-    """A progress bar. Call it with how much of the present batch is done."""
+    """A progress bar. Call it with how much of the present batch is done.
+
+    Without a total it only counts. The `str` of `note`, if that is set, is shown at its end.
+    """
 
     def __init__(self, total: int | None, unit: str, *, enabled: bool = True) -> None:
+        self.note: object = None
         self._total = total
         self._unit = unit
         self._enabled = checks.flag("progress", enabled) and (
@@ -65,6 +69,8 @@ class Progress:
                 miniters=0,
                 file=_NotebookLine() if _in_notebook() else sys.stderr,
             )
+        if self.note is not None:
+            self._bar.set_postfix_str(str(self.note), refresh=False)
         self._bar.update(done - self._bar.n)
 
     def finish_batch(self, size: int) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from plyground import _core
 from plyground._core import ParseError
-from plyground._support import checks, files
+from plyground._support import files, locks
 from plyground._support.text import mismatch, shortened
 from plyground.data import _manifest, _shard
 from plyground.data._manifest import Manifest
@@ -30,18 +30,6 @@ _LITTER = (
 )
 #: Releases whose seeded games this one plays again, move for move.
 _SAME_PLAY = ("0.1.0", _core.__version__)
-
-_held_locks: list[_core.FileLock] = []
-
-
-def _drop_inherited_locks() -> None:
-    """A forked worker that outlived a killed writer would otherwise keep its folder locked."""
-    while _held_locks:
-        _held_locks.pop().close()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_drop_inherited_locks)
 
 
 def shards(folder: Path, manifest: Manifest) -> dict[int, Shard]:
@@ -99,40 +87,15 @@ def _stored_manifest(folder: Path, wanted: Manifest) -> Manifest | None:
     return stored
 
 
-def _release(lock: _core.FileLock) -> None:
-    lock.close()
-    with contextlib.suppress(ValueError):
-        _held_locks.remove(lock)
-
-
-def _lock(path: Path, until: contextlib.ExitStack, *, shared: bool) -> bool:
-    """Takes a lock, or returns False where the file system has none."""
-    # A folder that cannot be written fails here, so that any error below is the lock's own.
-    path.open("ab").close()
-    try:
-        lock = _core.FileLock.acquire(path, shared)
-    except OSError as error:
-        checks.warn(
-            f"{path.parent} cannot be locked ({error}), so see to it yourself that no other run "
-            "writes the same shards"
-        )
-        return False
-    if lock is None:
-        raise ValueError(f"{path.parent} is being written by another run")
-    _held_locks.append(lock)
-    until.callback(_release, lock)
-    return True
-
-
 @contextlib.contextmanager
 def claimed(folder: Path, manifest: Manifest, part: tuple[int, int] | None) -> Iterator[list[int]]:
     """Holds the folder, or one part of it, and gives the numbers of the shards still to write."""
     _stored_manifest(folder, manifest)
     folder.mkdir(parents=True, exist_ok=True)
     index, parts = part or (0, 1)
-    with contextlib.ExitStack() as locks:
-        if _lock(folder / _LOCK, locks, shared=part is not None) and part is not None:
-            _lock(folder / f"{_LOCK}-{index}-of-{parts}", locks, shared=False)
+    with contextlib.ExitStack() as held:
+        if locks.take(folder / _LOCK, folder, held, shared=part is not None) and part is not None:
+            locks.take(folder / f"{_LOCK}-{index}-of-{parts}", folder, held)
         # Another run may have come and gone since the first look.
         stored = _stored_manifest(folder, manifest)
         present = shards(folder, manifest)

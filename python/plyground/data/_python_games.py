@@ -7,7 +7,6 @@ moves again under them.
 import functools
 import hashlib
 import math
-import numbers
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ import numpy as np
 from plyground import _core
 from plyground._base import board_checks
 from plyground._base.game import Game
+from plyground._base.identity import game_identity
 from plyground._base.registry import describe
 from plyground._base.rules import Rules
 from plyground._support import checks
@@ -24,38 +24,13 @@ from plyground.data._rows import Columns
 
 #: Code is told apart by how it plays this many random games, or this many plies if that is less.
 _SAMPLE_GAMES, _SAMPLE_PLIES = 32, 1000
-_MAX_ATTRIBUTE_ITEMS = 100
 _MAX_OBSERVATION_LEN, _MAX_AXES, _MAX_ACTIONS = 1 << 20, 8, 65_535
 _MAX_STARTS = 1_000_000
 
 
-def _is_setting(value: Any) -> bool:
-    """Whether it is small and cannot change, as a cache or a log would."""
-    if isinstance(value, tuple):
-        return not checks.holds_more_than(_MAX_ATTRIBUTE_ITEMS, value) and all(
-            map(_is_setting, value)
-        )
-    is_finite = isinstance(value, float) and math.isfinite(value)
-    return value is None or is_finite or isinstance(value, numbers.Integral | str)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_plain(item) for item in value]
-    return value.item() if isinstance(value, np.generic) else value
-
-
 def _rules_settings(board: Any) -> dict[str, Any]:
-    rules = board.rules
-    attributes = {
-        name: _plain(value)
-        for name, value in vars(rules).items()
-        if not name.startswith("_")
-        and not isinstance(getattr(type(rules), name, None), functools.cached_property)
-        and _is_setting(value)
-    }
     encoding = {"num_actions": board.num_actions, "shape": list(board.observation().shape)}
-    return {"game": board.game, "rules": attributes, "encoding": encoding}
+    return game_identity(board) | {"encoding": encoding}
 
 
 def _start_settings(board: _core.Board) -> dict[str, Any]:

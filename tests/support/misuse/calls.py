@@ -104,7 +104,7 @@ _THRIFTY = {"games": 2, "simulations": 20, "depth": 1, "level": 1, "test_games":
 
 #: Where a name means something else, by the end of the callable's name.
 _EXCEPTIONS = {
-    r"\.(match|round_robin|selfplay|VecEnv|openings|gymnasium|pettingzoo)": lambda game: {
+    r"\.(match|sprt|round_robin|selfplay|VecEnv|openings|gymnasium|pettingzoo)": lambda game: {
         "board": start(game)
     },
     r"\.by_play": lambda game: (
@@ -137,6 +137,10 @@ _EXCEPTIONS = {
     r"\.plot_matches": lambda game: {"results": {1: _match(game)}},
     r"\.plot_nodes": lambda game: {"searches": {"mcts": [_search(game)]}},
     r"\.plot_ratings": lambda game: {"result": pg.round_robin([pg.Random()] * 2, start(game), 2)},
+    r"\.plot_sprt": lambda game: {"result": pg.sprt(*[pg.Random()] * 2, start(game), games=2)},
+    r"(plyground|arena)\.ratings": lambda game: {
+        "results": [pg.round_robin([pg.Random()] * 2, start(game), 2)]
+    },
     r"\.plot_scores": lambda game: {"reports": pg.evaluate(pg.Random(), start(game), 2)},
     r"\.viz\.row": lambda game: {"pictures": board(game)},
 }
