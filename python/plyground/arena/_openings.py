@@ -85,6 +85,11 @@ def drawn(
         return opening_filter.lines(board, count, seed, threads, bar)
 
 
+def imbalance(board: _core.Board, opened: _core.Board) -> float:
+    """How far from level the usual judges find an opening from `board`."""
+    return abs(sum(judge.search(opened).score or 0 for judge in _usual_filter(board).judges))
+
+
 def openings(
     board: _BoardT,
     count: int,
