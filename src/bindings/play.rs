@@ -96,8 +96,8 @@ fn play_games(
         };
         let pairings = pairings.iter().map(convert).collect::<PyResult<Vec<_>>>()?;
         let batching = match batch {
-            ..=1 => Batching::NONE,
-            _ => Batching::new(batch, agents.iter().map(|side| side.agent.as_ref())),
+            ..=1 => Batching::Alone,
+            _ => Batching::of_networks(batch, agents.iter().map(|side| side.agent.as_ref())),
         };
         watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
             let (begin, mut coming) = (|at: usize| Ok(MatchGame::new(&pairings[at])), 0);
@@ -133,10 +133,10 @@ fn search_many(
     let Some((first, _)) = boards.first() else { return Ok(Vec::new()) };
     each_game!(PyBoard::copied(first)?, |like| {
         let agent = player.get().fresh()?;
-        let batching = Batching::new(batch, [agent.as_ref()]);
+        let batching = Batching::of_one(batch, agent.as_ref());
         let own = |(board, number): &(Bound<PyBoard>, u64)| {
             let board = Listed::copied(board)?;
-            if batching.networks > 0 {
+            if matches!(batching, Batching::Networks { .. }) {
                 same_encoding(&like, &board)?;
             }
             Ok((board, *number))

@@ -14,7 +14,7 @@ pub use color::Color;
 pub use encoding::Encoding;
 pub use grid::Grid;
 pub use notation::Notation;
-pub use rules::{Chance, Move, Rules};
+pub use rules::{Chance, Move, Rules, playouts_in_turn};
 pub use symmetry::Symmetric;
 
 use crate::support::error::Result;

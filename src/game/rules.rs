@@ -35,6 +35,8 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     const MATE_SCORES: bool = true;
     /// Whether a move may take so long that searches should look at the clock after each one.
     const SLOW: bool = false;
+    /// How many [`Self::playouts`] the game can play side by side.
+    const PLAYOUT_LANES: usize = 1;
     /// What it takes to undo a move.
     type Undo: Clone + Send + Sync;
 
@@ -119,6 +121,18 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
         Ok(position.utility())
     }
 
+    /// A playout from each of `starts`, with its own stream. There are from one to `PLAYOUT_LANES`,
+    /// all under the same rules.
+    #[inline(always)]
+    fn playouts(
+        cpu: impl Cpu,
+        starts: &[Self],
+        rngs: &mut [Rng],
+        utilities: &mut [f64],
+    ) -> Result<()> {
+        playouts_in_turn(cpu, starts, rngs, utilities)
+    }
+
     /// As [`Self::playout`], with moves that the game's own knowledge favours.
     #[inline(always)]
     fn heavy_playout(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<f64> {
@@ -150,4 +164,18 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     fn result(&self) -> Option<i8> {
         self.is_over().then(|| i8::from(self.utility() > 0.0) - i8::from(self.utility() < 0.0))
     }
+}
+
+/// [`Rules::playouts`], one after another.
+#[inline(always)]
+pub fn playouts_in_turn(
+    cpu: impl Cpu,
+    starts: &[impl Rules],
+    rngs: &mut [Rng],
+    utilities: &mut [f64],
+) -> Result<()> {
+    for ((start, rng), utility) in starts.iter().zip(rngs).zip(utilities) {
+        *utility = start.playout(cpu, rng)?;
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use crate::game::board::Board;
 use crate::game::{Game, Rules};
-use crate::search::mcts::{Batch, NetworkMcts};
+use crate::search::mcts::{Batch, Mcts, NetworkMcts};
 use crate::search::{Agent, Report, Request};
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
@@ -40,24 +40,38 @@ pub struct Turn<'a, P: Rules> {
     pub request: Request<'a>,
 }
 
-/// How jobs share the calls of networks.
+/// How jobs share their work.
 #[derive(Clone, Copy)]
-pub struct Batching {
-    /// The most jobs in one call.
-    pub jobs: usize,
-    /// How many of the agents have a network. With none, each job runs alone.
-    pub networks: usize,
+pub enum Batching {
+    Alone,
+    /// Every search is by MCTS with playouts, and several go in lockstep.
+    Playouts,
+    /// So many of the agents have a network, and each call of one is for up to `jobs`.
+    Networks {
+        networks: usize,
+        jobs: usize,
+    },
 }
 
 impl Batching {
-    pub const NONE: Self = Self { jobs: 1, networks: 0 };
-
-    pub fn new<'a, P: Game>(
+    /// For jobs in which these agents take turns.
+    pub fn of_networks<'a, P: Game>(
         jobs: usize,
         agents: impl IntoIterator<Item = &'a dyn Agent<P>>,
     ) -> Self {
         let has_network = |&agent: &&dyn Agent<P>| (agent as &dyn Any).is::<NetworkMcts<P>>();
-        Self { jobs: jobs.max(1), networks: agents.into_iter().filter(has_network).count() }
+        match agents.into_iter().filter(has_network).count() {
+            0 => Self::Alone,
+            networks => Self::Networks { networks, jobs: jobs.max(1) },
+        }
+    }
+
+    /// For jobs that are all one agent's.
+    pub fn of_one<P: Game>(jobs: usize, agent: &dyn Agent<P>) -> Self {
+        match (agent as &dyn Any).downcast_ref::<Mcts<P>>() {
+            Some(mcts) if mcts.suits_lockstep() => Self::Playouts,
+            _ => Self::of_networks(jobs, [agent]),
+        }
     }
 }
 
@@ -70,10 +84,14 @@ pub fn run<P: Game, J: Job<P>>(
     workers: Workers,
     sink: &mut dyn FnMut(J::Output) -> Result<()>,
 ) -> Result<()> {
-    if batching.networks == 0 || count == 0 {
-        return workers.stream(count, |index, poll| run_alone(begin(index)?, poll), sink);
-    }
-    let full = batching.jobs * batching.networks;
+    let (networks, jobs) = match batching {
+        Batching::Networks { networks, jobs } if count > 0 => (networks, jobs),
+        Batching::Playouts if P::PLAYOUT_LANES > 1 => {
+            return run_in_lockstep(count, begin, workers, sink);
+        }
+        _ => return workers.stream(count, |index, poll| run_alone(begin(index)?, poll), sink),
+    };
+    let full = jobs * networks;
     let groups = match workers.threads {
         ..=1 => 1,
         threads => (count / full).clamp(2, GROUPS_PER_THREAD * threads).min(count),
@@ -83,7 +101,7 @@ pub fn run<P: Game, J: Job<P>>(
     let (mut undelivered, mut delivered) = (BTreeMap::new(), 0);
     let watch = |_| (workers.watch)(jobs.ended.load(Relaxed));
     Workers { watch: &watch, ..workers }.alternate(
-        (0..groups).map(|_| Group::new(size, size.div_ceil(batching.networks))).collect(),
+        (0..groups).map(|_| Group::new(size, size.div_ceil(networks))).collect(),
         |group: &mut Group<P, J>, poll| group.advance(&jobs, poll),
         |group| {
             undelivered.extend(group.finished.drain(..));
@@ -103,6 +121,44 @@ fn run_alone<P: Game, J: Job<P>>(mut job: J, poll: Poll) -> Result<J::Output> {
         search_alone(&mut job, poll)?;
     }
     Ok(job.finish())
+}
+
+fn run_in_lockstep<P: Game, J: Job<P>>(
+    count: usize,
+    begin: &(dyn Fn(usize) -> Result<J> + Sync),
+    workers: Workers,
+    sink: &mut dyn FnMut(J::Output) -> Result<()>,
+) -> Result<()> {
+    // Each thread gets as many groups as the others.
+    let groups = count.div_ceil(P::PLAYOUT_LANES).next_multiple_of(workers.threads.max(1));
+    let first = |group: usize| group * count / groups.max(1);
+    let run_group = |group: usize, poll: Poll| {
+        let mut jobs = (first(group)..first(group + 1)).map(begin).collect::<Result<Vec<_>>>()?;
+        loop {
+            let mut due = Vec::with_capacity(jobs.len());
+            for job in &mut jobs {
+                if job.needs_search()? {
+                    due.push(job);
+                }
+            }
+            if due.is_empty() {
+                return Ok(jobs.into_iter().map(J::finish).collect::<Vec<_>>());
+            }
+            let turns = due.iter_mut().map(|job| {
+                let Turn { agent, board, request } = job.turn(poll);
+                ((agent as &mut dyn Any).downcast_mut().expect("the agent is MCTS"), board, request)
+            });
+            let started = Instant::now();
+            let reports = Mcts::search_in_lockstep(&mut turns.collect::<Vec<_>>())?;
+            let seconds = started.elapsed().as_secs_f64() / reports.len() as f64;
+            for (job, report) in due.into_iter().zip(reports) {
+                job.record(Ok(report), seconds)?;
+            }
+        }
+    };
+    let watch = |finished| (workers.watch)(first(finished));
+    Workers { watch: &watch, ..workers }
+        .stream(groups, run_group, &mut |outputs| outputs.into_iter().try_for_each(&mut *sink))
 }
 
 /// Makes the search that is due, and returns its seconds.
@@ -133,16 +189,13 @@ struct Slot<J> {
     job: J,
     /// The queue of the network that its present search asks, if one is under way.
     queue: Option<usize>,
-    /// That search's share of the time so far.
-    seconds: f64,
 }
 
 /// The jobs whose positions are in a network's next call.
 struct Queue<J> {
     batch: Batch,
-    slots: Vec<Box<Slot<J>>>,
-    /// What each of them is charged for that call.
-    seconds: f64,
+    /// Each with its search's share of the time so far.
+    slots: Vec<(Box<Slot<J>>, f64)>,
 }
 
 /// Jobs that advance together, on one thread at a time.
@@ -152,7 +205,7 @@ struct Group<P: Game, J: Job<P>> {
     running: usize,
     queues: Vec<Queue<J>>,
     /// Jobs that found their network's call full. They come first in its next one.
-    overflow: Vec<Box<Slot<J>>>,
+    overflow: Vec<(Box<Slot<J>>, f64)>,
     finished: Vec<(usize, J::Output)>,
     /// The time of the last `advance`, less that of the agents without a network.
     tree_seconds: f64,
@@ -175,29 +228,28 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         for slot in std::mem::take(&mut self.overflow) {
             self.play_on(slot, jobs, poll)?;
         }
-        for (queue, slots) in answered.into_iter().enumerate() {
-            for mut slot in slots {
-                let Queue { batch, seconds, .. } = &self.queues[queue];
-                let Turn { agent, mut request, .. } = slot.job.turn(poll);
-                network_mcts(agent).map_or(Ok(()), |mcts| mcts.resume(batch, &mut request))?;
-                slot.seconds += seconds;
-                self.play_on(slot, jobs, poll)?;
-            }
+        for slot in answered.into_iter().flatten() {
+            self.play_on(slot, jobs, poll)?;
         }
         while self.running < self.size
             && let index = jobs.started.fetch_add(1, Relaxed)
             && index < jobs.count
         {
             self.running += 1;
-            let slot = Slot { index, job: (jobs.begin)(index)?, queue: None, seconds: 0.0 };
-            self.play_on(Box::new(slot), jobs, poll)?;
+            let slot = Slot { index, job: (jobs.begin)(index)?, queue: None };
+            self.play_on((Box::new(slot), 0.0), jobs, poll)?;
         }
         self.tree_seconds += started.elapsed().as_secs_f64();
         Ok(())
     }
 
     /// Goes on with a job until it waits for a network, or ends.
-    fn play_on(&mut self, mut slot: Box<Slot<J>>, jobs: &Jobs<J>, poll: Poll) -> Result<()> {
+    fn play_on(
+        &mut self,
+        (mut slot, mut seconds): (Box<Slot<J>>, f64),
+        jobs: &Jobs<J>,
+        poll: Poll,
+    ) -> Result<()> {
         while slot.queue.is_some() || slot.job.needs_search()? {
             let Turn { agent, board, mut request } = slot.job.turn(poll);
             let Some(mcts) = network_mcts(agent) else {
@@ -213,17 +265,18 @@ impl<P: Game, J: Job<P>> Group<P, J> {
             };
             let Queue { batch, slots, .. } = &mut self.queues[queue];
             if slots.len() == self.jobs_a_call {
-                self.overflow.push(slot);
+                mcts.keep_answers(batch);
+                self.overflow.push((slot, seconds));
                 return Ok(());
             }
-            mcts.charge(slot.seconds);
+            mcts.charge(seconds);
             if mcts.gather(batch, &mut request)? {
-                slots.push(slot);
+                slots.push((slot, seconds));
                 return Ok(());
             }
             let report = mcts.finish(&mut request);
-            slot.job.record(report, slot.seconds)?;
-            (slot.queue, slot.seconds) = (None, 0.0);
+            slot.job.record(report, seconds)?;
+            (slot.queue, seconds) = (None, 0.0);
         }
         self.running -= 1;
         self.finished.push((slot.index, slot.job.finish()));
@@ -235,7 +288,7 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         let found = self.queues.iter().position(|queue| queue.batch.is_for(mcts.network()));
         found.unwrap_or_else(|| {
             let batch = mcts.new_batch(like, self.jobs_a_call);
-            self.queues.push(Queue { batch, slots: Vec::new(), seconds: 0.0 });
+            self.queues.push(Queue { batch, slots: Vec::new() });
             self.queues.len() - 1
         })
     }
@@ -246,8 +299,9 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         for queue in self.queues.iter_mut().filter(|queue| !queue.slots.is_empty()) {
             let started = Instant::now();
             queue.batch.evaluate()?;
-            queue.seconds = started.elapsed().as_secs_f64() / queue.slots.len() as f64
+            let seconds = started.elapsed().as_secs_f64() / queue.slots.len() as f64
                 + self.tree_seconds.max(0.0) / asking as f64;
+            queue.slots.iter_mut().for_each(|waiting| waiting.1 += seconds);
         }
         Ok(())
     }

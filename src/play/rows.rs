@@ -5,6 +5,9 @@ use crate::game::{Chance, Game, Move};
 use crate::search::Report;
 use crate::support::error::Result;
 
+/// A game starts with room for this many rows.
+const USUAL_PLIES: usize = 64;
+
 /// A row for each move. docs/datasets.md defines the columns.
 #[derive(Default)]
 pub struct Rows {
@@ -66,8 +69,16 @@ pub struct Recorder<P: Game> {
 }
 
 impl<P: Game> Recorder<P> {
-    pub fn new(board: Board<P>) -> Self {
-        Self { board, rows: Rows::default(), standings: Vec::new() }
+    pub fn new(board: Board<P>) -> Result<Self> {
+        macro_rules! with_room {
+            ($($column:ident),+) => {
+                Rows { $($column: Vec::with_capacity(USUAL_PLIES),)+ ..Rows::default() }
+            };
+        }
+        let mut rows =
+            with_room!(action, opening, score, policy_lengths, policy_moves, policy_shares);
+        rows.position.reserve(USUAL_PLIES * board.position().packed()?.len());
+        Ok(Self { board, rows, standings: Vec::with_capacity(USUAL_PLIES) })
     }
 
     pub fn board(&self) -> &Board<P> {
@@ -78,20 +89,47 @@ impl<P: Game> Recorder<P> {
         self.standings.len()
     }
 
-    /// Plays the report's move. `opening` says that it was not the player's own choice.
-    pub fn push(&mut self, report: &Report, opening: bool) -> Result<()> {
-        let (rows, position) = (&mut self.rows, self.board.position());
+    /// Plays the move that an agent chose.
+    pub fn push(&mut self, report: &Report) -> Result<()> {
         let chosen = [(self.board.check(report.action.into())?, 1.0)];
         let policy = if report.policy.is_empty() { &chosen[..] } else { &report.policy };
-        position.pack(&mut rows.position)?;
-        rows.action.push(report.action);
-        rows.opening.push(opening);
+        let rows = &mut self.rows;
+        rows.opening.push(false);
         rows.score.push(report.score.map_or(f32::NAN, |score| score as f32));
         rows.policy_lengths.push(policy.len() as i32);
         rows.policy_moves.extend(policy.iter().map(|&(action, _)| action));
         rows.policy_shares.extend(policy.iter().map(|&(_, share)| share));
+        self.push_position(report.action)
+    }
+
+    /// Plays the legal moves that `next` gives for each position and ply, until it gives none. They
+    /// have no search behind them, and an `opening` is not the player's own choice.
+    #[inline(always)]
+    pub fn push_moves(
+        &mut self,
+        opening: bool,
+        mut next: impl FnMut(&mut Board<P>, usize) -> Result<Option<Move>>,
+    ) -> Result<()> {
+        let first = self.plies();
+        while let Some(action) = next(&mut self.board, self.standings.len())? {
+            self.push_position(action)?;
+        }
+        let (rows, count) = (&mut self.rows, self.standings.len());
+        rows.opening.resize(count, opening);
+        rows.score.resize(count, f32::NAN);
+        rows.policy_lengths.resize(count, 1);
+        rows.policy_moves.extend_from_slice(&rows.action[first..]);
+        rows.policy_shares.resize(rows.policy_moves.len(), 1.0);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn push_position(&mut self, action: Move) -> Result<()> {
+        let position = self.board.position();
+        position.pack(&mut self.rows.position)?;
+        self.rows.action.push(action);
         self.standings.push((position.turn().sign().into(), position.utility()));
-        self.board.push_legal(report.action)
+        self.board.push_legal(action)
     }
 
     /// The rows of game `number`. A `recorded` result, such as a resignation, overrules the board.
@@ -127,12 +165,12 @@ pub fn rows_of_game<P: Game>(board: &Board<P>, number: u64, result: Option<f64>)
         }
         start.pop();
     }
-    let mut recorder = Recorder::new(start);
-    for action in board.moves() {
-        recorder.push(&Report::of(action), false)?;
-        if let Some(position) = later.pop() {
-            *recorder.board.position_mut() = position;
+    let (mut recorder, mut moves) = (Recorder::new(start)?, board.moves());
+    recorder.push_moves(false, |replayed, ply| {
+        if let Some(position) = (ply > 0).then(|| later.pop()).flatten() {
+            *replayed.position_mut() = position;
         }
-    }
+        moves.next().map(|action| replayed.check(action.into())).transpose()
+    })?;
     Ok(recorder.finish(number, result))
 }

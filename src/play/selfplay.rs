@@ -1,15 +1,20 @@
 //! One agent playing both sides, with a row kept for every move.
 
+use std::any::Any;
+
 use super::SeededAgent;
 use super::driver::{self, Batching, Job, Turn};
 use super::rows::{Recorder, Rows};
 use crate::game::board::{Board, require_unfinished};
 use crate::game::{Color, Game, Move};
-use crate::search::{Agent, Report, Request};
+use crate::search::{Agent, Random, Report, Request};
 use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
+use crate::with_cpu;
+
+const RANDOM_PLIES_BETWEEN_POLLS: usize = 256;
 
 // Each option has its own stream, so that all agents meet the same openings under any of them.
 const EXPLORATION_STREAM: u64 = u64::from_le_bytes(*b"variety ");
@@ -57,14 +62,24 @@ impl<P: Game> SelfPlay<P> {
         workers: Workers,
         sink: &mut dyn FnMut(Rows) -> Result<()>,
     ) -> Result<()> {
-        let batching = Batching::new(self.batch, [self.player.agent.as_ref()]);
+        let batching = Batching::of_one(self.batch, self.player.agent.as_ref());
         driver::run(count, &|index| self.begin(numbers(index)), batching, workers, sink)
+    }
+
+    #[inline(always)]
+    fn goes_on(&self, position: &P, ply: usize) -> Result<bool> {
+        if position.is_over() || self.max_turns.is_some_and(|max| ply >= max) {
+            return Ok(false);
+        }
+        require_unfinished(position).map(|()| true)
     }
 
     fn begin(&self, number: u64) -> Result<Episode<'_, P>> {
         let (board, line) = &self.starts[(number % self.starts.len() as u64) as usize];
-        let mut recorder = Recorder::new(board.dealt(self.seed, number)?);
-        line.iter().try_for_each(|&action| recorder.push(&Report::of(action), true))?;
+        let mut recorder = Recorder::new(board.dealt(self.seed, number)?)?;
+        recorder.push_moves(true, |board, ply| {
+            line.get(ply).map(|&action| board.check(action.into())).transpose()
+        })?;
         Ok(Episode {
             run: self,
             number,
@@ -100,6 +115,25 @@ struct Episode<'a, P: Game> {
 }
 
 impl<P: Game> Episode<'_, P> {
+    /// A fast path for the random agent, whose moves cost less than asking for them.
+    fn play_at_random(&mut self) -> Result<()> {
+        let (run, rng) = (self.run, &mut self.agent_rng);
+        let pause = self.recorder.plies() + RANDOM_PLIES_BETWEEN_POLLS;
+        with_cpu!(|cpu| self.recorder.push_moves(
+            false,
+            #[inline(always)]
+            |board, ply| {
+                let goes_on = ply < pause && run.goes_on(board.position(), ply)?;
+                goes_on
+                    .then(
+                        #[inline(always)]
+                        || board.position().random_move(cpu, rng),
+                    )
+                    .transpose()
+            }
+        ))
+    }
+
     fn draw(&self, stream: u64, ply: usize) -> f64 {
         Rng::new(&[self.run.seed, self.number, stream, ply as u64]).unit()
     }
@@ -110,23 +144,32 @@ impl<P: Game> Job<P> for Episode<'_, P> {
 
     /// Plays any random moves that are due.
     fn needs_search(&mut self) -> Result<bool> {
-        let SelfPlay { max_turns, explore, fast, .. } = *self.run;
-        loop {
-            let (position, ply) = (self.recorder.board().position(), self.recorder.plies());
-            if position.is_over() || self.has_resigned || max_turns.is_some_and(|max| ply >= max) {
-                return Ok(false);
-            }
-            require_unfinished(position)?;
-            if ply >= self.opening_end && (explore == 0.0 || self.exploration.unit() >= explore) {
-                let fast = fast.filter(|fast| self.draw(FAST_STREAM, ply) < fast.share);
-                self.fast_simulations = fast.map(|fast| fast.simulations);
-                self.fast_plies.extend(fast.map(|_| ply));
-                return Ok(true);
-            }
-            let mut moves = Vec::new();
-            position.candidates(&mut moves)?;
-            self.recorder.push(&Report::of(self.exploration.pick(&moves)), true)?;
+        if self.has_resigned {
+            return Ok(false);
         }
+        let (run, opening_end, exploration) = (self.run, self.opening_end, &mut self.exploration);
+        let mut moves = Vec::new();
+        self.recorder.push_moves(true, |board, ply| {
+            let is_due = run.goes_on(board.position(), ply)?
+                && (ply < opening_end || (run.explore > 0.0 && exploration.unit() < run.explore));
+            if !is_due {
+                return Ok(None);
+            }
+            moves.clear();
+            board.position().candidates(&mut moves)?;
+            Ok(Some(exploration.pick(&moves)))
+        })?;
+        if run.explore == 0.0 && !P::SLOW && (self.agent.as_ref() as &dyn Any).is::<Random>() {
+            self.play_at_random()?;
+        }
+        let ply = self.recorder.plies();
+        if !run.goes_on(self.recorder.board().position(), ply)? {
+            return Ok(false);
+        }
+        let fast = run.fast.filter(|fast| self.draw(FAST_STREAM, ply) < fast.share);
+        self.fast_simulations = fast.map(|fast| fast.simulations);
+        self.fast_plies.extend(fast.map(|_| ply));
+        Ok(true)
     }
 
     fn turn<'a>(&'a mut self, poll: Poll<'a>) -> Turn<'a, P> {
@@ -140,7 +183,7 @@ impl<P: Game> Job<P> for Episode<'_, P> {
     fn record(&mut self, report: Result<Report>, _seconds: f64) -> Result<()> {
         let (ply, mover) = (self.recorder.plies(), self.recorder.board().position().turn());
         let report = report?;
-        self.recorder.push(&report, false)?;
+        self.recorder.push(&report)?;
         if let (Some(rule), Some(score), None) = (self.run.resignation, report.score, self.hopeless)
             && score <= rule.threshold
             && !self.recorder.board().position().is_over()

@@ -3,16 +3,72 @@
 //! Sampling is written here over raw 64-bit draws, because libraries may change theirs, and
 //! takes its logarithms from `libm`, because the system's differ from machine to machine.
 
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng as _, SeedableRng};
-
+/// The xoshiro256++ generator of Blackman and Vigna. It is written here so that [`RngLanes`] can hold
+/// several in a vector.
 #[derive(Clone, Debug)]
-pub struct Rng(Xoshiro256PlusPlus);
+pub struct Rng([u64; 4]);
+
+const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The next number, and the next state.
+#[inline(always)]
+fn xoshiro([a, b, c, d]: [u64; 4]) -> (u64, [u64; 4]) {
+    let (ac, bd) = (a ^ c, b ^ d);
+    (
+        a.wrapping_add(d).rotate_left(23).wrapping_add(a),
+        [a ^ bd, b ^ ac, ac ^ (b << 17), bd.rotate_left(45)],
+    )
+}
+
+/// A number in `0..bound`, from a draw. The bias, under `bound / 2^64`, is too small to observe.
+#[inline(always)]
+pub fn scaled(draw: u64, bound: usize) -> usize {
+    ((u128::from(draw) * bound as u128) >> 64) as usize
+}
+
+/// Streams side by side, for a loop over the lanes of a vector.
+#[derive(Clone)]
+pub struct RngLanes<const N: usize>([[u64; N]; 4]);
+
+impl<const N: usize> RngLanes<N> {
+    #[inline(always)]
+    pub fn new(streams: &[Rng]) -> Self {
+        let mut lanes = Self([[0; N]; 4]);
+        streams.iter().enumerate().for_each(|(lane, stream)| lanes.set(lane, stream.0));
+        lanes
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Rng {
+        Rng([self.0[0][lane], self.0[1][lane], self.0[2][lane], self.0[3][lane]])
+    }
+
+    #[inline(always)]
+    fn set(&mut self, lane: usize, [a, b, c, d]: [u64; 4]) {
+        (self.0[0][lane], self.0[1][lane], self.0[2][lane], self.0[3][lane]) = (a, b, c, d);
+    }
+
+    #[inline(always)]
+    pub fn next_u64(&mut self, lane: usize) -> u64 {
+        let (draw, state) = xoshiro(self.get(lane).0);
+        self.set(lane, state);
+        draw
+    }
+
+    /// Takes the state of the same lane of `other` if `condition` holds, without a branch.
+    #[inline(always)]
+    pub fn copy_if(&mut self, condition: bool, other: &Self, lane: usize) {
+        let mask = u64::from(condition).wrapping_neg();
+        for (own, other) in self.0.iter_mut().zip(&other.0) {
+            own[lane] ^= (own[lane] ^ other[lane]) & mask;
+        }
+    }
+}
 
 /// Scatters the bits of `value`, one to one (the SplitMix64 finaliser).
 #[inline(always)]
 pub const fn mix(value: u64) -> u64 {
-    let value = value.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let value = value.wrapping_add(GOLDEN_RATIO);
     let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
@@ -34,18 +90,20 @@ impl Rng {
     /// The stream whose parts [`combine`] to `seed`.
     #[inline(always)]
     pub fn from_seed(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        Self([0, 1, 2, 3].map(|word| mix(seed.wrapping_add(GOLDEN_RATIO.wrapping_mul(word)))))
     }
 
     #[inline(always)]
     pub fn next_u64(&mut self) -> u64 {
-        self.0.next_u64()
+        let draw;
+        (draw, self.0) = xoshiro(self.0);
+        draw
     }
 
-    /// A number in `0..bound`. The bias, under `bound / 2^64`, is too small to observe.
+    /// A number in `0..bound`.
     #[inline(always)]
     pub fn below(&mut self, bound: usize) -> usize {
-        ((u128::from(self.next_u64()) * bound as u128) >> 64) as usize
+        scaled(self.next_u64(), bound)
     }
 
     /// A number strictly between 0 and 1.
@@ -100,9 +158,13 @@ impl Rng {
         }
     }
 
+    #[inline(always)]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        // A copy stays in registers.
+        let mut stream = self.clone();
         for last in (1..items.len()).rev() {
-            items.swap(last, self.below(last + 1));
+            items.swap(last, stream.below(last + 1));
         }
+        *self = stream;
     }
 }

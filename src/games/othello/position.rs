@@ -7,10 +7,10 @@ use num_traits::PrimInt;
 use super::bitboard::Bitboard;
 use super::geometry::{Geometry, Variant, standard_square};
 use super::kernels;
-use super::layout::{Centered, Dense6, Standard};
+use super::layout::{Centered, Dense6, Layout, Standard};
 use crate::game::notation::{Naming, PASS_WORDS};
 use crate::game::symmetry::Symmetry;
-use crate::game::{Color, Game, Grid, Move, Notation, Rules, Symmetric};
+use crate::game::{Color, Game, Grid, Move, Notation, Rules, Symmetric, playouts_in_turn};
 use crate::support::error::Result;
 use crate::support::random::{Rng, combine};
 use crate::support::simd::Cpu;
@@ -27,6 +27,9 @@ const REPLY_COST: i32 = 2;
 const CORNER_REPLY_COST: i32 = 12;
 /// A random opening has as many plies as the board has columns, up to this.
 const MAX_OPENING_PLIES: usize = 8;
+/// Playouts side by side fill two of the widest vectors. Fewer than the minimum are quicker in turn.
+const LANES: usize = 16;
+const MIN_LANES: usize = 3;
 
 /// A position on the standard board.
 pub type Position = GenericPosition<Standard>;
@@ -146,9 +149,28 @@ impl<G: Geometry> GenericPosition<G> {
         }
         Ok(self.utility())
     }
+
+    #[inline(always)]
+    fn playouts_in_lanes<L: Layout>(
+        cpu: impl Cpu,
+        starts: &[Self],
+        rngs: &mut [Rng],
+        utilities: &mut [f64],
+    ) {
+        let boards =
+            starts.iter().map(|start| (start.own.into() as u64, start.other.into() as u64));
+        let finish = |lane: usize, margin: i32| {
+            utilities[lane] = (margin.signum() * i32::from(starts[lane].turn.sign())).into();
+        };
+        match starts.len() <= LANES / 2 {
+            true => kernels::lanes::playouts::<L, { LANES / 2 }>(cpu, boards, rngs, finish),
+            false => kernels::lanes::playouts::<L, LANES>(cpu, boards, rngs, finish),
+        }
+    }
 }
 
 impl<G: Geometry> Rules for GenericPosition<G> {
+    const PLAYOUT_LANES: usize = LANES;
     type Undo = Self;
 
     #[inline(always)]
@@ -229,6 +251,21 @@ impl<G: Geometry> Rules for GenericPosition<G> {
         // Narrowing to one word spares each move a test of the size.
         let (moves, turn, over) = (self.moves.into() as u64, self.turn, self.over);
         GenericPosition { own, other, moves, turn, over, geometry: Dense6 }.play_to_end(cpu, rng)
+    }
+
+    #[inline(always)]
+    fn playouts(
+        cpu: impl Cpu,
+        starts: &[Self],
+        rngs: &mut [Rng],
+        utilities: &mut [f64],
+    ) -> Result<()> {
+        match (starts.len(), starts[0].size()) {
+            (MIN_LANES.., 8) => Self::playouts_in_lanes::<Standard>(cpu, starts, rngs, utilities),
+            (MIN_LANES.., 6) => Self::playouts_in_lanes::<Dense6>(cpu, starts, rngs, utilities),
+            _ => return playouts_in_turn(cpu, starts, rngs, utilities),
+        }
+        Ok(())
     }
 }
 

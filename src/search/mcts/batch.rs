@@ -89,6 +89,7 @@ impl Batch {
         Arc::ptr_eq(&self.network, network)
     }
 
+    #[inline(always)]
     pub fn push(&mut self, position: &impl Encoding) -> Result<Answer> {
         let row = self.waiting * self.row_len..(self.waiting + 1) * self.row_len;
         self.observations.resize(self.observations.len().max(row.end), 0.0);
@@ -145,6 +146,7 @@ impl Batch {
     }
 
     /// The logits and the value. A row's stay until the next call of the network.
+    #[inline(always)]
     pub fn read<'a>(&'a self, answer: &'a Answer) -> (&'a [f32], f32) {
         match answer {
             Answer::Row(row) => self.row(*row),
@@ -152,6 +154,7 @@ impl Batch {
         }
     }
 
+    #[inline(always)]
     fn row(&self, row: usize) -> (&[f32], f32) {
         (&self.logits[row * self.num_actions..][..self.num_actions], self.values[row])
     }

@@ -24,7 +24,7 @@ impl<P: Rules> Search<P> {
         while self.position.is_chance() && !self.is_proven() {
             let (node, probabilities) = (self.node(), self.position.probabilities()?);
             if self.tree[node].is_leaf() {
-                if self.tree.is_full() {
+                if self.is_full() {
                     return self.position.sample_chance(rng);
                 }
                 self.tree.add_outcomes(node, probabilities);

@@ -6,14 +6,14 @@
 use std::mem::swap;
 
 use super::Search;
-use super::selection::{Range, softmax};
+use super::selection::Range;
 use super::tree::{Node, ROOT};
 use crate::game::{Color, Rules};
 use crate::search::Account;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
-use crate::with_cpu;
+use crate::support::simd::Cpu;
 
 /// A leaf that was set aside to wait for its answer.
 pub struct Leaf<P> {
@@ -36,7 +36,14 @@ pub enum Simulation {
 impl<P: Rules> Search<P> {
     /// Simulates until some positions need the network, or else until the budget is spent, and says
     /// which. [`Self::questions`] lists them, and [`Self::resume`] takes the answers.
-    pub fn advance(&mut self, account: &mut Account, poll: Poll, rng: &mut Rng) -> Result<bool> {
+    #[inline(always)]
+    pub fn advance(
+        &mut self,
+        cpu: impl Cpu,
+        account: &mut Account,
+        poll: Poll,
+        rng: &mut Rng,
+    ) -> Result<bool> {
         if self.tree[ROOT].is_leaf() {
             self.simulation = Simulation::Asking;
             return Ok(true);
@@ -51,7 +58,10 @@ impl<P: Rules> Search<P> {
                 }
                 self.return_to_root();
             }
-            with_cpu!(|cpu| self.select(cpu, rng))?;
+            self.select(cpu, rng)?;
+            while !self.is_proven() && self.make_children() {
+                self.select(cpu, rng)?;
+            }
             self.simulation = Simulation::Finished;
             if let Some(utility) = self.exact_utility() {
                 self.back_up(utility)?;
@@ -80,20 +90,14 @@ impl<P: Rules> Search<P> {
     }
 
     /// Takes the logits and the value of each position, in the order of [`Self::questions`].
+    #[inline(always)]
     pub fn resume<'a>(
         &mut self,
         mut answers: impl Iterator<Item = (&'a [f32], f32)>,
         rng: &mut Rng,
     ) -> Result<()> {
         if !self.waiting.is_empty() {
-            for (mut leaf, answer) in
-                std::mem::take(&mut self.waiting).into_iter().zip(&mut answers)
-            {
-                self.for_virtual_losses(&leaf, Node::forget);
-                self.exchange(&mut leaf);
-                self.expand_with(answer, rng)?;
-                self.exchange(&mut leaf);
-            }
+            self.resume_waiting(&mut answers, rng)?;
         }
         if let Some(answer) = answers.next() {
             self.simulation = Simulation::Finished;
@@ -102,13 +106,31 @@ impl<P: Rules> Search<P> {
         Ok(())
     }
 
+    #[inline(never)]
+    fn resume_waiting(
+        &mut self,
+        answers: &mut dyn Iterator<Item = (&[f32], f32)>,
+        rng: &mut Rng,
+    ) -> Result<()> {
+        for (mut leaf, answer) in std::mem::take(&mut self.waiting).into_iter().zip(answers) {
+            self.for_virtual_losses(&leaf, Node::forget);
+            self.exchange(&mut leaf);
+            self.expand_with(answer, rng)?;
+            self.exchange(&mut leaf);
+        }
+        Ok(())
+    }
+
     /// The network expands and evaluates the present leaf in one go.
+    #[inline(always)]
     fn expand_with(&mut self, (logits, value): (&[f32], f32), rng: &mut Rng) -> Result<()> {
         let (node, win) = (self.node(), self.position.max_utility().unwrap_or(f64::INFINITY));
-        if self.add_moves(rng)? {
-            let children = self.tree.children_mut(node);
-            children.iter_mut().for_each(|child| child.prior = logits[usize::from(child.action)]);
-            softmax(children, |child| &mut child.prior);
+        if self.order_moves(rng)? {
+            self.promise_children(logits);
+            // A tree that is kept must be whole.
+            if node == ROOT || self.settings.reuse {
+                self.make_children();
+            }
         }
         let utility = self.utility_if(f64::from(value).clamp(-win, win));
         self.tree[node].estimate = self.position.turn().view(utility, Color::Black) as f32;

@@ -10,6 +10,8 @@
 //! - `gumbel.rs`: Gumbel search, with sequential halving;
 //! - `network.rs`, `leaves.rs` and `batch.rs`: a policy-value network, virtual loss, and asking
 //!   about many positions at once;
+//! - `unexpanded.rs`: a fast path, in which a network's leaves wait to be given their children;
+//! - `lockstep.rs`: a fast path, in which several searches share their playouts;
 //! - `report.rs`: reading the move, the policy and the trace from a finished tree.
 
 mod batch;
@@ -17,6 +19,7 @@ mod chance;
 mod evaluation;
 mod gumbel;
 mod leaves;
+mod lockstep;
 mod network;
 mod report;
 mod root;
@@ -24,6 +27,7 @@ mod search;
 mod selection;
 mod solver;
 mod tree;
+mod unexpanded;
 
 use std::sync::Arc;
 
@@ -90,13 +94,19 @@ pub enum Estimator<P: Rules> {
 pub struct Mcts<P: Rules> {
     settings: Arc<Settings>,
     estimator: Estimator<P>,
-    /// The last search, if its tree is to be used again.
+    /// The last search, whose tree or else its memory serves the next.
     previous: Option<Search<P>>,
 }
 
 impl<P: Rules> Mcts<P> {
     pub fn new(settings: Settings, estimator: Estimator<P>) -> Self {
         Self { settings: Arc::new(settings), estimator, previous: None }
+    }
+
+    fn finish(&mut self, search: Search<P>, request: &mut Request) -> Result<Report> {
+        let report = search.report(request.rng, request.trace)?;
+        self.previous = Some(search);
+        Ok(report)
     }
 }
 
@@ -111,9 +121,7 @@ impl<P: Rules> Agent<P> for Mcts<P> {
         while search.spend(&mut account, request.poll)? {
             with_cpu!(|cpu| search.simulate(cpu, estimator, request.rng))?;
         }
-        let report = search.report(request.rng, request.trace)?;
-        *previous = settings.reuse.then_some(search);
-        Ok(report)
+        self.finish(search, request)
     }
 
     fn fresh(&self) -> Box<dyn Agent<P>> {

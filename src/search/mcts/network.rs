@@ -1,7 +1,7 @@
 //! MCTS guided by a policy-value network, as in AlphaZero.
 //!
 //! A search is taken in steps, so that many games can share one call of the network: `begin`, then
-//! `gather` and `resume` around each call, and `finish`.
+//! `gather` before each call, and `finish`.
 
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use crate::game::board::Board;
 use crate::game::{Encoding, Rules};
 use crate::search::{Account, Agent, Report, Request};
 use crate::support::error::Result;
+use crate::with_cpu;
 
 pub struct NetworkMcts<P: Rules> {
     settings: Arc<Settings>,
@@ -36,6 +37,7 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
 
     pub fn begin(&mut self, board: &Board<P>, request: &mut Request) -> Result<()> {
         board.position().require_encoding()?;
+        self.answers.clear();
         let previous = self.search.take().map(|(search, _)| search);
         let actions = Some(board.position().num_actions());
         let search = Search::new(&self.settings, actions, board, previous, request);
@@ -51,27 +53,33 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
         }
     }
 
-    /// Searches until it has put a position in the batch, or else to its end, and says which.
+    /// Takes any answers that it is owed from the batch, and searches on until it has put another
+    /// position there, or else to its end, and says which.
     pub fn gather(&mut self, batch: &mut Batch, request: &mut Request) -> Result<bool> {
-        while let Some((search, account)) = &mut self.search
-            && search.advance(account, request.poll, request.rng)?
-        {
-            self.answers.clear();
-            for position in search.questions() {
-                self.answers.push(batch.push(position)?);
+        let (Some((search, account)), answers) = (&mut self.search, &mut self.answers) else {
+            return Ok(false);
+        };
+        with_cpu!(|cpu| loop {
+            search.resume(answers.iter().map(|answer| batch.read(answer)), request.rng)?;
+            answers.clear();
+            if !search.advance(cpu, account, request.poll, request.rng)? {
+                return Ok(false);
             }
-            if self.answers.iter().any(|answer| matches!(answer, Answer::Row(_))) {
+            for position in search.questions() {
+                answers.push(batch.push(position)?);
+            }
+            if answers.iter().any(|answer| matches!(answer, Answer::Row(_))) {
                 return Ok(true);
             }
-            self.resume(batch, request)?;
-        }
-        Ok(false)
+        })
     }
 
-    /// Takes its answers from the batch.
-    pub fn resume(&mut self, batch: &Batch, request: &mut Request) -> Result<()> {
-        let Some((search, _)) = &mut self.search else { return Ok(()) };
-        search.resume(self.answers.iter().map(|answer| batch.read(answer)), request.rng)
+    /// Copies the answers that it is owed, as it will not be back before the batch is used again.
+    pub fn keep_answers(&mut self, batch: &Batch) {
+        for answer in &mut self.answers {
+            let (logits, value) = batch.read(answer);
+            *answer = Answer::Cached(logits.into(), value);
+        }
     }
 
     pub fn finish(&mut self, request: &mut Request) -> Result<Report> {
@@ -85,7 +93,6 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
         while self.gather(&mut batch, request)? {
             (request.poll)()?;
             batch.evaluate()?;
-            self.resume(&batch, request)?;
         }
         self.finish(request)
     }

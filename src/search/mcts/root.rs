@@ -34,19 +34,26 @@ impl<P: Rules> Search<P> {
         };
         let position = board.position().clone();
         let reused = previous
+            .as_ref()
             .filter(|_| settings.reuse && P::CHANCE != Chance::Sampled)
             .and_then(|old| old.subtree_at(board));
+        let (old_tree, mut path, moves, mut unexpanded) =
+            previous.map(|old| (old.tree, old.path, old.moves, old.unexpanded)).unwrap_or_default();
         let (mut tree, range) =
-            reused.unwrap_or_else(|| (Tree::default(), Range::new(position.max_utility())));
+            reused.unwrap_or_else(|| (old_tree.emptied(), Range::new(position.max_utility())));
+        path.clear();
+        path.push(ROOT);
+        unexpanded.clear();
         tree[ROOT].turn = position.turn();
         Self {
             tree,
             root: board.clone(),
             root_move: request.root_move,
             position,
-            path: vec![ROOT],
+            path,
             ply: 0,
-            moves: Vec::new(),
+            moves,
+            unexpanded,
             chance_seed: request.rng.next_u64(),
             range,
             has_priors: network_actions.is_some()
@@ -64,7 +71,7 @@ impl<P: Rules> Search<P> {
     }
 
     /// The part of the tree below `board`, if that follows from this search's root without chance.
-    fn subtree_at(self, board: &Board<P>) -> Option<(Tree, Range)> {
+    fn subtree_at(&self, board: &Board<P>) -> Option<(Tree, Range)> {
         let ply = self.root.ply();
         let follows = board.ply() > ply && board.rewound(ply).position() == self.root.position();
         Some((follows.then(|| self.tree.subtree(board.moves().skip(ply)))??, self.range))

@@ -6,6 +6,7 @@ use super::gumbel::SequentialHalving;
 use super::leaves::{Leaf, Simulation};
 use super::selection::Range;
 use super::tree::{ROOT, Tree};
+use super::unexpanded::Unexpanded;
 use super::{Estimator, Settings};
 use crate::game::board::Board;
 use crate::game::{Move, Rules};
@@ -42,7 +43,7 @@ impl<P: Rules> Search<P> {
     /// 2. Adds the leaf's moves and takes one. Most leaves are met only once, so this waits for
     ///    the second visit.
     #[inline(always)]
-    fn expand(&mut self, cpu: impl Cpu, rng: &mut Rng) -> Result<()> {
+    pub(super) fn expand(&mut self, cpu: impl Cpu, rng: &mut Rng) -> Result<()> {
         let is_open = !self.position.is_over() && !self.is_proven();
         if is_open && self.tree[self.node()].visits > 0 && self.add_moves(rng)? {
             let child = self.select_child();
@@ -94,6 +95,7 @@ pub struct Search<P: Rules> {
     pub(super) network_actions: Option<usize>,
     pub(super) waiting: Vec<Leaf<P>>,
     pub(super) simulation: Simulation,
+    pub(super) unexpanded: Unexpanded,
     pub(super) halving: Option<SequentialHalving>,
     pub(super) is_prepared: bool,
     pub(super) simulations: u64,
@@ -133,10 +135,26 @@ impl<P: Rules> Search<P> {
         Ok(())
     }
 
-    /// Gives the present node a child for each move, in random order so that ties favour none.
-    /// Says whether the tree had room.
+    pub(super) fn is_full(&self) -> bool {
+        self.tree.is_full(self.unexpanded.count())
+    }
+
+    /// Gives the present node a child for each move. Says whether the tree had room.
+    #[inline(always)]
     pub(super) fn add_moves(&mut self, rng: &mut Rng) -> Result<bool> {
-        if self.tree.is_full() && self.node() != ROOT {
+        let has_room = self.order_moves(rng)?;
+        if has_room {
+            let prior = 1.0 / self.moves.len() as f32;
+            let moves = self.moves.iter().map(|&action| (action, prior));
+            self.tree.add_moves(self.node(), self.position.turn(), moves);
+        }
+        Ok(has_room)
+    }
+
+    /// Lists the moves in random order, so that ties favour none, if the tree has room for them.
+    #[inline(always)]
+    pub(super) fn order_moves(&mut self, rng: &mut Rng) -> Result<bool> {
+        if self.is_full() && self.node() != ROOT {
             return Ok(false);
         }
         self.list_moves_to_try()?;
@@ -145,10 +163,10 @@ impl<P: Rules> Search<P> {
             (Some(_), Some(_)) => self.moves.sort_unstable(),
             _ => rng.shuffle(&mut self.moves),
         }
-        self.tree.add_moves(self.node(), self.position.turn(), &self.moves);
         Ok(true)
     }
 
+    #[inline(always)]
     fn list_moves_to_try(&mut self) -> Result<()> {
         self.moves.clear();
         if self.node() == ROOT && self.root_move.is_some() {

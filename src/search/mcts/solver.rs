@@ -22,7 +22,7 @@ impl<P: Rules> Search<P> {
         // Samples prove nothing, and a full tree may have no node for the last outcome.
         let can_prove = match P::CHANCE {
             Chance::Never => true,
-            Chance::Listed => !self.tree.is_full(),
+            Chance::Listed => !self.is_full(),
             Chance::Sampled => false,
         };
         if can_prove && self.settings.prove {

@@ -53,6 +53,17 @@ impl Node {
         self.first_child as usize..self.first_child as usize + usize::from(self.child_count)
     }
 
+    /// For a leaf, the place where its search keeps the moves that it has yet to be given.
+    #[inline(always)]
+    pub fn unexpanded(&self) -> Option<usize> {
+        (self.first_child as usize).checked_sub(1)
+    }
+
+    #[inline(always)]
+    pub fn set_unexpanded(&mut self, place: usize) {
+        self.first_child = place as u32 + 1;
+    }
+
     /// Counts a simulation that ended with this utility for Black.
     #[inline(always)]
     pub fn record(&mut self, utility: f64) {
@@ -119,13 +130,22 @@ impl IndexMut<usize> for Tree {
 }
 
 impl Tree {
-    pub fn is_full(&self) -> bool {
-        self.0.len() >= MAX_NODES
+    /// A new tree, in this one's memory if that is small.
+    pub fn emptied(mut self) -> Self {
+        self.0.clear();
+        self.0.shrink_to(2 * MAX_RESERVED_NODES);
+        self.0.push(Node::default());
+        self
+    }
+
+    /// Whether it may not grow, with this many more nodes promised.
+    pub fn is_full(&self, promised: usize) -> bool {
+        self.0.len() + promised >= MAX_NODES
     }
 
     #[inline(always)]
     pub fn children(&self, node: usize) -> &[Node] {
-        &self.0[self[node].children()]
+        self.0.get(self[node].children()).unwrap_or_default()
     }
 
     pub fn children_mut(&mut self, node: usize) -> &mut [Node] {
@@ -133,28 +153,37 @@ impl Tree {
         &mut self.0[children]
     }
 
-    /// Gives a leaf a child for each of `side`'s moves, all equally likely.
-    pub fn add_moves(&mut self, node: usize, side: Color, moves: &[Move]) {
-        let like = Node { side, prior: 1.0 / moves.len() as f32, ..Node::default() };
-        for (child, &action) in self.add_children(node, moves.len(), like).iter_mut().zip(moves) {
-            child.action = action;
-        }
+    /// Gives a leaf a child for each of `side`'s moves, which come with their priors.
+    #[inline(always)]
+    pub fn add_moves(
+        &mut self,
+        node: usize,
+        side: Color,
+        moves: impl Iterator<Item = (Move, f32)>,
+    ) -> &mut [Node] {
+        self.add_children(
+            node,
+            moves.map(|(action, prior)| Node { action, prior, side, ..Node::default() }),
+        )
     }
 
     /// Gives a leaf a child for each outcome of chance.
     pub fn add_outcomes(&mut self, node: usize, probabilities: &[f64]) {
-        let like = Node { is_outcome: true, ..Node::default() };
-        let children = self.add_children(node, probabilities.len(), like);
-        for (number, (child, &probability)) in children.iter_mut().zip(probabilities).enumerate() {
-            (child.action, child.prior) = (number as Move, probability as f32);
-        }
+        let outcome = |(action, &probability): (Move, &f64)| Node {
+            action,
+            prior: probability as f32,
+            is_outcome: true,
+            ..Node::default()
+        };
+        self.add_children(node, (0..=Move::MAX).zip(probabilities).map(outcome));
     }
 
     #[inline(always)]
-    fn add_children(&mut self, node: usize, count: usize, like: Node) -> &mut [Node] {
+    fn add_children(&mut self, node: usize, children: impl Iterator<Item = Node>) -> &mut [Node] {
         let first = self.0.len();
+        self.0.extend(children);
+        let count = self.0.len() - first;
         (self[node].first_child, self[node].child_count) = (first as u32, count as u16);
-        self.0.resize(first + count, like);
         &mut self.0[first..]
     }
 
@@ -177,7 +206,7 @@ impl Tree {
         let mut nodes = vec![self[top]];
         let mut copied = 0;
         while let Some(&node) = nodes.get(copied) {
-            nodes[copied].first_child = nodes.len() as u32;
+            nodes[copied].first_child = if node.is_leaf() { 0 } else { nodes.len() as u32 };
             nodes.extend_from_slice(&self.0[node.children()]);
             copied += 1;
         }

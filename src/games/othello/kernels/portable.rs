@@ -3,27 +3,34 @@
 use crate::games::othello::bitboard::Bitboard;
 use crate::games::othello::layout::Masks;
 
+/// The discs of `other` in runs that start next to one of `own`, upwards and downwards along an axis.
+#[inline(always)]
+pub fn runs<B: Bitboard>(masks: &Masks<B>, axis: usize, own: B, other: B) -> (B, B) {
+    let step = masks.steps[axis];
+    let enclosable = other & masks.inner[axis];
+    // A parallel prefix (Kogge-Stone) fill from own discs: one square twice, then two at a time.
+    let mut up = enclosable & (own << step);
+    let mut down = enclosable & (own >> step);
+    up = up | enclosable & (up << step);
+    down = down | enclosable & (down >> step);
+    let pairs_up = enclosable & (enclosable << step);
+    let pairs_down = pairs_up >> step;
+    // A loop to a bound that depends on the size would compile to more instructions.
+    for filled in [4, 6, 8] {
+        if masks.size > filled {
+            up = up | pairs_up & (up << (2 * step));
+            down = down | pairs_down & (down >> (2 * step));
+        }
+    }
+    (up, down)
+}
+
 /// Free of branches and tables, so a loop over many positions compiles to vector code.
 #[inline(always)]
 pub fn moves<B: Bitboard>(masks: &Masks<B>, own: B, other: B) -> B {
     let mut reached = B::EMPTY;
     for axis in 0..4 {
-        let step = masks.steps[axis];
-        let enclosable = other & masks.inner[axis];
-        // A parallel prefix (Kogge-Stone) fill from own discs: one square twice, then two at a time.
-        let mut up = enclosable & (own << step);
-        let mut down = enclosable & (own >> step);
-        up = up | enclosable & (up << step);
-        down = down | enclosable & (down >> step);
-        let pairs_up = enclosable & (enclosable << step);
-        let pairs_down = pairs_up >> step;
-        // A loop to a bound that depends on the size would compile to more instructions.
-        for filled in [4, 6, 8] {
-            if masks.size > filled {
-                up = up | pairs_up & (up << (2 * step));
-                down = down | pairs_down & (down >> (2 * step));
-            }
-        }
+        let ((up, down), step) = (runs(masks, axis, own, other), masks.steps[axis]);
         reached = reached | (up << step) | (down >> step);
     }
     reached & masks.empty(own, other)
