@@ -54,7 +54,7 @@ if TYPE_CHECKING:
         Random,
     )
     from plyground.arena import evaluate, match, ratings, round_robin, sprt
-    from plyground.data import Dataset, selfplay
+    from plyground.data import Dataset, label, selfplay
     from plyground.envs import VecEnv
     from plyground.evaluators import Evaluator
     from plyground.formats import load, save
@@ -117,7 +117,7 @@ _LENT_NAMES = {
         "Random",
     ),
     "arena": ("evaluate", "match", "ratings", "round_robin", "sprt"),
-    "data": ("Dataset", "selfplay"),
+    "data": ("Dataset", "label", "selfplay"),
     "envs": ("VecEnv",),
     "evaluators": ("Evaluator",),
     "formats": ("load", "save"),
@@ -167,6 +167,7 @@ __all__ = [
     "__version__",
     "evaluate",
     "gomoku",
+    "label",
     "lines",
     "load",
     "match",

@@ -85,7 +85,7 @@ def test_the_network_sees_whole_batches_on_the_calling_thread():
         seen.add(threading.get_ident())
         return scrambler(observations)
 
-    found = pg.MCTS(10, network).search_many(boards, True, batch=32)
+    found = pg.MCTS(10, network).search_many(boards, trace=True, batch=32)
     assert scrambler.sizes == [32] * 22
     assert all(result.tree.visits == 11 and result.seconds > 0 for result in found)
     pg.MCTS(10, network).search_many(boards, batch=8, threads=3)

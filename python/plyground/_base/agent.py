@@ -132,8 +132,8 @@ class Agent:
     def search_many(
         self,
         boards: Iterable[_core.Board],
-        trace: bool = False,
         *,
+        trace: bool = False,
         batch: int = batches.USUAL_BATCH,
         threads: int | None = None,
         stop: threading.Event | None = None,

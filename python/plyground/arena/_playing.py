@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, native_player, threads_for
+from plyground._base.agent import AgentLike, affordable_batch, native_player, threads_for
 from plyground._base.game import Game
 from plyground._base.registry import describe
 from plyground._core import Color
@@ -235,15 +235,19 @@ def play_each(
     batch: int = 1,
 ) -> None:
     """Hands the record of each pairing to `sink`, in order. An exception from it ends the run."""
+    rest = iter(pairings)
+    if (first := next(rest, None)) is None:
+        return
+    pairings = pairings if isinstance(pairings, Sized) else itertools.chain([first], rest)
+    threads = threads_for(agents, 1 if executor is not None and threads is None else threads)
+    batch = affordable_batch(agents, first.board, batch, threads, 1)
     # Each side of a game may have a network, and each network has a batch of games.
     in_flight = batch * min(2, len(agents)) if batch > 1 else 1
     if executor is None:
-        threads = threads_for(agents, threads)
         for chunk in _chunks(pairings, _FILLS_PER_CHUNK * max(in_flight, threads), False):
             _play_batch(agents, chunk, seed, max_moves, threads, batch, bar, sink)
             bar.finish_batch(len(chunk))
         return
-    threads = 1 if threads is None else checks.threads(threads)
     tasks = (
         (*_with_own_agents(agents, chunk), seed, max_moves, threads, batch)
         for chunk in _chunks(pairings, max(in_flight, threads), True)

@@ -26,6 +26,7 @@ from plyground.data import (
     _duplicates,
     _folder,
     _overlaying,
+    _resignations,
     _rows,
     _saving,
     _shard,
@@ -36,6 +37,7 @@ from plyground.data._manifest import VERSION, Manifest, describe_board, digest
 from plyground.data._passes import Pass
 from plyground.data._python_games import Starts
 from plyground.data._replay import Replay
+from plyground.data._resignations import Resignations
 from plyground.data._rows import Array, Columns, Rows
 from plyground.data._source import Source
 from plyground.data._view import View
@@ -469,12 +471,25 @@ class Dataset:
         """Every game that has rows here, in order."""
         return (self.game(number) for number in self._view.games.numbers.tolist())
 
+    @property
+    def _has_resignations(self) -> bool:
+        return self._view.columns.keys() >= {"resigned", "would_resign"}
+
+    def resignations(self) -> Resignations:
+        """How many games were given up under `selfplay`'s `resign`, and how often that is wrong."""
+        if not self._has_resignations:
+            raise ValueError("these games were played without resign=")
+        return _resignations.count(rows.columns for rows in self._view.blocks(_resignations.KEYS))
+
     def to_dict(self) -> dict[str, Any]:
         """A summary as plain data for JSON."""
-        return {
+        summary = {
             "path": None if self.path is None else str(self.path),
             "rows": len(self),
             "num_games": self.num_games,
             "complete": self.complete,
             "settings": self.settings,
         }
+        if self._has_resignations:
+            summary["resignations"] = self.resignations()._asdict()
+        return summary

@@ -183,8 +183,8 @@ def _check_agent(agent: AgentLike, all_moves: bool) -> None:
 def label(
     positions: Iterable[_core.Board] | Dataset,
     agent: AgentLike,
-    all_moves: bool = False,
     *,
+    all_moves: bool = False,
     batch: int = batches.USUAL_BATCH,
     threads: int | None = None,
     executor: distribute.Executor | None = None,

@@ -57,3 +57,5 @@ def run(arguments: argparse.Namespace) -> None:
     ):
         data = selfplay(board, agent, openings=openings, executor=pool, **options)
     _options.print_result(data, arguments)
+    if arguments.resign is not None and not arguments.json:
+        print(data.resignations())
