@@ -88,6 +88,7 @@ nav:
           - Labels: labels.md
           - Learning: learning.md
           - PyTorch: pytorch.md
+          - An AlphaZero study: alphazero.md
       - Other programs:
           - Game files: formats.md
           - Typed lists and tables: lists.md

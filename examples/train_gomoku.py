@@ -94,7 +94,9 @@ def main():
     untrained = new_weights(seed=0)
     trained = train(untrained, arguments.rounds, GAMES_A_ROUND)
     print(f"trained in {time.monotonic() - started:.0f} s")
-    result = pg.match(searcher(trained), searcher(untrained), BOARD, games=200, seed=1000)
+    result = pg.match(
+        searcher(trained), searcher(untrained), BOARD, games=200, seed=1000, batch=256
+    )
     low, high = result.score_interval
     print(
         f"trained against untrained: {result.wins} wins, {result.draws} draws, {result.losses} "

@@ -14,7 +14,7 @@ from support.encoded_games import Coins
 from support.networks import Scrambler
 from support.positions import played
 
-RECORD = Path(__file__).parents[1] / "fixtures" / "mctx.json"
+RECORD = Path(__file__).with_name("mctx.json")
 _STARTS = {
     "othello": lambda seed: played(othello.Board(), 20, seed),
     "endgame": lambda seed: played(othello.Board(size=6), 26, seed),
