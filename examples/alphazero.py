@@ -24,7 +24,7 @@ import plyground as pg
 BOARD = pg.othello.Board(size=6)
 WIDTH, BLOCKS = 256, 2
 SELFPLAY_SIMULATIONS, GATE_SIMULATIONS, TEST_SIMULATIONS = 16, 16, 64
-WINDOW, BATCH, LEARNING_RATE, HALF_LIFE = 4, 512, 2e-3, 12
+WINDOW, BATCH, LEARNING_RATE, HALF_LIFE = 6, 512, 2e-3, 16
 GATE_GAMES, GATE_SCORE = 400, 0.5
 
 
@@ -35,15 +35,15 @@ class Net(nn.Module):
         super().__init__()
         self.stem = nn.Sequential(nn.Flatten(), nn.Linear(BOARD.observation().size, WIDTH))
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH))
+            nn.Sequential(nn.Linear(WIDTH, WIDTH), nn.ReLU(True), nn.Linear(WIDTH, WIDTH))
             for _ in range(BLOCKS)
         )
         self.policy, self.value = nn.Linear(WIDTH, BOARD.num_actions), nn.Linear(WIDTH, 1)
 
     def forward(self, observations):
-        features = self.stem(observations).relu()
+        features = self.stem(observations).relu_()
         for block in self.blocks:
-            features = (features + block(features)).relu()
+            features = block(features).add_(features).relu_()
         return self.policy(features), self.value(features).tanh().squeeze(1)
 
 
@@ -106,7 +106,7 @@ def run(folder, minutes, generations, games):
         if time.monotonic() > deadline and not saved.exists():
             break
         player, out = agent(best, SELFPLAY_SIMULATIONS, noise=1.0), folder / f"games-{name}"
-        data = pg.selfplay(BOARD, player, games, seed=generation, out=out, tag=name, batch=1024)
+        data = pg.selfplay(BOARD, player, games, seed=generation, out=out, tag=name, batch=512)
         rows = data.arrays(["opening", "canonical_key"])
         usable = ~rows["opening"] & ~np.isin(rows["canonical_key"], held_keys)
         window = [*window, data.filter(usable)][-WINDOW:]
