@@ -15,7 +15,7 @@ use super::moves;
 use super::view::Mirror;
 use crate::game::board::{Board, in_range};
 use crate::game::symmetry::Symmetry;
-use crate::game::{Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
+use crate::game::{Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
 use crate::require;
 
 /// A position with its history: the base class of every game's `Board`.
@@ -283,6 +283,27 @@ impl PyBoard {
             this.py(),
             board.dealt(seed, number)?
         ))
+    }
+
+    /// The observation from one side, whoever is to move.
+    fn _observation_for<'py>(
+        this: &Bound<'py, Self>,
+        side: i64,
+    ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
+        let (side, board) = (Color::from_sign(side)?, this.try_borrow()?);
+        each_game!(&board.board, |held| {
+            // The rules may be Python code, so nothing stays borrowed.
+            let position = held.position().to_owned();
+            drop(board);
+            position.require_encoding()?;
+            convert::written(this.py(), position.observation_shape().as_ref(), |planes| {
+                position.write_observation(planes)?;
+                if side != position.turn() {
+                    position.swap_sides(planes);
+                }
+                Ok(())
+            })
+        })
     }
 
     /// The rows and the columns.

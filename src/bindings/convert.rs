@@ -14,8 +14,8 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{IntoPyDict, PyBool, PyEllipsis, PyList, PyTuple};
 
 use crate::game::{Color, Encoding};
+use crate::require;
 use crate::support::error::Result;
-use crate::{require, with_cpu};
 
 /// The longest side of an array that could be a board.
 const MAX_SIDE: usize = 64;
@@ -227,7 +227,7 @@ pub fn observation<'py>(
     position: &impl Encoding,
     out: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Bound<'py, PyArrayDyn<f32>>> {
-    let write = |planes: &mut [f32]| with_cpu!(|_cpu| position.write_observation(planes));
+    let write = |planes: &mut [f32]| position.write_observation(planes);
     match out {
         Some(out) => written_into(out, position.observation_shape().as_ref(), write),
         None => written(py, position.observation_shape().as_ref(), write),

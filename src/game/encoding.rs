@@ -1,6 +1,7 @@
 //! Positions as numbers: arrays for networks, and bytes for files.
 
 use crate::support::error::Result;
+use crate::support::simd::Cpu;
 
 pub trait Encoding: Sized {
     /// How many moves the game has, legal or not. They are numbered from 0.
@@ -14,6 +15,21 @@ pub trait Encoding: Sized {
 
     /// Overwrites all of `mask`, which has `num_actions` elements.
     fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()>;
+
+    /// As `write_observation`, for a loop that has already chosen its instruction set.
+    #[inline(always)]
+    fn write_observation_with(&self, _cpu: impl Cpu, observation: &mut [f32]) -> Result<()> {
+        self.write_observation(observation)
+    }
+
+    /// As `write_legal_mask`, for a loop that has already chosen its instruction set.
+    #[inline(always)]
+    fn write_legal_mask_with(&self, _cpu: impl Cpu, mask: &mut [bool]) -> Result<()> {
+        self.write_legal_mask(mask)
+    }
+
+    /// Turns the mover's observation into the other side's, where the game knows how they differ.
+    fn swap_sides(&self, _observation: &mut [f32]) {}
 
     /// Appends the position, without the rules, in as many bytes as any other under those rules.
     /// Datasets store these bytes, so the layout is fixed for good.

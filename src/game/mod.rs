@@ -18,6 +18,8 @@ pub use rules::{Chance, Move, Rules, playouts_in_turn};
 pub use symmetry::Symmetric;
 
 use crate::support::error::Result;
+use crate::support::random::Rng;
+use crate::support::simd::Cpu;
 
 /// A position with all that experiments need.
 pub trait Game: Rules + Notation + Encoding + Symmetric {
@@ -32,6 +34,13 @@ pub trait Game: Rules + Notation + Encoding + Symmetric {
     /// The start of a new game under the same options, where that is up to chance.
     fn dealt(&self, _seed: u64) -> Result<Self> {
         Ok(self.clone())
+    }
+
+    /// As [`Rules::step`], for a position that will only be observed and played on. It must not be
+    /// searched or evaluated afterwards.
+    #[inline(always)]
+    fn advance(&mut self, cpu: impl Cpu, action: Move, rng: &mut Rng) -> Result<()> {
+        self.step(cpu, action, rng).map(drop)
     }
 
     /// The final result in more detail than the utility, such as a difference in discs.

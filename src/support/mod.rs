@@ -8,4 +8,5 @@ pub mod parallel;
 pub mod poll;
 pub mod random;
 pub mod simd;
+pub mod spread;
 pub mod vector;

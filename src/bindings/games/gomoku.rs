@@ -16,10 +16,14 @@ use crate::bindings::games::{BuiltIn, Exposed, Listed};
 use crate::bindings::moves;
 use crate::game::board::Board;
 use crate::game::{Color, Game, Grid, Move, Rules};
-use crate::games::gomoku::{ClassicScorer, Patterns, Position, RULES, Variant};
+use crate::games::gomoku::{ClassicScorer, LegalRows, Patterns, Position, RULES, Variant};
 use crate::search::list_moves;
+use crate::support::bits::Bits;
 use crate::support::error::{Result, choose};
 use crate::{require, with_cpu};
+
+/// With more points gone from the list of legal moves, it is quicker to build it anew.
+const MAX_REMOVALS: u32 = 8;
 
 /// An empty Gomoku board of `size` 3 to 26, on which `connect` stones in a row win.
 ///
@@ -29,7 +33,7 @@ use crate::{require, with_cpu};
 #[derive(Default)]
 pub struct GomokuBoard {
     /// The last legal moves given out, and a private Python list of them.
-    listed: Mutex<Option<(Vec<Move>, Py<PyList>)>>,
+    listed: Mutex<Option<(LegalRows, Py<PyList>)>>,
 }
 
 impl BuiltIn for Position {
@@ -56,11 +60,41 @@ fn empty_board(size: i64, rule: &str, connect: i64, first: i64) -> Result<Board<
     Ok(Board::new(Position::new(rules(size, rule, connect)?, Color::from_sign(first)?)?))
 }
 
-/// The index whose removal turns `old` into `new`.
-fn sole_removal(old: &[Move], new: &[Move]) -> Option<usize> {
-    let index = old.iter().zip(new).map(|(old, new)| u16::from(old == new)).sum::<u16>().into();
-    (old.len() == new.len() + 1 && old[..index] == new[..index] && old[index + 1..] == new[index..])
-        .then_some(index)
+fn list_of<'py>(py: Python<'py>, rows: &LegalRows, size: usize) -> PyResult<Bound<'py, PyList>> {
+    let mut moves = Vec::with_capacity(size * size);
+    for (row, &columns) in rows[..size].iter().enumerate() {
+        Bits(u64::from(columns)).append_to(&mut moves, row * size);
+    }
+    PyList::new(py, moves)
+}
+
+/// Turns a list of the `old` moves into one of the `new`, if they are the same but for a few that
+/// have gone, and says whether it did.
+#[inline(always)]
+fn remove_gone(list: &Bound<PyList>, old: &LegalRows, new: &LegalRows) -> bool {
+    let (mut added, mut changed_rows) = (0, 0u32);
+    for (row, (old, new)) in old.iter().zip(new).enumerate() {
+        added |= new & !old;
+        changed_rows |= u32::from(old != new) << row;
+    }
+    let gone = |row: usize| old[row] ^ new[row];
+    if added != 0
+        || Bits(changed_rows).map(|row| gone(row).count_ones()).sum::<u32>() > MAX_REMOVALS
+    {
+        return false;
+    }
+    for row in Bits(changed_rows) {
+        // Going over every row leaves no branch to mispredict.
+        let count = |(at, moves): (u32, &u32)| if at < row as u32 { moves.count_ones() } else { 0 };
+        let above: u32 = (0..new.len() as u32).zip(new).map(count).sum();
+        for column in Bits(gone(row)) {
+            let index = above + (new[row] & ((1 << column) - 1)).count_ones();
+            if list.del_item(index as usize).is_err() {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 #[pymethods]
@@ -111,18 +145,21 @@ impl GomokuBoard {
     fn legal_moves(this: PyRef<'_, Self>) -> PyResult<Bound<'_, PyList>> {
         // A move usually takes just one point off the last list, and Python copies a list several
         // times faster than it builds one.
-        let (py, moves) = (this.py(), position(&this)?.all_legal_moves()?);
-        let Ok(mut listed) = this.listed.try_lock() else { return PyList::new(py, moves) };
-        let list = match listed
-            .take()
-            .and_then(|(old, list)| Some((sole_removal(&old, &moves)?, list)))
-        {
-            Some((index, list)) => list.bind(py).del_item(index).map(|()| list.into_bound(py))?,
-            None => PyList::new(py, &moves)?,
-        };
-        let copy = list.get_slice(0, moves.len());
-        *listed = Some((moves, list.unbind()));
-        Ok(copy)
+        let (py, position) = (this.py(), position(&this)?);
+        with_cpu!(|_cpu| {
+            let (rows, size) = (position.legal_rows(), position.size());
+            let Ok(mut listed) = this.listed.try_lock() else { return list_of(py, &rows, size) };
+            if let Some((old, list)) = &mut *listed
+                && remove_gone(list.bind(py), old, &rows)
+            {
+                *old = rows;
+                return Ok(list.bind(py).get_slice(0, size * size));
+            }
+            *listed = None;
+            let list = list_of(py, &rows, size)?;
+            *listed = Some((rows, list.clone().unbind()));
+            Ok(list.get_slice(0, size * size))
+        })
     }
 
     /// The rule's name.

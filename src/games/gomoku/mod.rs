@@ -14,5 +14,5 @@ pub mod train;
 
 pub use classic::ClassicScorer;
 pub use evaluator::Patterns;
-pub use position::Position;
+pub use position::{LegalRows, Position};
 pub use rule::{RULES, Rule, Variant};

@@ -10,17 +10,21 @@ use super::{playouts, tactics};
 use crate::game::notation::Naming;
 use crate::game::symmetry::Symmetry;
 use crate::game::{Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
-use crate::support::bits::{Bits, spread_rows};
+use crate::support::bits::Bits;
 use crate::support::error::Result;
 use crate::support::random::{Rng, combine, mix};
 use crate::support::simd::Cpu;
-use crate::{inside, require};
+use crate::support::spread::spread_square;
+use crate::{inside, require, with_cpu};
 
 /// Candidates lie at most this many rows and columns from a stone.
 const NEARBY: usize = 2;
 /// On boards up to this size every legal point is a candidate.
 const SMALL_BOARD: usize = 7;
 const OPENING_PLIES: usize = 4;
+
+/// A word for each row of the largest board, and more to fill whole vectors.
+pub type LegalRows = [u32; MAX_SIZE.next_multiple_of(8)];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Position {
@@ -136,13 +140,67 @@ impl Position {
 
     #[inline(always)]
     fn place(&mut self, color: Color, point: Point) {
+        self.count_shapes::<false>(color, point);
+        self.put_stone(color, point);
+    }
+
+    /// Accounts for a stone that is about to be put on `point`. See [`shapes::Table::update`].
+    #[inline(always)]
+    fn count_shapes<const TRIM: bool>(&mut self, color: Color, point: Point) {
         match self.rules.rule() {
-            Rule::Freestyle => self.table().update(&mut self.shapes, &self.stones, color, point),
+            Rule::Freestyle => {
+                self.table().update::<TRIM>(&mut self.shapes, &self.stones, color, point)
+            }
             rule => shapes::recount(&mut self.shapes, rule, &self.stones, color, point),
         }
+    }
+
+    #[inline(always)]
+    fn put_stone(&mut self, color: Color, point: Point) {
         self.stones.toggle(color, point);
         self.hash ^= stone_hash(color, self.stones.cell(point));
         self.empties -= 1;
+    }
+
+    #[inline(always)]
+    fn play_counting<const TRIM: bool>(&mut self, action: Move) -> (Move, Counts) {
+        let (undo, point) = ((action, self.shapes), self.stones.point(action.into()));
+        self.count_shapes::<TRIM>(self.turn, point);
+        self.take_turn(point);
+        undo
+    }
+
+    /// All of a legal move but the counting of shapes.
+    #[inline(always)]
+    fn take_turn(&mut self, point: Point) {
+        let color = self.turn;
+        let wins = self.rules.winning_axis(&self.stones, color, point).is_some();
+        self.put_stone(color, point);
+        self.turn = color.other();
+        if wins {
+            self.result = Some(color.sign());
+        } else if !self.has_move() {
+            self.result = Some(0);
+        }
+    }
+
+    /// The columns on which the mover may play, for each row. Rows off the board have none.
+    #[inline(always)]
+    pub fn legal_rows(&self) -> LegalRows {
+        let mut rows = [0; _];
+        if self.is_over() {
+            return rows;
+        }
+        if self.rules.has_fouls(self.turn) {
+            (0..self.size()).for_each(|row| rows[row] = self.legal_in_row(row, !0));
+            return rows;
+        }
+        // A fixed number of rows makes this a few vector instructions.
+        let (size, full) = (self.size() as u32, self.stones.full_row());
+        for (row, legal) in rows.iter_mut().enumerate() {
+            *legal = !self.stones.occupied(row) & if (row as u32) < size { full } else { 0 };
+        }
+        rows
     }
 
     /// The columns of a row on which the mover may play, among those `allowed`.
@@ -196,17 +254,13 @@ impl Rules for Position {
 
     #[inline(always)]
     fn play(&mut self, _: impl Cpu, action: Move) -> Result<Self::Undo> {
-        let (undo, color) = ((action, self.shapes), self.turn);
-        let point = self.stones.point(action.into());
-        let wins = self.rules.winning_axis(&self.stones, color, point).is_some();
-        self.place(color, point);
-        self.turn = color.other();
-        if wins {
-            self.result = Some(color.sign());
-        } else if !self.has_move() {
-            self.result = Some(0);
-        }
-        Ok(undo)
+        Ok(self.play_counting::<false>(action))
+    }
+
+    /// A board's moves come one at a time, with other work between them that fills the cache.
+    #[inline(always)]
+    fn step(&mut self, _: impl Cpu, action: Move, _: &mut Rng) -> Result<Self::Undo> {
+        Ok(self.play_counting::<true>(action))
     }
 
     #[inline(always)]
@@ -252,6 +306,23 @@ impl Rules for Position {
             Rule::Freestyle => self.table().ordering_score(&self.stones, self.turn, point),
             _ => LineScorer::ordering_score(self.rules, &self.stones, self.turn, point),
         }
+    }
+
+    /// The move that a draw from the list of legal moves would give, without the list.
+    #[inline(always)]
+    fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Result<Move> {
+        let rows = self.legal_rows();
+        let mut rank = rng.below(rows.iter().map(|row| row.count_ones()).sum::<u32>() as usize);
+        for (row, &columns) in rows.iter().enumerate() {
+            match rank.checked_sub(columns.count_ones() as usize) {
+                Some(later) => rank = later,
+                None => {
+                    let column = Bits(columns).nth(rank).unwrap_or(0);
+                    return Ok(self.stones.cell(Point { row, column }) as Move);
+                }
+            }
+        }
+        unreachable!("an unfinished game has a legal move")
     }
 
     fn decisive_moves(&self, moves: &mut Vec<Move>) {
@@ -362,22 +433,37 @@ impl Encoding for Position {
         [3, self.size(), self.size()]
     }
 
-    #[inline(always)]
     fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        with_cpu!(|cpu| self.write_observation_with(cpu, planes))
+    }
+
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        with_cpu!(|cpu| self.write_legal_mask_with(cpu, mask))
+    }
+
+    #[inline(always)]
+    fn write_observation_with(&self, cpu: impl Cpu, planes: &mut [f32]) -> Result<()> {
         let (own, rest) = planes.split_at_mut(self.num_actions());
         let (other, turn) = rest.split_at_mut(self.num_actions());
-        for (color, plane) in [(self.turn, own), (self.turn.other(), other)] {
-            spread_rows(plane, self.size(), |row| self.stones.row(color, row));
-        }
-        turn.fill(if self.turn == Color::Black { 1.0 } else { 0.0 });
+        spread_square(cpu, self.size(), own, |row| self.stones.row(self.turn, row));
+        spread_square(cpu, self.size(), other, |row| self.stones.row(self.turn.other(), row));
+        let turn_row = if self.turn == Color::Black { self.stones.full_row() } else { 0 };
+        spread_square(cpu, self.size(), turn, |_| turn_row);
         Ok(())
     }
 
     #[inline(always)]
-    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
-        let allowed = if self.is_over() { 0 } else { u32::MAX };
-        spread_rows(mask, self.size(), |row| self.legal_in_row(row, allowed));
+    fn write_legal_mask_with(&self, cpu: impl Cpu, mask: &mut [bool]) -> Result<()> {
+        let rows = self.legal_rows();
+        spread_square(cpu, self.size(), mask, |row| rows[row]);
         Ok(())
+    }
+
+    /// The third plane says whether the side in the first is Black.
+    fn swap_sides(&self, planes: &mut [f32]) {
+        let (stones, turn) = planes.split_at_mut(2 * self.num_actions());
+        stones.rotate_left(self.num_actions());
+        turn.fill(if self.turn == Color::Black { 0.0 } else { 1.0 });
     }
 
     /// Two bits a point, four points a byte (1 for Black, 2 for White), then the side to move.
@@ -410,6 +496,13 @@ impl Game for Position {
 
     fn opening_plies(&self) -> usize {
         OPENING_PLIES.min(self.rules.connect() as usize - 1)
+    }
+
+    /// Counts no shapes, which only searches read.
+    #[inline(always)]
+    fn advance(&mut self, _: impl Cpu, action: Move, _: &mut Rng) -> Result<()> {
+        self.take_turn(self.stones.point(action.into()));
+        Ok(())
     }
 }
 

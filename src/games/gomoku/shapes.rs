@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use super::renju;
 use super::rule::{Rule, Variant};
-use super::stones::{AXES, CENTRE, Point, REACH, Stones, WINDOW, Window};
+use super::stones::{AXES, CENTRE, Point, REACH, Run, Stones, WINDOW, Window};
 use crate::game::Color;
 use crate::support::bits::Bits;
 use crate::with_cpu;
@@ -299,11 +299,25 @@ impl Table {
     }
 
     /// Accounts for a stone of `color` on the empty `point`, in freestyle.
+    ///
+    /// With `TRIM`, it leaves out what lies beyond an opposing stone, which changes nothing. That
+    /// takes longer if the table is in the cache, as in a search, but reads a small part of it.
     #[inline(always)]
-    pub fn update(&self, counts: &mut Counts, stones: &Stones, color: Color, point: Point) {
+    pub fn update<const TRIM: bool>(
+        &self,
+        counts: &mut Counts,
+        stones: &Stones,
+        color: Color,
+        point: Point,
+    ) {
         let (mut gained, mut lost) = ([0i8; SHAPES], [0i8; SHAPES]);
         for axis in AXES {
-            let (own, other) = indices(stones.window(color, point, axis));
+            let Window { own, other, empty } = stones.window(color, point, axis);
+            let entry = |stones: u32| {
+                let span = if TRIM { Run::through(stones | empty).span } else { !0 };
+                index(stones & span, empty & span)
+            };
+            let (own, other) = (entry(own), entry(other));
             let (own, other) = (&self.changes[own], &self.changes[other]);
             for shape in 0..SHAPES {
                 gained[shape] += own.if_own[shape];

@@ -6,10 +6,12 @@ use super::cells::{self, ALL, CELLS, Cells, SIZE, members, only};
 use crate::game::notation::{Naming, words};
 use crate::game::symmetry::Symmetry;
 use crate::game::{Chance, Color, Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
-use crate::require;
+use crate::support::bits::Bits;
 use crate::support::error::{Error, Result, quoted};
 use crate::support::random::{Rng, mix};
 use crate::support::simd::Cpu;
+use crate::support::spread::spread;
+use crate::{require, with_cpu};
 
 pub const COLORS: usize = 7;
 /// How many balls land at a time.
@@ -82,6 +84,7 @@ fn split(action: Move) -> (usize, usize) {
     (usize::from(action) / CELLS, usize::from(action) % CELLS)
 }
 
+#[inline(always)]
 fn random_cell(among: Cells, chance: &mut Rng) -> Option<usize> {
     cells::nth_member(among, chance.below(among.count_ones() as usize))
 }
@@ -200,10 +203,12 @@ impl Position {
 
     /// Plays chance's part.
     pub fn add_balls(&mut self, chance: &mut Rng) {
-        self.land(chance);
-        while !self.has_balls() {
+        with_cpu!(|_cpu| loop {
             self.land(chance);
-        }
+            if self.has_balls() {
+                break;
+            }
+        });
         self.phase = Phase::over_if(self.empty == 0);
     }
 
@@ -229,11 +234,13 @@ impl Position {
         runs != 0
     }
 
+    #[inline(always)]
     fn draw_preview(&mut self, chance: &mut Rng) {
         self.preview = std::array::from_fn(|_| random_color(chance));
         self.draw_landing(chance);
     }
 
+    #[inline(always)]
     fn draw_landing(&mut self, chance: &mut Rng) {
         if self.options.show_cells {
             self.landing = self.assign_cells([None; PREVIEW], chance);
@@ -241,17 +248,23 @@ impl Position {
     }
 
     /// Gives each ball that has no cell a random empty one, while there are any.
-    fn assign_cells(&self, kept: [Option<u8>; PREVIEW], chance: &mut Rng) -> [Option<u8>; PREVIEW] {
+    #[inline(always)]
+    fn assign_cells(
+        &self,
+        mut kept: [Option<u8>; PREVIEW],
+        chance: &mut Rng,
+    ) -> [Option<u8>; PREVIEW] {
         let mut free = kept.iter().flatten().fold(self.empty, |free, &at| free & !only(at.into()));
-        kept.map(|cell| {
-            cell.or_else(|| {
-                let cell = random_cell(free, chance)?;
-                free ^= only(cell);
-                Some(cell as u8)
-            })
-        })
+        for cell in &mut kept {
+            if cell.is_none() {
+                *cell = random_cell(free, chance).map(|at| at as u8);
+                free ^= cell.map_or(0, |at| only(at.into()));
+            }
+        }
+        kept
     }
 
+    #[inline(always)]
     fn land(&mut self, chance: &mut Rng) {
         let still_free = self.landing.map(|at| at.filter(|&at| self.empty & only(at.into()) != 0));
         let cells = self.assign_cells(still_free, chance).into_iter().flatten().map(usize::from);
@@ -265,18 +278,12 @@ impl Position {
         self.draw_preview(chance);
     }
 
-    /// Calls `visit` with each ball, ascending, and the cells that it can reach.
+    /// Calls `visit` with each ball that can move, ascending, and a bit for each of its targets.
     #[inline(always)]
-    fn for_each_ball(&self, mut visit: impl FnMut(usize, Cells)) {
-        if self.is_over() {
-            return;
+    fn for_each_ball(&self, cpu: impl Cpu, visit: impl FnMut(usize, u128)) {
+        if !self.is_over() {
+            cells::for_each_reach(cpu, self.empty, visit);
         }
-        // Flood each region of empty cells once, and lend it to the balls around it.
-        let mut targets = [0; CELLS];
-        for region in cells::regions(self.empty) {
-            members(cells::adjacent(region) & !region).for_each(|ball| targets[ball] |= region);
-        }
-        members(ALL ^ self.empty).for_each(|ball| visit(ball, targets[ball]));
     }
 }
 
@@ -301,9 +308,14 @@ impl Rules for Position {
     }
 
     fn legal_moves(&self, moves: &mut Vec<Move>) -> Result<()> {
-        self.for_each_ball(|source, targets| {
-            members(targets).for_each(|target| moves.push((source * CELLS + target) as Move));
-        });
+        with_cpu!(|cpu| self.for_each_ball(
+            cpu,
+            #[inline(always)]
+            |source, targets| {
+                Bits(targets as u64).append_to(moves, source * CELLS);
+                Bits((targets >> 64) as u64).append_to(moves, source * CELLS + 64);
+            }
+        ));
         Ok(())
     }
 
@@ -344,9 +356,9 @@ impl Rules for Position {
     }
 
     #[inline(always)]
-    fn random_move(&self, _: impl Cpu, rng: &mut Rng) -> Result<Move> {
+    fn random_move(&self, cpu: impl Cpu, rng: &mut Rng) -> Result<Move> {
         let (mut reach, mut total) = ([0; CELLS], 0);
-        self.for_each_ball(|source, targets| {
+        self.for_each_ball(cpu, |source, targets| {
             reach[source] = targets;
             total += targets.count_ones() as usize;
         });
@@ -355,7 +367,7 @@ impl Rules for Position {
             match rank.checked_sub(targets.count_ones() as usize) {
                 Some(later) => rank = later,
                 None => {
-                    return Ok((source * CELLS + members(targets).nth(rank).unwrap_or(0)) as Move);
+                    return Ok((source * CELLS + Bits(targets).nth(rank).unwrap_or(0)) as Move);
                 }
             }
         }
@@ -371,7 +383,8 @@ impl Grid for Position {
 
     #[inline(always)]
     fn cell(&self, cell: usize) -> i8 {
-        self.balls.iter().position(|balls| balls & only(cell) != 0).map_or(0, |at| at as i8 + 1)
+        // A sum has no branch to mispredict, as a search would.
+        (1..).zip(&self.balls).map(|(color, balls)| color * i8::from(balls & only(cell) != 0)).sum()
     }
 }
 
@@ -389,13 +402,14 @@ impl Notation for Position {
         Ok((self.naming().parse(source)? * CELLS + self.naming().parse(target)?) as Move)
     }
 
+    #[inline(always)]
     fn illegal_reason(&self, action: Move) -> Result<Option<&'static str>> {
         let (source, target) = split(action);
         Ok(if self.empty & only(source) != 0 {
             Some("there is no ball to move")
         } else if self.empty & only(target) == 0 {
             Some("the target is taken")
-        } else if cells::reachable(only(source), self.empty) & only(target) == 0 {
+        } else if !cells::has_path(only(source), only(target), self.empty) {
             Some("no free path leads there")
         } else {
             None
@@ -436,34 +450,48 @@ impl Encoding for Position {
         [2 * COLORS, SIZE, SIZE]
     }
 
+    fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        with_cpu!(|cpu| self.write_observation_with(cpu, planes))
+    }
+
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        with_cpu!(|cpu| self.write_legal_mask_with(cpu, mask))
+    }
+
     /// A plane of balls for each colour, then a plane of the preview for each colour: ones on the
     /// landing cells where those are shown, and otherwise that colour's share of the preview.
-    fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
-        planes.fill(0.0);
-        let planes = planes.as_chunks_mut::<CELLS>().0;
-        for (plane, &balls) in planes.iter_mut().zip(&self.balls) {
-            members(balls).for_each(|cell| plane[cell] = 1.0);
+    #[inline(always)]
+    fn write_observation_with(&self, cpu: impl Cpu, planes: &mut [f32]) -> Result<()> {
+        let (balls, previews) = planes.as_chunks_mut::<CELLS>().0.split_at_mut(COLORS);
+        for (plane, &balls) in balls.iter_mut().zip(&self.balls) {
+            spread(cpu, cells::numbered(balls), plane);
+        }
+        let mut shares = [0.0; COLORS];
+        if !self.options.show_cells {
+            for color in self.preview {
+                shares[usize::from(color) - 1] += 1.0 / PREVIEW as f32;
+            }
+        }
+        for (plane, share) in previews.iter_mut().zip(shares) {
+            plane.fill(share);
         }
         for (color, landing) in self.preview.into_iter().zip(self.landing) {
-            let plane = &mut planes[COLORS + usize::from(color) - 1];
             if let Some(cell) = landing {
-                plane[usize::from(cell)] = 1.0;
-            } else if !self.options.show_cells {
-                plane.iter_mut().for_each(|share| *share += 1.0 / PREVIEW as f32);
+                previews[usize::from(color) - 1][usize::from(cell)] = 1.0;
             }
         }
         Ok(())
     }
 
-    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+    #[inline(always)]
+    fn write_legal_mask_with(&self, cpu: impl Cpu, mask: &mut [bool]) -> Result<()> {
         mask.fill(false);
-        // Most balls reach the same cells as the one before.
-        let (mut last, mut row) = (0, [false; CELLS]);
-        self.for_each_ball(|source, targets| {
-            members(targets ^ last).for_each(|cell| row[cell] ^= true);
-            mask[source * CELLS..][..CELLS].copy_from_slice(&row);
-            last = targets;
-        });
+        let rows = mask.as_chunks_mut::<CELLS>().0;
+        self.for_each_ball(
+            cpu,
+            #[inline(always)]
+            |source, targets| spread(cpu, targets, &mut rows[source]),
+        );
         Ok(())
     }
 

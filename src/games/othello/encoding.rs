@@ -4,17 +4,17 @@ use super::GenericPosition;
 use super::bitboard::Bitboard;
 use super::geometry::Geometry;
 use crate::game::{Color, Encoding, Grid, Notation, Rules};
-use crate::require;
-use crate::support::bits::Spread;
 use crate::support::error::Result;
+use crate::support::simd::Cpu;
+use crate::support::spread::{Spread, spread};
+use crate::{require, with_cpu};
 
+/// An arm for the usual small board makes its number of squares a constant too.
 #[inline(always)]
-fn spread_squares<T: Spread>(squares: impl Bitboard, cells: &mut [T]) {
-    let bytes = squares.into().to_le_bytes();
-    let (groups, rest) = cells.as_chunks_mut();
-    rest.copy_from_slice(&T::spread(bytes[groups.len()])[..rest.len()]);
-    for (group, byte) in groups.iter_mut().zip(bytes) {
-        *group = T::spread(byte);
+fn spread_squares<T: Spread>(cpu: impl Cpu, squares: impl Bitboard, cells: &mut [T]) {
+    match cells.len() {
+        36 => spread(cpu, squares.into(), &mut cells[..36]),
+        _ => spread(cpu, squares.into(), cells),
     }
 }
 
@@ -37,19 +37,31 @@ impl<G: Geometry> Encoding for GenericPosition<G> {
         [2, self.size(), self.size()]
     }
 
-    #[inline(always)]
     fn write_observation(&self, planes: &mut [f32]) -> Result<()> {
+        with_cpu!(|cpu| self.write_observation_with(cpu, planes))
+    }
+
+    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
+        with_cpu!(|cpu| self.write_legal_mask_with(cpu, mask))
+    }
+
+    #[inline(always)]
+    fn write_observation_with(&self, cpu: impl Cpu, planes: &mut [f32]) -> Result<()> {
         let ((own, other), cells) = (self.sides(), self.num_cells());
-        spread_squares(own, &mut planes[..cells]);
-        spread_squares(other, &mut planes[cells..][..cells]);
+        spread_squares(cpu, own, &mut planes[..cells]);
+        spread_squares(cpu, other, &mut planes[cells..][..cells]);
         Ok(())
     }
 
     #[inline(always)]
-    fn write_legal_mask(&self, mask: &mut [bool]) -> Result<()> {
-        spread_squares(self.mobility(), &mut mask[..self.num_cells()]);
+    fn write_legal_mask_with(&self, cpu: impl Cpu, mask: &mut [bool]) -> Result<()> {
+        spread_squares(cpu, self.mobility(), &mut mask[..self.num_cells()]);
         mask[self.num_cells()] = self.forced_pass().is_some();
         Ok(())
+    }
+
+    fn swap_sides(&self, planes: &mut [f32]) {
+        planes.rotate_left(self.num_cells());
     }
 
     /// Black's bitboard and White's, little-endian, and the sign of the mover.
