@@ -14,6 +14,7 @@ mod lock;
 mod mcts;
 mod moves;
 mod play;
+mod recycling;
 mod report;
 mod rules;
 mod shutdown;
@@ -58,6 +59,7 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     data::register(module)?;
     expand::register(module)?;
     module.add_class::<env::PyVecEnv>()?;
+    module.add_class::<env::PyEpisodes>()?;
     module.add_class::<lock::FileLock>()?;
     games::register(module)?;
     // The module is private, so it has no list of exports to keep in step with its stubs.

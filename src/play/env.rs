@@ -1,44 +1,91 @@
 //! Many boards stepped together, for reinforcement learning.
+//!
+//! In a [`VecEnv`] the caller moves for every side. [`Episodes`] adds an opponent and Gymnasium's
+//! rules to one.
+
+mod episodes;
+mod opponent;
+
+pub use episodes::{Autoreset, Episodes, Events, Pcg64, Settings, Step};
+pub use opponent::Opponent;
 
 use crate::game::board::{Board, chance, check, require_unfinished};
 use crate::game::{Game, Move};
 use crate::support::error::{Error, Result};
+use crate::support::simd::Cpu;
 use crate::{require, with_cpu};
 
 /// Room for a game of Othello. Longer games grow their lists, and later ones reuse the room.
 const USUAL_MOVES: usize = 64;
-/// Rows are zeroed in groups that fit the nearest cache, and are written while they are there.
-const GROUP_FLOATS: usize = 4096;
 const MAX_DEALS: u64 = 1000;
 
 /// A game under way. A `Board` would also keep what undoes each move, which is many times larger.
 #[derive(Clone)]
 struct Slot<P> {
     position: P,
-    number: u64,
+    /// The run's seed and the game's number, from which it was dealt.
+    deal: (u64, u64),
+    /// The seed of its chance.
     seed: u64,
     moves: Vec<Move>,
 }
 
 impl<P: Game> Slot<P> {
-    /// The next game in which there is a move to make. `games` counts the deals.
-    fn new(start: &Board<P>, run_seed: u64, games: &mut u64, mut moves: Vec<Move>) -> Result<Self> {
-        let (number, board) = playable_deal(start, run_seed, *games)?;
-        *games = number + 1;
-        moves.clear();
-        Ok(Self { position: board.position().clone(), number, seed: board.seed(), moves })
+    fn new(start: &Board<P>) -> Self {
+        let moves = Vec::with_capacity(USUAL_MOVES);
+        Self { position: start.position().clone(), deal: (0, 0), seed: 0, moves }
+    }
+
+    fn deal(&mut self, start: &Board<P>, run_seed: u64, number: u64) -> Result<()> {
+        let board = start.dealt(run_seed, number)?;
+        self.position.clone_from(board.position());
+        (self.deal, self.seed) = ((run_seed, number), board.seed());
+        self.moves.clear();
+        Ok(())
+    }
+
+    /// Starts the next game in which there is a move to make. `games` counts the deals.
+    #[inline(never)]
+    fn restart(&mut self, start: &Board<P>, run_seed: u64, games: &mut u64) -> Result<()> {
+        for _ in 0..MAX_DEALS {
+            self.deal(start, run_seed, *games)?;
+            *games += 1;
+            if !self.position.is_over() {
+                return Ok(());
+            }
+        }
+        Err(Error::Value(format!("chance ended {MAX_DEALS} games in a row before any move")))
+    }
+
+    /// Plays a legal move, in a game that started with `first_ply` moves.
+    #[inline(always)]
+    fn play(&mut self, cpu: impl Cpu, first_ply: usize, action: Move) -> Result<()> {
+        self.position.advance(cpu, action, &mut chance(self.seed, first_ply + self.moves.len()))?;
+        self.moves.push(action);
+        Ok(())
     }
 }
 
-/// The first game from `first` on that chance does not end before any move, with its number.
-fn playable_deal<P: Game>(start: &Board<P>, run_seed: u64, first: u64) -> Result<(u64, Board<P>)> {
-    for number in first..first + MAX_DEALS {
-        let board = start.dealt(run_seed, number)?;
-        if !board.position().is_over() {
-            return Ok((number, board));
-        }
+/// Arrays with a row for each board. Every element is overwritten.
+pub struct Rows<'a> {
+    pub observations: &'a mut [f32],
+    pub masks: &'a mut [bool],
+}
+
+impl<'a> Rows<'a> {
+    #[inline(always)]
+    fn split<P: Game>(self, like: &P) -> impl Iterator<Item = Rows<'a>> + use<'a, P> {
+        let observations = self.observations.chunks_exact_mut(like.observation_len());
+        let rows = observations.zip(self.masks.chunks_exact_mut(like.num_actions()));
+        rows.map(|(observations, masks)| Rows { observations, masks })
     }
-    Err(Error::Value(format!("chance ended {MAX_DEALS} games in a row before any move")))
+
+    /// Fills a single row.
+    #[inline(always)]
+    fn write(&mut self, cpu: impl Cpu, position: &impl Game) -> Result<()> {
+        position.write_observation_with(cpu, self.observations)?;
+        position.write_legal_mask_with(cpu, self.masks)
+    }
 }
 
 #[derive(Clone)]
@@ -55,21 +102,28 @@ pub struct VecEnv<P: Game> {
 impl<P: Game> VecEnv<P> {
     pub fn new(start: Board<P>, count: usize, seed: u64) -> Result<Self> {
         require_unfinished(start.position())?;
-        let mut games = 0;
-        let deal = |_| Slot::new(&start, seed, &mut games, Vec::with_capacity(USUAL_MOVES));
-        let slots = (0..count).map(deal).collect::<Result<_>>()?;
+        let slots = (0..count).map(|_| Slot::new(&start)).collect();
         let first_ply = start.dealt(seed, 0)?.ply();
-        Ok(Self { start, seed, first_ply, slots, games })
+        let mut env = Self { start, seed, first_ply, slots, games: 0 };
+        env.reset(seed)?;
+        Ok(env)
     }
 
+    /// Starts the run that `seed` names.
+    pub fn reset(&mut self, seed: u64) -> Result<()> {
+        (self.seed, self.games) = (seed, 0);
+        self.slots.iter_mut().try_for_each(|slot| slot.restart(&self.start, seed, &mut self.games))
+    }
+
+    /// They may be observed, but not searched: see [`Game::advance`].
     pub fn positions(&self) -> impl ExactSizeIterator<Item = &P> {
         self.slots.iter().map(|slot| &slot.position)
     }
 
     /// One of the boards, with the moves of its present game.
     pub fn board(&self, index: usize) -> Option<Result<Board<P>>> {
-        let slot = self.slots.get(index)?;
-        Some(self.start.dealt(self.seed, slot.number).and_then(|board| board.after(&slot.moves)))
+        let Slot { deal: (run_seed, number), moves, .. } = self.slots.get(index)?;
+        Some(self.start.dealt(*run_seed, *number).and_then(|board| board.after(moves)))
     }
 
     pub fn start(&self) -> &Board<P> {
@@ -79,66 +133,69 @@ impl<P: Game> VecEnv<P> {
     /// Plays one move on every board, or none if any is illegal, and restarts finished games.
     /// Returns each mover's reward, and whether the game ended.
     pub fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<bool>)> {
-        let count = self.slots.len();
-        require!(actions.len() == count, "expected {count} actions, not {}", actions.len());
-        for (index, (position, &action)) in self.positions().zip(actions).enumerate() {
-            check(position, action).map_err(|cause| match cause {
-                Error::IllegalMove(reason) => {
-                    Error::IllegalMove(format!("board {index}: {reason}"))
-                }
-                other => other,
-            })?;
-        }
-        let (mut rewards, mut done) = (vec![0.0; count], vec![false; count]);
+        self.check_all(actions)?;
+        let Self { ref start, seed, first_ply, ref mut slots, ref mut games } = *self;
+        let (mut rewards, mut done) = (vec![0.0; slots.len()], vec![false; slots.len()]);
         with_cpu!(|cpu| {
-            for (index, slot) in self.slots.iter_mut().enumerate() {
-                let (position, action) = (&mut slot.position, actions[index] as Move);
-                let (mover, before) = (position.turn().sign(), position.utility());
-                let ply = self.first_ply + slot.moves.len();
-                position.step(cpu, action, &mut chance(slot.seed, ply))?;
-                slot.moves.push(action);
-                // Adding zero turns a negated zero into a plain one.
-                rewards[index] = f32::from(mover) * (position.utility() - before) as f32 + 0.0;
-                done[index] = position.is_over();
-                if done[index] {
-                    let room = std::mem::take(&mut slot.moves);
-                    *slot = Slot::new(&self.start, self.seed, &mut self.games, room)?;
+            let boards = slots.iter_mut().zip(actions);
+            for ((slot, &action), (reward, done)) in boards.zip(rewards.iter_mut().zip(&mut done)) {
+                let (mover, before) = (slot.position.turn().sign(), slot.position.utility());
+                slot.play(cpu, first_ply, action as Move)?;
+                // A game for two earns nothing before its end.
+                if P::SINGLE_PLAYER || slot.position.is_over() {
+                    // Adding zero turns a negated zero into a plain one.
+                    *reward = f32::from(mover) * (slot.position.utility() - before) as f32 + 0.0;
+                }
+                if slot.position.is_over() {
+                    *done = true;
+                    slot.restart(start, seed, games)?;
                 }
             }
             Ok((rewards, done))
         })
     }
 
-    /// Every board's observation and legal mask, end to end.
-    pub fn observe(&self) -> Result<(Vec<f32>, Vec<bool>)> {
-        let like = self.start.position();
-        let (planes, actions) = (like.observation_len(), like.num_actions());
-        let mut observations = Vec::with_capacity(self.slots.len() * planes);
-        let mut masks = Vec::with_capacity(self.slots.len() * actions);
+    /// Writes every board's observation and legal mask.
+    pub fn observe(&self, rows: Rows) -> Result<()> {
+        with_cpu!(|cpu| {
+            for (position, mut row) in self.positions().zip(rows.split(self.start.position())) {
+                row.write(cpu, position)?;
+            }
+            Ok(())
+        })
+    }
+
+    fn check_all(&self, actions: &[i64]) -> Result<()> {
+        self.require_one_each(actions)?;
         with_cpu!(|_cpu| {
-            for group in self.slots.chunks(GROUP_FLOATS.div_ceil(planes)) {
-                let rows = append_rows(&mut observations, group.len(), planes).zip(append_rows(
-                    &mut masks,
-                    group.len(),
-                    actions,
-                ));
-                for (slot, (observation, mask)) in group.iter().zip(rows) {
-                    slot.position.write_observation(observation)?;
-                    slot.position.write_legal_mask(mask)?;
+            for (index, (position, &action)) in self.positions().zip(actions).enumerate() {
+                if !is_legal(position, action)? {
+                    check(position, action).map_err(|cause| on_board(index, cause))?;
                 }
             }
-            Ok((observations, masks))
+            Ok(())
         })
+    }
+
+    fn require_one_each(&self, actions: &[i64]) -> Result<()> {
+        let count = self.slots.len();
+        require!(actions.len() == count, "expected {count} actions, not {}", actions.len());
+        Ok(())
     }
 }
 
+/// Says on which board a move was illegal.
+#[cold]
+fn on_board(index: usize, cause: Error) -> Error {
+    match cause {
+        Error::IllegalMove(reason) => Error::IllegalMove(format!("board {index}: {reason}")),
+        other => other,
+    }
+}
+
+/// As `check`, without the cost of an error that it may have to build.
 #[inline(always)]
-fn append_rows<T: Clone + Default>(
-    array: &mut Vec<T>,
-    rows: usize,
-    row_len: usize,
-) -> impl Iterator<Item = &mut [T]> {
-    let first = array.len();
-    array.resize(first + rows * row_len, T::default());
-    array[first..].chunks_exact_mut(row_len)
+fn is_legal(position: &impl Game, action: i64) -> Result<bool> {
+    let is_open = (0..position.num_actions() as i64).contains(&action) && !position.is_over();
+    Ok(is_open && position.illegal_reason(action as Move)?.is_none())
 }

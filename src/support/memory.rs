@@ -1,4 +1,4 @@
-//! The engines' kernels for memory: large tables that are read at random.
+//! Kernels for memory: large tables that are read at random, and large arrays.
 
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::AtomicU64;
@@ -16,6 +16,10 @@ pub unsafe trait Zeroable {}
 
 // SAFETY: zero is an integer, and its size is 1.
 unsafe impl Zeroable for i8 {}
+// SAFETY: zero is false, and its size is 1.
+unsafe impl Zeroable for bool {}
+// SAFETY: zero is 0.0, and its size is 4.
+unsafe impl Zeroable for f32 {}
 // SAFETY: an atomic has the layout of its integer, and its size is 8.
 unsafe impl Zeroable for AtomicU64 {}
 
@@ -33,9 +37,18 @@ impl<T: Zeroable> Pages<T> {
     }
 
     /// `None` if the system refuses the memory.
-    fn try_zeroed(len: usize) -> Option<Self> {
+    pub fn try_zeroed(len: usize) -> Option<Self> {
+        let is_large = len.checked_mul(size_of::<T>())? >= HUGE_PAGE;
+        Self::aligned(len, if is_large { HUGE_PAGE } else { CACHE_LINE })
+    }
+
+    /// As `try_zeroed`, without huge pages, which may take megabytes more than is asked.
+    pub fn try_compact(len: usize) -> Option<Self> {
+        Self::aligned(len, CACHE_LINE)
+    }
+
+    fn aligned(len: usize, alignment: usize) -> Option<Self> {
         let bytes = len.checked_mul(size_of::<T>())?;
-        let alignment = if bytes >= HUGE_PAGE { HUGE_PAGE } else { CACHE_LINE };
         let whole_bytes = bytes.checked_next_multiple_of(alignment)?;
         let padded = whole_bytes.checked_add(alignment)? / size_of::<T>();
         let layout = std::alloc::Layout::array::<T>(padded).ok()?;

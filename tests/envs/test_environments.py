@@ -64,6 +64,45 @@ def test_returned_arrays_stay_valid():
 
 
 @pytest.mark.parametrize(
+    "hold", [lambda array: array[2:, ::-1], lambda array: array.view(np.int8), memoryview]
+)
+def test_memory_is_used_again_only_when_nothing_shows_it(hold):
+    env, held, places = pg.VecEnv(gomoku.Board(), 4), [], set()
+    for move in range(20):
+        arrays = env.step([move] * 4)[:2]
+        assert np.array_equal(arrays[0][3], env.board(3).observation())
+        assert np.array_equal(arrays[1][3], env.board(3).legal_mask())
+        places.add(arrays[0].ctypes.data)
+        if move % 5 == 0:
+            held += [(hold(array), np.array(hold(array))) for array in arrays]
+        else:
+            # What a caller has written does not show in a later step's arrays.
+            arrays[0].fill(np.nan)
+            arrays[1].view(np.uint8).fill(7)
+    del env, arrays
+    assert all(np.array_equal(view, kept) for view, kept in held)
+    assert len(places) <= 6
+
+
+@pytest.mark.parametrize("start", [*STARTS, "largest"])
+def test_gomokus_list_and_every_mask_agree_with_is_legal(start):
+    """Gomoku edits its last list of moves, so the board moves by leaps and goes back too."""
+    board = gomoku.Board(26) if start == "largest" else STARTS[start]()
+    chance = np.random.default_rng(0)
+    for leap in chance.choice([-2, 0, 1, 1, 2, 5, 12], 40):
+        for _ in range(abs(leap)):
+            if leap < 0 or board.is_over():
+                board.pop() if board.ply else None
+            else:
+                board.push(chance.choice(np.flatnonzero(board.legal_mask())))
+        expected = [move for move in range(board.num_actions) if board.is_legal(move)]
+        assert np.flatnonzero(board.legal_mask()).tolist() == expected
+        listed = board.legal_moves()
+        assert listed == expected
+        listed.clear()
+
+
+@pytest.mark.parametrize(
     ("actions", "error", "words"),
     [
         ([19, 19, 0], pg.IllegalMoveError, "board 2: a1"),

@@ -40,6 +40,21 @@ def kernels():
     pg.selfplay(othello.Board(), pg.MCTS(4), 4, threads=2).arrays()
 
 
+def arrays():
+    """Bits spread up to the ends of arrays of each shape, whose memory is lent and used again."""
+    sizes = [othello.Board(size=size) for size in (4, 6, 8, 10)]
+    sizes += [gomoku.Board(size, connect=3) for size in (3, 7, 8, 15, 16, 17, 26)]
+    for board in (*sizes, lines.Board()):
+        env = pg.VecEnv(board, 3)
+        observation, legal = env.reset()
+        corner, expected = observation[2:], env.board(2).observation()
+        for _ in range(4):
+            observation, legal, _, _ = env.step(legal.argmax(axis=1))
+        assert np.array_equal(legal[2], env.board(2).legal_mask())
+        del env, observation, legal
+        assert np.array_equal(corner[0], expected)
+
+
 def tables():
     """Zeroed pages, small and huge, and prefetches into them, from one thread and from two."""
     endgame = played(othello.Board(), 44)
@@ -64,6 +79,7 @@ def other_engines():
 if __name__ == "__main__":
     views()
     kernels()
+    arrays()
     tables()
     other_engines()
     print(pg.simd())

@@ -8,10 +8,36 @@ import numpy as np
 from gymnasium import spaces
 
 from plyground import _core
+from plyground._base import board_checks
+from plyground._base.agent import AgentLike
 from plyground._base.registry import describe
+from plyground._core import Color
 from plyground._support import checks
+from plyground.agents._random import Random
 
 RENDER_MODES = ["ansi", "human"]
+
+
+def checked_sides(
+    board: _core.Board, opponent: AgentLike | None, color: Color | str | None
+) -> tuple[AgentLike, Color | None]:
+    """The opponent, and the learner's side, which is None if each game draws one."""
+    game, side = describe(board), None
+    if isinstance(color, str):
+        checks.choice("color", color, ["random"])
+    else:
+        side = board.turn if color is None else board_checks.color("color", color)
+    if game.players == 1 and (opponent is not None or side != Color.BLACK):
+        raise ValueError(f"{game.title} has one player, so it takes no opponent or color")
+    return Random() if opponent is None else opponent, side
+
+
+def raises(on_illegal: str) -> bool:
+    return checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
+
+
+def report_illegal_move() -> None:
+    checks.warn("an illegal move lost a game: see info['action_mask']")
 
 
 def checked_render_mode(render_mode: str | None) -> str | None:

@@ -88,7 +88,7 @@ class AecEnv(AECEnv):  # type: ignore[misc]  # PettingZoo ships no types.
         """The `observation` and `action_mask` of one player."""
         side = _SIDES[self._known(agent)]
         mask = self.board.legal_mask() & (side == self.board.turn)
-        planes = describe(self.board).observation_for(side, self.board)
+        planes = self.board._observation_for(side)
         return {"observation": planes, "action_mask": mask.astype(np.int8)}
 
     def step(self, action: MoveLike | None) -> None:

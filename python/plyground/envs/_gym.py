@@ -13,7 +13,6 @@ from plyground._base.agent import AgentLike, native_player
 from plyground._base.registry import describe
 from plyground._core import Color
 from plyground._support import checks
-from plyground.agents._random import Random
 from plyground.envs import _adapting
 
 _Observation = NDArray[np.float32]
@@ -55,18 +54,10 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         /,
     ) -> None:
         self._start = board_checks.start(board)
-        game = describe(board)
-        self._draws_color = isinstance(color, str)
-        if self._draws_color:
-            checks.choice("color", color, ["random"])
-        self.color = (
-            board.turn if color is None or self._draws_color else board_checks.color("color", color)
-        )
-        if game.players == 1 and (opponent is not None or color not in (None, Color.BLACK)):
-            raise ValueError(f"{game.title} has one player, so it takes no opponent or color")
-        self._opponent: AgentLike = Random() if opponent is None else opponent
+        self._opponent, side = _adapting.checked_sides(board, opponent, color)
+        self._draws_color, self.color = side is None, side or board.turn
         native_player(self._opponent, self._start)
-        self._raises = checks.choice("on_illegal", on_illegal, ("lose", "raise")) == "raise"
+        self._raises = _adapting.raises(on_illegal)
         self._player: tuple[_core.Player, int] | None = None
         self._game_seed, self._ended = 0, True
         self.board = self._start.copy()
@@ -106,7 +97,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         except _core.IllegalMoveError as error:
             if self._raises:
                 raise
-            checks.warn("an illegal move lost a game: see info['action_mask']")
+            _adapting.report_illegal_move()
             loss = -game.win(self.board) if game.players == 2 else 0.0
             return self._cut_short(loss, illegal_move=str(error))
         try:
@@ -141,7 +132,7 @@ class GymEnv(gymnasium.Env[_Observation, np.int64]):
         if self.render_mode == "human":
             self.render()
         self._moves.legal = self.board.legal_mask().view(np.int8)
-        observation = describe(self.board).observation_for(self.color, self.board)
+        observation = self.board._observation_for(self.color)
         return observation, {"action_mask": self._moves.legal.copy()}
 
     def _cut_short(

@@ -9,8 +9,23 @@ from plyground import _core
 from plyground._base import board_checks
 from plyground._support import checks
 
-_MAX_BOARDS = 1 << 20
+MAX_BOARDS = 1 << 20
 _MAX_STEP_BYTES = 1 << 30
+
+
+def checked_count(start: _core.Board, num_envs: int) -> int:
+    maximum = _MAX_STEP_BYTES // (start.observation().nbytes + start.num_actions)
+    return checks.integer("num_envs", num_envs, 1, min(maximum, MAX_BOARDS))
+
+
+def checked_actions(actions: ArrayLike, count: int) -> NDArray[np.int64]:
+    """A private copy. The usual array is told at a glance, as the full check slows a small step."""
+    if type(actions) is np.ndarray and actions.shape == (count,) and actions.dtype.kind == "i":
+        return actions.astype(np.int64)
+    array = checks.array("actions", actions, MAX_BOARDS, whole=True)
+    if array.shape != (count,):
+        raise ValueError(f"actions must have shape ({count},), not {array.shape}")
+    return array.astype(np.int64)
 
 
 class VecEnv:
@@ -23,8 +38,7 @@ class VecEnv:
 
     def __init__(self, board: _core.Board, num_envs: int, *, seed: int = 0) -> None:
         self._start = board_checks.start(board)
-        maximum = _MAX_STEP_BYTES // (self._start.observation().nbytes + self._start.num_actions)
-        self._count = checks.integer("num_envs", num_envs, 1, min(maximum, _MAX_BOARDS))
+        self._count = checked_count(self._start, num_envs)
         self._seed = checks.seed(seed)
         # A step releases the GIL, and other threads have to wait for its end.
         self._lock = threading.Lock()
@@ -55,8 +69,7 @@ class VecEnv:
         """
         with self._lock:
             self._seed = self._seed if seed is None else checks.seed(seed)
-            self._native = _core.VecEnv(self._start, self._count, self._seed)
-            return self._native.observe()
+            return self._native.reset(self._seed)
 
     def step(
         self, actions: ArrayLike
@@ -69,11 +82,9 @@ class VecEnv:
             points scored by one player, or the mover's utility in a game written in Python. Where
             `done` is set, the observation is the next game's.
         """
-        array = checks.array("actions", actions, _MAX_BOARDS, whole=True)
-        if array.shape != (self._count,):
-            raise ValueError(f"actions must have shape ({self._count},), not {array.shape}")
+        array = checked_actions(actions, self._count)
         with self._lock:
-            (observation, legal), reward, done = self._native.step(array.astype(np.int64))
+            (observation, legal), reward, done = self._native.step(array)
         return observation, legal, reward, done
 
     def board(self, index: int) -> _core.Board:
