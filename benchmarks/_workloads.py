@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import plyground as pg
-from benchmarks import core, learning, othello_engine
+from benchmarks import core, environments, learning, othello_engine
 from benchmarks.harness import Unavailable, run_python, samples, timed
 from plyground import gomoku, lines, othello
 
@@ -130,6 +130,13 @@ def gomoku_mcts():
 def vec_env():
     run, _ = learning.stepping_vec_env()
     return run
+
+
+@workload("environments.steps", "Color Lines `VecEnv.step`, batch 1024", "Color Lines")
+@workload("environments.steps", "Gomoku `VecEnv.step`, batch 1024", "Gomoku")
+@workload("environments.steps", "Othello `VecEnv.step`, batch 1024", "Othello")
+def vec_env_steps(title):
+    return environments.stepping(title)[0]
 
 
 @workload("learning.batched_puct", "Batched PUCT, constant network, batch 256")

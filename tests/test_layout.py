@@ -20,6 +20,7 @@ GENERIC = [
     "arena",
     "data",
     "envs",
+    "gym",
     "torch",
     "tune",
     "viz",

@@ -25,6 +25,8 @@ LIBRARY_TESTS = [
     "data/test_executors.py",
     "data/test_storage.py",
     "envs/test_environments.py",
+    "envs/test_registered.py",
+    "envs/test_vector.py",
     "evaluators/test_evaluators.py",
     "tune/test_checkpoint.py",
     "tune/test_cmaes.py",

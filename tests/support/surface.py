@@ -74,6 +74,8 @@ def _exports():
     # These classes need an extra, so they are reached only through the functions that make them.
     for make in (plyground.envs.gymnasium, plyground.envs.pettingzoo):
         yield f"plyground.envs.{make.__name__}()", type(make(plyground.othello.Board()))
+    vector = plyground.envs.gymnasium_vector(plyground.othello.Board(), 1)
+    yield "plyground.envs.gymnasium_vector()", type(vector)
 
 
 def entries():

@@ -12,8 +12,7 @@ from plyground._core import Board, Color
 if TYPE_CHECKING:
     from types import ModuleType
 
-    import numpy as np
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike
 
     from plyground._base.agent import Agent
     from plyground._base.evaluator import Evaluator, EvaluatorLike
@@ -134,13 +133,6 @@ class Description:
     def max_legal_moves(self, board: Any) -> int:
         """No position under the board's rules has more."""
         return int(board.num_actions)
-
-    def observation_for(self, side: Color, board: Any) -> NDArray[np.float32]:
-        """The observation with this side's pieces in the first plane, whoever is to move."""
-        planes: NDArray[np.float32] = board.observation()
-        if side != board.turn:
-            planes[[0, 1]] = planes[[1, 0]]
-        return planes
 
     # Searches
 

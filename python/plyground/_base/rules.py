@@ -13,10 +13,7 @@ from plyground._base.moves import Move
 from plyground._core import RulesBoard
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from plyground._core import Color
+    pass
 
 #: Any hashable value that the user's class chooses.
 State: TypeAlias = Any
@@ -142,11 +139,6 @@ class RulesDescription(Description):
 
     def win(self, board: Any) -> float:
         return float(getattr(self.rules, "max_utility", None) or 1)
-
-    def observation_for(self, side: Color, board: Any) -> NDArray[np.float32]:
-        """Only the class knows what its numbers mean, so they are the same for both sides."""
-        observation: NDArray[np.float32] = board.observation()
-        return observation
 
     def default_evaluator(self, board: Any) -> None:
         return None

@@ -11,7 +11,6 @@ from plyground._base.agent import Agent
 from plyground._base.description import Description
 from plyground._base.options import FIRST, Option
 from plyground._base.review import Review, searched
-from plyground._core import Color
 from plyground._core import GomokuBoard as Board
 from plyground.gomoku._classic import ClassicScorer
 from plyground.gomoku._engine import Engine
@@ -20,9 +19,6 @@ from plyground.gomoku._game import RULES, Game
 from plyground.gomoku._network import NetworkEvaluator
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
     from plyground._base.grid import Grid
     from plyground._base.terminal import Terminal
 
@@ -50,12 +46,6 @@ class Gomoku(Description):
     test_games = 400
     # The few longer games would take most of the time.
     max_tuning_moves = 40
-
-    def observation_for(self, side: Color, board: Board) -> NDArray[np.float32]:
-        planes = super().observation_for(side, board)
-        # The third plane says whether the side in the first is Black.
-        planes[2] = side == Color.BLACK
-        return planes
 
     def moves_to_try(self, board: Board) -> list[int]:
         return board.candidates()

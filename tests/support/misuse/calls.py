@@ -106,7 +106,7 @@ _THRIFTY = {"games": 2, "simulations": 20, "depth": 1, "level": 1, "test_games":
 
 #: Where a name means something else, by the end of the callable's name.
 _EXCEPTIONS = {
-    r"\.(match|sprt|round_robin|selfplay|VecEnv|openings|gymnasium|pettingzoo)": lambda game: {
+    r"\.(match|sprt|round_robin|selfplay|VecEnv|openings|gymnasium\w*|pettingzoo)": lambda game: {
         "board": start(game)
     },
     r"\.by_play": lambda game: (
