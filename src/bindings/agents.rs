@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::board::PyBoard;
-use super::callbacks::{Function, PythonAgent, Stream, SubclassAgent};
+use super::callbacks::{Attached, Function, PythonAgent, Stream, SubclassAgent};
 use super::evaluators::evaluator;
 use super::games::{Exposed, each_game, wrong_game};
 use super::report::PyReport;
@@ -21,8 +21,8 @@ use crate::game::board::{Board, require_unfinished};
 use crate::game::{Chance, Game};
 use crate::play::analysis::Findings;
 use crate::search::{
-    Agent, AlphaBeta, Expectimax, Limits, MAX_DEPTH, Minimax, Opponent, Random, Refinements,
-    Request, Settings,
+    Agent, AlphaBeta, Evaluator, Expectimax, Limits, MAX_DEPTH, Minimax, Opponent, Random,
+    Refinements, Request, Settings,
 };
 use crate::support::random::Rng;
 
@@ -77,6 +77,18 @@ impl Player {
     /// As `new`, for an agent that suits any game: the board says which.
     pub fn for_board<P: Exposed>(board: &Board<P>, agent: impl Agent<P> + 'static) -> Self {
         Self { game: board.position().name().into(), ..Self::new(agent) }
+    }
+
+    /// As `for_board`, for a search with an evaluator, which may be one that `calls_back`.
+    pub fn evaluating<P: Exposed>(
+        board: &Board<P>,
+        agent: impl Agent<P>,
+        calls_back: bool,
+    ) -> Self {
+        match calls_back && !P::CALLS_PYTHON {
+            true => Self::for_board(board, Attached(Box::new(agent))),
+            false => Self::for_board(board, agent),
+        }
     }
 
     pub fn fresh<P: Game>(&self) -> PyResult<Box<dyn Agent<P>>> {
@@ -162,8 +174,9 @@ fn depth_first<P: Exposed, A: Agent<P>>(
     let (py, function) = (given_evaluator.py(), Arc::new(given_evaluator.clone().unbind()));
     let width = width.map(|width| width.max(1));
     let evaluator = evaluator(py, &function, board.position())?;
+    let calls_back = matches!(evaluator, Evaluator::Callback(_));
     let settings = Settings { width, ..Settings::new(limits(given_limits), evaluator) };
-    Ok(Player::for_board(board, agent(settings)).holding(function))
+    Ok(Player::evaluating(board, agent(settings), calls_back).holding(function))
 }
 
 /// A player of a search that has no way to sample chance. The test is of a constant, so that search

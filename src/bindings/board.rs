@@ -12,7 +12,7 @@ use super::convert::{self, integer};
 use super::errors::IllegalMoveError;
 use super::games::{AnyBoard, BuiltIn, Exposed, Listed, by_kind, each_game};
 use super::moves;
-use super::view::Mirror;
+use super::view::{Mirror, is_only_reference};
 use crate::game::board::{Board, in_range};
 use crate::game::symmetry::Symmetry;
 use crate::game::{Encoding, Game, Grid, Move, Notation, Rules, Symmetric};
@@ -54,6 +54,19 @@ impl PyBoard {
         let old = std::mem::replace(&mut self.board, board);
         self.changed();
         old
+    }
+
+    /// Makes it a copy of `board`, unless anybody else holds it or its cells, and says whether.
+    pub fn refill<P: Listed>(this: &Bound<Self>, board: &Board<P>) -> bool {
+        // A borrow is one more reference, so the count comes first.
+        let is_private = is_only_reference(this.as_any());
+        let Ok(mut own) = this.try_borrow_mut() else { return false };
+        let is_private = is_private
+            && own.mirror.get().is_none_or(|mirror| is_only_reference(mirror.bind(this.py())));
+        let Some(target) = P::find_mut(&mut own.board).filter(|_| is_private) else { return false };
+        target.copy_from(board);
+        own.changed();
+        true
     }
 
     fn symmetry(&self, k: i64) -> PyResult<Symmetry> {

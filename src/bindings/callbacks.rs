@@ -1,10 +1,13 @@
 //! Users' own Python functions, as agents and evaluators.
 
+use std::cell::Cell;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 
+use super::board::PyBoard;
 use super::convert::type_error;
 use super::errors::{Forfeit, IllegalMoveError};
 use super::games::Exposed;
@@ -14,14 +17,32 @@ use crate::search::{Agent, Evaluator, Report, Request};
 use crate::support::error::{Error, Result};
 use crate::support::random::Rng;
 
+/// A search that keeps the GIL offers it to other threads this often, and reads the clock once in
+/// this many polls. A function written in Python makes such offers too, but a built-in one does not.
+const GIL_INTERVAL: Duration = Duration::from_millis(20);
+const POLLS_BETWEEN_CLOCKS: u32 = 8;
+
 /// One reference to a user's function, which an agent and all its copies share. The `Player`
 /// reports it to the garbage collector.
 pub type Function = Arc<Py<PyAny>>;
 
 pub fn evaluator<P: Exposed>(function: Function) -> Evaluator<P> {
+    // The board that the function was shown last serves again, unless the function has kept it.
+    let spare = Mutex::new(None::<Py<PyBoard>>);
     Evaluator::Callback(Arc::new(move |board| {
         Python::attach(|py| {
-            let score = function.bind(py).call1((P::to_python(py, board)?,))?;
+            // A board of a game written in Python would hide its rules from the garbage collector.
+            let mut spare = spare.try_lock().ok().filter(|_| !P::CALLS_PYTHON);
+            let kept =
+                spare.as_mut().and_then(|spare| spare.take()).map(|kept| kept.into_bound(py));
+            let shown = match kept.filter(|kept| PyBoard::refill(kept, &board)) {
+                Some(kept) => kept,
+                None => P::to_python(py, board.into_owned())?.cast_into().map_err(PyErr::from)?,
+            };
+            let score = function.bind(py).call1((&shown,))?;
+            if let Some(spare) = &mut spare {
+                **spare = Some(shown.unbind());
+            }
             match score.extract::<f64>() {
                 Err(error) if error.is_instance_of::<PyOverflowError>(py) => Ok(f64::INFINITY),
                 Err(error) if error.is_instance_of::<PyTypeError>(py) => {
@@ -31,6 +52,37 @@ pub fn evaluator<P: Exposed>(function: Function) -> Evaluator<P> {
             }
         })
     }))
+}
+
+/// A search that calls Python at every leaf. It keeps the GIL, as taking it costs more than a call.
+pub struct Attached<P: Exposed>(pub Box<dyn Agent<P>>);
+
+impl<P: Exposed> Agent<P> for Attached<P> {
+    fn search(&mut self, board: &Board<P>, request: &mut Request) -> Result<Report> {
+        Python::attach(|py| {
+            let (polls, offered, outer) =
+                (Cell::new(0u32), Cell::new(Instant::now()), request.poll);
+            let poll = &|| {
+                polls.set(polls.get().wrapping_add(1));
+                if polls.get().is_multiple_of(POLLS_BETWEEN_CLOCKS)
+                    && offered.get().elapsed() > GIL_INTERVAL
+                {
+                    py.detach(|| ());
+                    offered.set(Instant::now());
+                }
+                outer()
+            };
+            self.0.search(board, &mut Request { rng: request.rng, poll, ..*request })
+        })
+    }
+
+    fn fresh(&self) -> Box<dyn Agent<P>> {
+        Box::new(Self(self.0.fresh()))
+    }
+
+    fn kept_positions(&self) -> Vec<&P> {
+        self.0.kept_positions()
+    }
 }
 
 #[derive(Clone)]

@@ -16,6 +16,7 @@ struct PyCompact<'py> {
     position: PyReadonlyArray2<'py, u8>,
     action: PyReadonlyArray1<'py, Move>,
     policy_lengths: PyReadonlyArray1<'py, i32>,
+    policy_starts: PyReadonlyArray1<'py, i64>,
     policy_moves: PyReadonlyArray1<'py, Move>,
     policy_shares: PyReadonlyArray1<'py, f32>,
 }
@@ -33,8 +34,9 @@ fn expand_rows<'py>(
         position: elements(&rows.position),
         action: elements(&rows.action),
         policy_lengths: elements(&rows.policy_lengths),
-        policy_moves: elements(&rows.policy_moves),
-        policy_shares: elements(&rows.policy_shares),
+        policy_starts: elements(&rows.policy_starts),
+        policy_moves: rows.policy_moves.as_slice()?,
+        policy_shares: rows.policy_shares.as_slice()?,
         symmetries: elements(&symmetries),
     };
     let is_wanted = |key: &str| keys.iter().any(|each| each == key);

@@ -13,6 +13,7 @@ use super::convert::{read_floats, type_error};
 use super::evaluators::evaluator;
 use super::games::each_game;
 use crate::game::Encoding;
+use crate::search::Evaluator;
 use crate::search::mcts::{CachedNetwork, Estimator, Gumbel, Mcts, Network, NetworkMcts, Settings};
 use crate::support::error::Result;
 
@@ -139,10 +140,9 @@ fn mcts(board: &Bound<PyBoard>, given: PySettings) -> PyResult<Player> {
         }
         Some(function) => {
             let (evaluator, scale) = (evaluator(py, function, board.position())?, given.scale);
-            Player::for_board(
-                &board,
-                Mcts::new(settings, Estimator::Evaluator { evaluator, scale }),
-            )
+            let calls_back = matches!(evaluator, Evaluator::Callback(_));
+            let agent = Mcts::new(settings, Estimator::Evaluator { evaluator, scale });
+            Player::evaluating(&board, agent, calls_back)
         }
         None if given.heavy_playouts =>
             Player::for_board(&board, Mcts::new(settings, Estimator::HeavyPlayout)),

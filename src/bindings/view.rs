@@ -44,3 +44,9 @@ impl Mirror {
         array
     }
 }
+
+/// Whether nobody else can see the object, so that it may be used again.
+pub fn is_only_reference(object: &Bound<PyAny>) -> bool {
+    // SAFETY: `object` keeps the pointer valid.
+    unsafe { pyo3::ffi::Py_REFCNT(object.as_ptr()) == 1 }
+}

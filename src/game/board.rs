@@ -1,5 +1,7 @@
 //! A position with its history and its random stream: what users hold and agents are given.
 
+use std::borrow::Cow;
+
 use super::symmetry::Symmetry;
 use super::{Chance, Encoding, Game, Move, Rules};
 use crate::support::error::{Error, Result};
@@ -92,6 +94,24 @@ impl<P: Rules> Board<P> {
         let mut board = self.clone();
         line.iter().try_for_each(|&action| board.push_legal(action))?;
         Ok(board)
+    }
+
+    /// Becomes a copy of `other`, in the memory that it has.
+    #[inline]
+    pub fn copy_from(&mut self, other: &Self) {
+        self.position.clone_from(&other.position);
+        self.history.clone_from(&other.history);
+        self.seed = other.seed;
+    }
+
+    /// As [`Self::reseeded`], with no copy where there is no chance to hide.
+    #[inline(always)]
+    pub fn shown(&self, seed: u64) -> Cow<'_, Self> {
+        if P::CHANCE == Chance::Never {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(self.reseeded(seed))
+        }
     }
 
     /// A copy that is safe to show to a player: its chance comes from `seed`, not from this board's.

@@ -112,7 +112,7 @@ impl<'a, P: Rules, C: Cpu> SearchContext<'a, P, C> {
     /// The answer of a search that was stopped within its first ply.
     fn guess(&mut self) -> Result<Report> {
         let (root, mut moves) = (self.root.position(), Vec::new());
-        let score = self.settings.evaluator.score(root, || Ok(self.root.reseeded(self.seed)))?;
+        let score = self.settings.evaluator.score(root, || Ok(self.root.shown(self.seed)))?;
         list_moves(self.cpu, root, Some(1), &mut moves)?;
         Ok(Report { score: Some(score), ..Report::of(moves[0]) })
     }
@@ -174,7 +174,7 @@ impl<'a, P: Rules, C: Cpu> SearchContext<'a, P, C> {
             return Ok(None);
         }
         self.met_horizon = true;
-        Ok(Some(self.settings.evaluator.score(position, || Ok(self.board.reseeded(self.seed)))?))
+        Ok(Some(self.settings.evaluator.score(position, || Ok(self.board.shown(self.seed)))?))
     }
 
     /// Replaces `moves` with those to try here.

@@ -1,5 +1,6 @@
 //! What a search takes a leaf to be worth.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -78,12 +79,12 @@ impl<P, F: Features<P, N>, const N: usize> Heuristic<P> for Weighted<F, N> {
     }
 }
 
-type Callback<P> = dyn Fn(Board<P>) -> Result<f64> + Send + Sync;
+type Callback<P> = dyn Fn(Cow<Board<P>>) -> Result<f64> + Send + Sync;
 
 #[derive(Clone)]
 pub enum Evaluator<P: Rules> {
     Native(Arc<dyn Heuristic<P>>),
-    /// The user's own function, which gets a whole board of its own.
+    /// The user's own function, which gets a whole board.
     Callback(Arc<Callback<P>>),
 }
 
@@ -94,7 +95,11 @@ impl<P: Rules> Evaluator<P> {
 
     /// Scores `position` for the mover. `board` builds it with its history, if that is needed.
     #[inline(always)]
-    pub fn score(&self, position: &P, board: impl FnOnce() -> Result<Board<P>>) -> Result<f64> {
+    pub fn score<'a>(
+        &self,
+        position: &P,
+        board: impl FnOnce() -> Result<Cow<'a, Board<P>>>,
+    ) -> Result<f64> {
         let score = match self {
             Self::Native(heuristic) => heuristic.value(position),
             Self::Callback(function) => function(board()?)?,

@@ -26,6 +26,7 @@ from plyground.data import (
     _duplicates,
     _folder,
     _overlaying,
+    _replay,
     _resignations,
     _rows,
     _saving,
@@ -36,7 +37,6 @@ from plyground.data import (
 from plyground.data._manifest import VERSION, Manifest, describe_board, digest
 from plyground.data._passes import Pass
 from plyground.data._python_games import Starts
-from plyground.data._replay import Replay
 from plyground.data._resignations import Resignations
 from plyground.data._rows import Array, Columns, Rows
 from plyground.data._source import Source
@@ -444,7 +444,9 @@ class Dataset:
 
     def board(self, row: int) -> _core.Board:
         """The position of a row of `arrays`, with the moves that led to it."""
-        replay = Replay(self._view, checks.index("row", row, len(self), "rows"), self._starts)
+        replay = _replay.of_row(
+            self._view, checks.index("row", row, len(self), "rows"), self._starts
+        )
         return replay.board(replay.ply)
 
     def _boards(self) -> Iterator[_core.Board]:
@@ -455,8 +457,8 @@ class Dataset:
                 yield from map(view.start._unpacked, map(bytes, rows.columns["position"]))
             return
         plies = (ply for rows in view.blocks() for ply in rows.columns["ply"].tolist())
-        for first, length in zip(view.games.firsts, view.games.lengths, strict=True):
-            replay = Replay(view, int(first), self._starts)
+        replays = _replay.of_games(view, self._starts)
+        for replay, length in zip(replays, view.games.lengths, strict=True):
             yield from (replay.board(next(plies)) for _ in range(length))
 
     def game(self, number: int) -> Game[Any]:
@@ -465,11 +467,11 @@ class Dataset:
         place = int(np.searchsorted(numbers, checks.integer("number", number, -(2**63))))
         if place == len(numbers) or numbers[place] != number:
             raise IndexError(f"game {number} is not in this dataset")
-        return Replay(self._view, int(firsts[place]), self._starts).game()
+        return _replay.of_row(self._view, int(firsts[place]), self._starts).game()
 
     def games(self) -> Iterator[Game[Any]]:
         """Every game that has rows here, in order."""
-        return (self.game(number) for number in self._view.games.numbers.tolist())
+        return (replay.game() for replay in _replay.of_games(self._view, self._starts))
 
     @property
     def _has_resignations(self) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from plyground.data._columns import Symmetries
-from plyground.data._rows import Array, Columns, Rows, overlaps
+from plyground.data._rows import Array, Columns, Pool, Rows, overlaps
 from plyground.data._view import View
 
 #: Up to this many rows, every worker shuffles them all. Each would otherwise mix few blocks.
@@ -17,7 +17,17 @@ _FEW_ROWS = 1 << 16
 
 def permutation(count: int, stream: np.random.PCG64) -> Array:
     """It comes from raw draws, which NumPy keeps the same in every release."""
-    return np.argsort(stream.random_raw(count))
+    draws, low = stream.random_raw(count), np.uint64((1 << int(count).bit_length()) - 1)
+    # Sorting the draws with their places in the low bits is several times quicker than `argsort`,
+    # and gives the same unless two draws differ only there.
+    keys = draws & ~low
+    keys |= np.arange(count, dtype=np.uint64)
+    keys.sort()
+    if (keys[1:] ^ keys[:-1]).min(initial=~np.uint64(0)) <= low:
+        return np.argsort(draws)
+    keys &= low
+    places: Array = keys.view(np.int64)
+    return places
 
 
 def substream(seed: int, *name: int) -> np.random.PCG64:
@@ -84,7 +94,7 @@ class Pass:
             share = dataclasses.replace(self, pool_bytes=self.pool_bytes // workers)
             rows = share._shuffled(seed, start, stop, sizes(worker, workers))
         if step is not None:
-            rows = (some.span(at, at + step) for some in rows for at in range(0, len(some), step))
+            rows = (some.window(at, at + step) for some in rows for at in range(0, len(some), step))
         name = () if (self.part[1], workers) == (1, 1) else (*self.part, worker)
         return self._expanded(rows, substream(seed, *name).jumped())
 
@@ -138,12 +148,12 @@ class Pass:
             is_last = read == len(blocks)
             if not is_last and pooled_bytes < self.pool_bytes:
                 continue
-            mixed, pool = Rows.joined(pool), []
+            mixed, pool = Pool(pool), []
             mixing, done = permutation(len(mixed), stream), 0
             # A short batch waits for the end of the pass.
             while size and done + (size if is_last else max(size, self.size)) <= len(mixed):
-                yield mixed.take(mixing[done : done + size])
+                yield mixed.draw(mixing[done : done + size])
                 done, size = done + size, next(sizes, 0)
-            pool.append(mixed.take(mixing[done:]))
+            pool.append(mixed.draw(mixing[done:]).take(np.arange(len(mixed) - done)))
             pooled_bytes = self._pooled_bytes(pool[0])
             del mixed

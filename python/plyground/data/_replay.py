@@ -1,47 +1,76 @@
-"""Rebuilding a stored game as a board with its moves."""
+"""Rebuilding stored games as boards with their moves."""
 
-from collections.abc import Callable
-from typing import Any
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from plyground import _core
 from plyground._base.game import Game
 from plyground._base.registry import describe
+from plyground.data._history import History
 from plyground.data._python_games import Starts
+from plyground.data._rows import Array
+from plyground.data._source import Reader, Source
 from plyground.data._view import View
 
 
-class Replay:
-    """The whole game that a row of a view belongs to."""
+class Replay(NamedTuple):
+    """The whole game that a row belongs to, with that row's `ply`, `truncated` and `margin`."""
 
-    def __init__(self, view: View, row: int, starts: Callable[[], Starts]) -> None:
-        source, stored = view.stored_row(row)
-        place = source.index.between(stored, stored + 1).start
-        first, length = int(source.index.firsts[place]), int(source.index.lengths[place])
-        self._columns = columns = source.span(first, first + length, view.reader).columns
-        [self._history] = source.histories(np.array([place]), view.reader)
-        #: The `ply` of that row.
-        self.ply = int(columns["ply"][stored - first])
-        if not source.manifest.is_native:
-            self._end = starts().replayed(self._history, columns)
-            return
-        start = source.start._unpacked(self._history.start)
-        self._end = describe(start).reseeded(start, int(columns["seed"][0]))
-        self._end.push_moves(self._history.moves.tolist())
+    end: _core.Board
+    history: History
+    ply: int
+    truncated: bool
+    margin: float
 
     def board(self, ply: int) -> _core.Board:
         """The position of the game's row that has, or had, this `ply`."""
-        later = len(self._history.moves) - self._history.lead - ply
-        return self._end.rewound(self._end.ply - later)
+        later = len(self.history.moves) - self.history.lead - ply
+        return self.end.rewound(self.end.ply - later)
 
     def game(self) -> Game[Any]:
-        game, end = Game.from_board(self._end), self._end
-        if self._columns["truncated"][0]:
+        described = describe(self.end)
+        game = described.new_game(self.end)
+        if self.truncated:
             return game
-        if describe(end).players == 1:
-            game.result = describe(end).points(end)
-        elif np.isnan(self._columns["margin"][0]):
+        if described.players == 1:
+            game.result = described.points(self.end)
+        elif math.isnan(self.margin):
             # The result was recorded, and the board does not show it.
-            game.result = int(np.sign(self._history.value)) * self.board(0).turn
+            game.result = int(np.sign(self.history.value)) * self.board(0).turn
         return game
+
+
+def _replays(
+    source: Source, stored: Array, reader: Reader, starts: Callable[[], Starts]
+) -> Iterator[Replay]:
+    """The game of each of a source's rows, which ascend and lie close together."""
+    index, like = source.index, source.start
+    places = np.searchsorted(index.firsts, stored, side="right") - 1
+    firsts, lengths = index.firsts[places], index.lengths[places]
+    rows = source.span(firsts[0], firsts[-1] + lengths[-1], reader)
+    names, described = ("seed", "ply", "truncated", "margin"), describe(like)
+    facts = zip(*(rows.columns[name][stored - firsts[0]].tolist() for name in names), strict=True)
+    games = zip(source.histories(places, reader), facts, firsts - firsts[0], lengths, strict=True)
+    for history, (seed, *rest), first, length in games:
+        if source.manifest.is_native:
+            end = described.reseeded(like._unpacked(history.start), seed)
+            end.push_moves(history.moves.tolist())
+        else:
+            end = starts().replayed(history, rows.span(first, first + length).columns)
+        yield Replay(end, history, *rest)
+
+
+def of_row(view: View, row: int, starts: Callable[[], Starts]) -> Replay:
+    source, stored = view.stored_row(row)
+    return next(_replays(source, np.array([stored]), view.reader, starts))
+
+
+def of_games(view: View, starts: Callable[[], Starts]) -> Iterator[Replay]:
+    """Each game that has rows in the view, a block at a time."""
+    for piece, start, stop in view.spans():
+        if len(firsts := view.game_starts(start, stop)):
+            stored = piece.source.ends[piece.block] + piece.kept.indices()[firsts]
+            yield from _replays(piece.source, stored, view.reader, starts)

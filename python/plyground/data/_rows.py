@@ -31,15 +31,20 @@ _HEADER = np.dtype([("canonical_key", "<u8"), ("turn", "i1")])
 
 
 class Rows:
-    """Some rows, which can be picked out in any order."""
+    """Some rows, which can be picked out in any order.
 
-    def __init__(self, columns: Columns) -> None:
+    Given `policy_starts`, their policies lie at those places of longer `RAGGED` columns.
+    """
+
+    def __init__(self, columns: Columns, policy_starts: Array | None = None) -> None:
         self.columns = columns
+        if policy_starts is not None:
+            self._policy_starts = policy_starts
 
     @functools.cached_property
     def _policy_starts(self) -> Array:
         lengths = self.columns["policy_lengths"]
-        starts: Array = np.cumsum(lengths) - lengths
+        starts: Array = np.cumsum(lengths, dtype=np.int64) - lengths
         return starts
 
     def __len__(self) -> int:
@@ -71,6 +76,11 @@ class Rows:
             }
         )
 
+    def window(self, start: int, stop: int) -> "Rows":
+        """As `span`, but with all the policies left where they lie."""
+        columns = {n: c if n in RAGGED else c[start:stop] for n, c in self.columns.items()}
+        return Rows(columns, self._policy_starts[start:stop])
+
     def take(self, indices: Array) -> "Rows":
         lengths = self.columns["policy_lengths"][indices]
         shifts = self._policy_starts[indices] - (np.cumsum(lengths) - lengths)
@@ -89,12 +99,41 @@ class Rows:
         arrays = self.columns
         if not EXPANDED.isdisjoint(keys):
             turns = np.zeros(len(self), np.uint8) if symmetries is None else symmetries
-            arrays = arrays | _core.expand_rows(like, self.columns, turns, list(keys))
+            compact = self.columns | {"policy_starts": self._policy_starts}
+            arrays = arrays | _core.expand_rows(like, compact, turns, list(keys))
         for key in {"canonical_key", "turn"}.intersection(keys):
             if not describe(like).is_native:
                 header = self.columns["position"][:, : _HEADER.itemsize].copy().view(_HEADER)
                 arrays[key] = header[key][:, 0].copy()
         return {key: arrays[key] for key in keys}
+
+
+class Pool:
+    """Rows to draw at random. Each is one record, so drawing it costs one miss of the cache, and
+    not one for each column."""
+
+    def __init__(self, parts: Sequence[Rows]) -> None:
+        columns = {name: column for name, column in parts[0].columns.items() if name not in RAGGED}
+        self._names = list(columns)
+        fields = [(name, column.dtype, column.shape[1:]) for name, column in columns.items()]
+        self._records = np.empty(sum(map(len, parts)), [(" start", np.int64), *fields])
+        self._ragged = {n: np.concatenate([part.columns[n] for part in parts]) for n in RAGGED}
+        done = entries = 0
+        for part in parts:
+            records = self._records[done : done + len(part)]
+            records[" start"] = part._policy_starts + entries
+            for name in self._names:
+                records[name] = part.columns[name]
+            done, entries = done + len(part), entries + len(part.columns["policy_moves"])
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def draw(self, indices: Array) -> Rows:
+        """Those rows, with their policies left in the pool."""
+        records = self._records.take(indices)
+        columns = {name: records[name].copy() for name in self._names}
+        return Rows(columns | self._ragged, records[" start"].copy())
 
 
 def ragged(policy: Array) -> Columns:

@@ -79,7 +79,7 @@ class Reader:
 
 
 def _part(rows: Rows, start: int, stop: int) -> Rows:
-    return rows.take(np.arange(start, stop))
+    return rows.span(start, stop)
 
 
 def _memory_blocks(rows: Rows) -> Iterable[Block]:

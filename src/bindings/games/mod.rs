@@ -88,6 +88,8 @@ pub trait Listed: Game {
 
     fn find(board: &AnyBoard) -> Option<&Board<Self>>;
 
+    fn find_mut(board: &mut AnyBoard) -> Option<&mut Board<Self>>;
+
     /// The board, or a `TypeError` if it is of another game.
     fn board(board: &PyBoard) -> PyResult<&Board<Self>> {
         Self::find(board.any()).ok_or_else(|| wrong_game("this", Self::NAME, board.game()))
@@ -135,6 +137,11 @@ macro_rules! list_games {
 
             #[inline]
             fn find(board: &AnyBoard) -> Option<&Board<Self>> {
+                if let AnyBoard::$game(board) = board { Some(board) } else { None }
+            }
+
+            #[inline]
+            fn find_mut(board: &mut AnyBoard) -> Option<&mut Board<Self>> {
                 if let AnyBoard::$game(board) = board { Some(board) } else { None }
             }
         })+

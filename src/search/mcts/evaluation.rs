@@ -1,5 +1,7 @@
 //! An evaluator in the place of playouts.
 
+use std::borrow::Cow;
+
 use super::Search;
 use crate::game::board::Board;
 use crate::game::{Chance, Color, Rules};
@@ -23,7 +25,7 @@ impl<P: Rules> Search<P> {
             }
             Some(utility) => Ok(utility),
             None => {
-                let score = evaluator.score(&self.position, || self.board())?;
+                let score = evaluator.score(&self.position, || self.board().map(Cow::Owned))?;
                 let win = self.position.max_utility().unwrap_or(1.0);
                 Ok(self.utility_if(scale.map_or(score, |scale| win * libm::tanh(score / scale))))
             }
