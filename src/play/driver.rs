@@ -12,6 +12,7 @@ use crate::game::{Game, Rules};
 use crate::search::mcts::{Batch, Mcts, NetworkMcts};
 use crate::search::{Agent, Report, Request};
 use crate::support::error::Result;
+use crate::support::memory::prefetch_all;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
 
@@ -228,8 +229,11 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         for slot in std::mem::take(&mut self.overflow) {
             self.play_on(slot, jobs, poll)?;
         }
-        for slot in answered.into_iter().flatten() {
-            self.play_on(slot, jobs, poll)?;
+        for mut slots in answered.into_iter().map(Vec::into_iter) {
+            while let Some(slot) = slots.next() {
+                Self::prefetch(slots.as_mut_slice(), poll);
+                self.play_on(slot, jobs, poll)?;
+            }
         }
         while self.running < self.size
             && let index = jobs.started.fetch_add(1, Relaxed)
@@ -241,6 +245,17 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         }
         self.tree_seconds += started.elapsed().as_secs_f64();
         Ok(())
+    }
+
+    /// A batch's searches outgrow the cache. Each step of the way from a slot to its tree is started
+    /// one turn before the next.
+    #[inline(always)]
+    fn prefetch(coming: &mut [(Box<Slot<J>>, f64)], poll: Poll) {
+        if let [(first, _), (second, _), (third, _), ..] = coming {
+            prefetch_all(third.as_ref());
+            prefetch_all(second.job.turn(poll).agent);
+            network_mcts(first.job.turn(poll).agent).inspect(|mcts| mcts.prefetch());
+        }
     }
 
     /// Goes on with a job until it waits for a network, or ends.

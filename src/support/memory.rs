@@ -126,12 +126,25 @@ fn ask_for_huge_pages<T>(_: &mut [T]) {}
 /// Starts loading `value` into the cache.
 #[inline(always)]
 pub fn prefetch<T>(value: &T) {
+    prefetch_at(std::ptr::from_ref(value).cast());
+}
+
+#[inline(always)]
+fn prefetch_at(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 processor has SSE, and a prefetch changes nothing.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
+    let _ = address;
+}
+
+/// As [`prefetch`], for every cache line of a value.
+#[inline(always)]
+pub fn prefetch_all<T: ?Sized>(value: &T) {
+    for offset in (0..size_of_val(value)).step_by(CACHE_LINE) {
+        prefetch_at(std::ptr::from_ref(value).cast::<u8>().wrapping_add(offset));
+    }
 }

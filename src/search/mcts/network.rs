@@ -11,6 +11,7 @@ use crate::game::board::Board;
 use crate::game::{Encoding, Rules};
 use crate::search::{Account, Agent, Report, Request};
 use crate::support::error::Result;
+use crate::support::memory::prefetch;
 use crate::with_cpu;
 
 pub struct NetworkMcts<P: Rules> {
@@ -72,6 +73,15 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
                 return Ok(true);
             }
         })
+    }
+
+    /// Starts to load what `gather` will read first.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        if let Some((search, _)) = &self.search {
+            self.answers.first().map(prefetch);
+            search.prefetch();
+        }
     }
 
     /// Copies the answers that it is owed, as it will not be back before the batch is used again.

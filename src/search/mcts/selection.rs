@@ -1,5 +1,7 @@
 //! Which move a simulation tries next: UCT, or PUCT where moves have priors.
 
+use std::sync::LazyLock;
+
 use super::Search;
 use super::tree::{Node, Proof};
 use crate::game::{Color, Rules};
@@ -64,10 +66,12 @@ impl<P: Rules> Search<P> {
                 let mean = if child.visits == 0 { untried } else { child.mean };
                 mean + bonus * child.prior / (child.visits as f32 + 1.0)
             })
+        } else if parent.proof.is_none() && children.last().is_some_and(|last| last.visits == 0) {
+            // Every move is tried once, in order, before any is tried again.
+            children.iter().take_while(|child| child.visits > 0).count()
         } else {
             let weight = exploration.unwrap_or(UCT_EXPLORATION);
-            let bonus = weight * self.range.width() * libm::logf(visits).sqrt();
-            // Every move is tried once before any is tried again.
+            let bonus = weight * self.range.width() * root_of_log(parent.visits.max(1));
             best(children, |child| match child.visits {
                 0 => f32::MAX,
                 _ => child.mean + bonus * child.uncertainty,
@@ -75,6 +79,16 @@ impl<P: Rules> Search<P> {
         };
         parent.children().start + index
     }
+}
+
+/// The square root of the logarithm. Most nodes have few visits, and for those it is looked up.
+#[inline(always)]
+fn root_of_log(visits: u32) -> f32 {
+    fn computed(visits: usize) -> f32 {
+        libm::logf(visits as f32).sqrt()
+    }
+    static KNOWN: LazyLock<[f32; 512]> = LazyLock::new(|| std::array::from_fn(computed));
+    KNOWN.get(visits as usize).copied().unwrap_or_else(|| computed(visits as usize))
 }
 
 /// The index of the first child with the highest upper confidence bound. A proven win comes before
@@ -105,6 +119,7 @@ pub fn best(children: &[Node], upper_bound: impl Fn(&Node) -> f32) -> usize {
 fn rarely() {}
 
 /// Turns logits into probabilities, in place. If all are minus infinity, all become equal.
+#[inline(always)]
 pub fn softmax<T>(items: &mut [T], logit: impl Fn(&mut T) -> &mut f32) {
     let highest = items.iter_mut().map(|item| *logit(item)).fold(f32::NEG_INFINITY, f32::max);
     let mut total = 0.0;

@@ -148,6 +148,12 @@ impl Tree {
         self.0.get(self[node].children()).unwrap_or_default()
     }
 
+    /// The nodes that were made first.
+    #[inline(always)]
+    pub fn top(&self, count: usize) -> &[Node] {
+        &self.0[..count.min(self.0.len())]
+    }
+
     pub fn children_mut(&mut self, node: usize) -> &mut [Node] {
         let children = self[node].children();
         &mut self.0[children]

@@ -4,6 +4,9 @@
 use super::Search;
 use super::selection::softmax;
 use crate::game::{Move, Rules};
+use crate::support::memory::{prefetch, prefetch_all};
+
+const PREFETCHED_NODES: usize = 16;
 
 #[derive(Default)]
 pub struct Unexpanded {
@@ -25,6 +28,15 @@ impl Unexpanded {
 }
 
 impl<P: Rules> Search<P> {
+    /// Starts to load the lists that a simulation uses, and the top of the tree.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        prefetch_all(&self.path[..1]);
+        prefetch_all(self.moves.get(..1).unwrap_or_default());
+        prefetch_all(self.tree.top(PREFETCHED_NODES));
+        self.unexpanded.entries.last().map(prefetch);
+    }
+
     /// Keeps the listed moves of the present leaf.
     #[inline(always)]
     pub(super) fn promise_children(&mut self, logits: &[f32]) {
