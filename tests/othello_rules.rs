@@ -120,6 +120,27 @@ fn check_playout(start: impl Rules, seed: u64) {
     }
 }
 
+/// Some of the boards are further on than others, or over.
+fn check_playouts_side_by_side<P: Rules>(mut position: P, seed: u64) {
+    let (mut rng, mut starts) = (Rng::new(&[seed]), Vec::new());
+    for _ in 0..=rng.below(P::PLAYOUT_LANES) {
+        starts.push(position.clone());
+        if !position.is_over() {
+            position.play(Scalar, position.random_move(Scalar, &mut rng).unwrap()).unwrap();
+        }
+    }
+    let streams = || (0..starts.len() as u64).map(|lane| Rng::new(&[seed, lane]));
+    let alone =
+        |(start, mut rng): (&P, Rng)| (start.playout(Scalar, &mut rng).unwrap(), rng.next_u64());
+    let expected: Vec<_> = starts.iter().zip(streams()).map(alone).collect();
+    for cpu in simd::supported() {
+        let (mut rngs, mut utilities) = (Vec::from_iter(streams()), vec![0.0; starts.len()]);
+        with_cpu!(cpu, |cpu| P::playouts(cpu, &starts, &mut rngs, &mut utilities)).unwrap();
+        let draws = rngs.iter_mut().map(Rng::next_u64);
+        assert_eq!(Vec::from_iter(utilities.into_iter().zip(draws)), expected);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 2000,
@@ -151,10 +172,20 @@ proptest! {
     }
 
     #[test]
+    fn playouts_side_by_side_are_those_played_alone((black, white) in sides(), seed: u64) {
+        let (squares, turn) = (Variant::Six.masks().squares, [Color::Black, Color::White][seed as usize % 2]);
+        check_playouts_side_by_side(VariantPosition::on(Variant::Six, black & squares, white & squares, turn).unwrap(), seed);
+        check_playouts_side_by_side(Position::new(black as u64, white as u64, turn).unwrap(), seed);
+    }
+
+    #[test]
     fn bitboards_turn_as_their_squares_do(bits: u64) {
         for turn in Symmetry::all() {
             let expected: u64 = Bits(bits).map(|square| 1 << turn.apply(square, 8)).sum();
             prop_assert_eq!(symmetry::transformed(bits, turn), expected);
+            let small = bits >> (64 - 36);
+            let expected: u64 = Bits(small).map(|square| 1 << turn.apply(square, 6)).sum();
+            prop_assert_eq!(Variant::Six.transformed(small.into(), turn), expected.into());
         }
     }
 }

@@ -123,10 +123,10 @@ fn selfplay(
         watch::playing(py, like.position(), threads, watch.as_ref(), |workers| {
             let (mut shard, mut games) = (Rows::default(), 0);
             selfplay.run(ends[shards.len()], &number, workers, &mut |rows| {
-                shard.append(rows);
+                shard.append(&rows);
                 games += 1;
                 if ends.binary_search(&games).is_ok() {
-                    let full = std::mem::take(&mut shard);
+                    let full = shard.take();
                     Python::attach(|py| {
                         sink.call1(py, (columns(py, full, packed_len)?,)).map(drop)
                     })?;
@@ -151,7 +151,7 @@ fn rows_of_games<'py>(
         for (board, number, result) in games {
             let board = P::copied(board)?;
             same_encoding(like, &board)?;
-            rows.append(rows_of_game(&board, *number, *result)?);
+            rows.append(&rows_of_game(&board, *number, *result)?);
         }
         Ok(rows)
     }

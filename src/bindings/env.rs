@@ -67,19 +67,15 @@ fn without_gil<P: Exposed, T: Send>(
     work()
 }
 
-/// Changes the boards and observes them, or on an error leaves them all as they were.
+/// Changes the boards, or on an error leaves them all as they were.
 fn changed<P: Exposed, T: Send>(
     py: Python,
     env: &mut VecEnv<P>,
-    rows: Rows,
     change: impl FnOnce(&mut VecEnv<P>) -> Result<T> + Send,
 ) -> Result<T> {
     // A user's rules can fail on any board, after the earlier ones have moved.
     let before = P::CALLS_PYTHON.then(|| env.clone());
-    let result = without_gil::<P, _>(py, || {
-        let result = change(env)?;
-        env.observe(rows).map(|()| result)
-    });
+    let result = without_gil::<P, _>(py, || change(env));
     if let (Err(_), Some(before)) = (&result, before) {
         *env = before;
     }
@@ -100,11 +96,11 @@ fn traverse(env: &VecEnv<rules::Position>, visit: &PyVisit) -> Result<(), PyTrav
 
 impl<P: Exposed> AnyEnv for VecEnv<P> {
     fn reset(&mut self, py: Python, seed: u64, rows: Rows) -> Result<()> {
-        changed(py, self, rows, |env| env.reset(seed))
+        changed(py, self, |env| env.reset(seed).and_then(|()| env.observe(rows)))
     }
 
     fn step(&mut self, py: Python, actions: &[i64], rows: Rows) -> Result<(Vec<f32>, Vec<bool>)> {
-        changed(py, self, rows, |env| env.step(actions))
+        changed(py, self, |env| env.step(actions, rows))
     }
 
     fn board<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Bound<'py, PyAny>> {

@@ -65,12 +65,20 @@ impl<P: Rules> Board<P> {
     /// Plays a move that is known to be legal, and draws chance's answer from the board's seed.
     #[inline]
     pub fn push_legal(&mut self, action: Move) -> Result<()> {
-        let Self { position, history, seed } = self;
-        with_cpu!(|cpu| {
-            let undo = position.step(cpu, action, &mut chance(*seed, history.len()))?;
-            history.push((action, undo));
-            Ok(())
-        })
+        with_cpu!(|cpu| self.push_legal_with(cpu, action))
+    }
+
+    /// As `push_legal`, for a loop that has already chosen its instruction set.
+    #[inline(always)]
+    pub fn push_legal_with(&mut self, cpu: impl Cpu, action: Move) -> Result<()> {
+        let undo = self.position.step(cpu, action, &mut chance(self.seed, self.history.len()))?;
+        self.history.push((action, undo));
+        Ok(())
+    }
+
+    /// Makes room for this many more moves.
+    pub fn reserve(&mut self, moves: usize) {
+        self.history.reserve(moves);
     }
 
     #[inline(always)]

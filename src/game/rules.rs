@@ -124,8 +124,8 @@ pub trait Rules: Clone + PartialEq + fmt::Display + Send + Sync + 'static {
     /// A playout from each of `starts`, with its own stream. There are from one to `PLAYOUT_LANES`,
     /// all under the same rules.
     #[inline(always)]
-    fn playouts(
-        cpu: impl Cpu,
+    fn playouts<C: Cpu>(
+        cpu: C,
         starts: &[Self],
         rngs: &mut [Rng],
         utilities: &mut [f64],

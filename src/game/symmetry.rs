@@ -36,15 +36,20 @@ impl Symmetry {
         [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
     /// The one with this number, if it is among a game's `symmetries`.
+    #[inline(always)]
     pub fn among(symmetries: &[Self], index: i64) -> Result<Self> {
-        symmetries.iter().copied().find(|symmetry| i64::from(symmetry.0) == index).ok_or_else(
-            || {
-                let numbers: Vec<_> = symmetries.iter().map(|each| each.0.to_string()).collect();
-                let numbers =
-                    if symmetries == Self::ALL { "0 to 7".into() } else { numbers.join(" or ") };
-                Error::Value(format!("a symmetry is {numbers}, not {index}"))
-            },
-        )
+        // A search that stopped early would be mispredicted for symmetries drawn at random.
+        match symmetries.iter().fold(false, |found, each| found | (i64::from(each.0) == index)) {
+            true => Ok(Self(index as u8)),
+            false => Err(Self::not_among(symmetries, index)),
+        }
+    }
+
+    #[cold]
+    fn not_among(symmetries: &[Self], index: i64) -> Error {
+        let numbers: Vec<_> = symmetries.iter().map(|each| each.0.to_string()).collect();
+        let numbers = if symmetries == Self::ALL { "0 to 7".into() } else { numbers.join(" or ") };
+        Error::Value(format!("a symmetry is {numbers}, not {index}"))
     }
 
     pub fn all() -> impl Iterator<Item = Self> {

@@ -131,14 +131,16 @@ impl<P: Game> VecEnv<P> {
     }
 
     /// Plays one move on every board, or none if any is illegal, and restarts finished games.
-    /// Returns each mover's reward, and whether the game ended.
-    pub fn step(&mut self, actions: &[i64]) -> Result<(Vec<f32>, Vec<bool>)> {
+    /// Returns each mover's reward, and whether the game ended. Each board is observed at once, so
+    /// that its row goes to memory while the next board moves.
+    pub fn step(&mut self, actions: &[i64], rows: Rows) -> Result<(Vec<f32>, Vec<bool>)> {
         self.check_all(actions)?;
         let Self { ref start, seed, first_ply, ref mut slots, ref mut games } = *self;
         let (mut rewards, mut done) = (vec![0.0; slots.len()], vec![false; slots.len()]);
         with_cpu!(|cpu| {
-            let boards = slots.iter_mut().zip(actions);
-            for ((slot, &action), (reward, done)) in boards.zip(rewards.iter_mut().zip(&mut done)) {
+            let boards = slots.iter_mut().zip(actions).zip(rows.split(start.position()));
+            let results = rewards.iter_mut().zip(&mut done);
+            for (((slot, &action), mut row), (reward, done)) in boards.zip(results) {
                 let (mover, before) = (slot.position.turn().sign(), slot.position.utility());
                 slot.play(cpu, first_ply, action as Move)?;
                 // A game for two earns nothing before its end.
@@ -150,6 +152,7 @@ impl<P: Game> VecEnv<P> {
                     *done = true;
                     slot.restart(start, seed, games)?;
                 }
+                row.write(cpu, &slot.position)?;
             }
             Ok((rewards, done))
         })

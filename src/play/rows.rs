@@ -4,6 +4,8 @@ use crate::game::board::Board;
 use crate::game::{Chance, Game, Move};
 use crate::search::Report;
 use crate::support::error::Result;
+use crate::support::simd::Cpu;
+use crate::with_cpu;
 
 /// A game starts with room for this many rows.
 const USUAL_PLIES: usize = 64;
@@ -31,32 +33,33 @@ pub struct Rows {
     pub would_resign: Vec<bool>,
 }
 
+/// Calls a macro with the name of every column.
+macro_rules! each_column {
+    ($then:ident) => {
+        $then! {
+            game, ply, seed, position, action, opening, value, margin, score, truncated,
+            policy_lengths, policy_moves, policy_shares, fast, resigned, would_resign
+        }
+    };
+}
+
 impl Rows {
-    pub fn append(&mut self, mut more: Self) {
+    pub fn append(&mut self, more: &Self) {
         macro_rules! append {
+            ($($column:ident),+) => { $(self.$column.extend_from_slice(&more.$column);)+ };
+        }
+        each_column!(append);
+    }
+
+    /// Takes the rows, and leaves room for a few more than as many, since growing copies them all.
+    pub fn take(&mut self) -> Self {
+        macro_rules! with_room {
             ($($column:ident),+) => {
-                let Self { $($column),+ } = &mut more;
-                $(self.$column.append($column);)+
+                Self { $($column: Vec::with_capacity(self.$column.len() * 9 / 8)),+ }
             };
         }
-        append!(
-            game,
-            ply,
-            seed,
-            position,
-            action,
-            opening,
-            value,
-            margin,
-            score,
-            truncated,
-            policy_lengths,
-            policy_moves,
-            policy_shares,
-            fast,
-            resigned,
-            would_resign
-        );
+        let next = each_column!(with_room);
+        std::mem::replace(self, next)
     }
 }
 
@@ -69,7 +72,7 @@ pub struct Recorder<P: Game> {
 }
 
 impl<P: Game> Recorder<P> {
-    pub fn new(board: Board<P>) -> Result<Self> {
+    pub fn new(mut board: Board<P>) -> Result<Self> {
         macro_rules! with_room {
             ($($column:ident),+) => {
                 Rows { $($column: Vec::with_capacity(USUAL_PLIES),)+ ..Rows::default() }
@@ -78,6 +81,7 @@ impl<P: Game> Recorder<P> {
         let mut rows =
             with_room!(action, opening, score, policy_lengths, policy_moves, policy_shares);
         rows.position.reserve(USUAL_PLIES * board.position().packed()?.len());
+        board.reserve(USUAL_PLIES);
         Ok(Self { board, rows, standings: Vec::with_capacity(USUAL_PLIES) })
     }
 
@@ -99,7 +103,7 @@ impl<P: Game> Recorder<P> {
         rows.policy_lengths.push(policy.len() as i32);
         rows.policy_moves.extend(policy.iter().map(|&(action, _)| action));
         rows.policy_shares.extend(policy.iter().map(|&(_, share)| share));
-        self.push_position(report.action)
+        with_cpu!(|cpu| self.push_position(cpu, report.action))
     }
 
     /// Plays the legal moves that `next` gives for each position and ply, until it gives none. They
@@ -107,12 +111,13 @@ impl<P: Game> Recorder<P> {
     #[inline(always)]
     pub fn push_moves(
         &mut self,
+        cpu: impl Cpu,
         opening: bool,
         mut next: impl FnMut(&mut Board<P>, usize) -> Result<Option<Move>>,
     ) -> Result<()> {
         let first = self.plies();
         while let Some(action) = next(&mut self.board, self.standings.len())? {
-            self.push_position(action)?;
+            self.push_position(cpu, action)?;
         }
         let (rows, count) = (&mut self.rows, self.standings.len());
         rows.opening.resize(count, opening);
@@ -124,12 +129,12 @@ impl<P: Game> Recorder<P> {
     }
 
     #[inline(always)]
-    fn push_position(&mut self, action: Move) -> Result<()> {
+    fn push_position(&mut self, cpu: impl Cpu, action: Move) -> Result<()> {
         let position = self.board.position();
         position.pack(&mut self.rows.position)?;
         self.rows.action.push(action);
         self.standings.push((position.turn().sign().into(), position.utility()));
-        self.board.push_legal(action)
+        self.board.push_legal_with(cpu, action)
     }
 
     /// The rows of game `number`. A `recorded` result, such as a resignation, overrules the board.
@@ -166,11 +171,12 @@ pub fn rows_of_game<P: Game>(board: &Board<P>, number: u64, result: Option<f64>)
         start.pop();
     }
     let (mut recorder, mut moves) = (Recorder::new(start)?, board.moves());
-    recorder.push_moves(false, |replayed, ply| {
+    let next = |replayed: &mut Board<P>, ply| {
         if let Some(position) = (ply > 0).then(|| later.pop()).flatten() {
             *replayed.position_mut() = position;
         }
         moves.next().map(|action| replayed.check(action.into())).transpose()
-    })?;
+    };
+    with_cpu!(|cpu| recorder.push_moves(cpu, false, next))?;
     Ok(recorder.finish(number, result))
 }

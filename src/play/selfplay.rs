@@ -12,6 +12,7 @@ use crate::support::error::Result;
 use crate::support::parallel::Workers;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
+use crate::support::simd::Scalar;
 use crate::with_cpu;
 
 const RANDOM_PLIES_BETWEEN_POLLS: usize = 256;
@@ -77,7 +78,7 @@ impl<P: Game> SelfPlay<P> {
     fn begin(&self, number: u64) -> Result<Episode<'_, P>> {
         let (board, line) = &self.starts[(number % self.starts.len() as u64) as usize];
         let mut recorder = Recorder::new(board.dealt(self.seed, number)?)?;
-        recorder.push_moves(true, |board, ply| {
+        recorder.push_moves(Scalar, true, |board, ply| {
             line.get(ply).map(|&action| board.check(action.into())).transpose()
         })?;
         Ok(Episode {
@@ -120,6 +121,7 @@ impl<P: Game> Episode<'_, P> {
         let (run, rng) = (self.run, &mut self.agent_rng);
         let pause = self.recorder.plies() + RANDOM_PLIES_BETWEEN_POLLS;
         with_cpu!(|cpu| self.recorder.push_moves(
+            cpu,
             false,
             #[inline(always)]
             |board, ply| {
@@ -149,7 +151,7 @@ impl<P: Game> Job<P> for Episode<'_, P> {
         }
         let (run, opening_end, exploration) = (self.run, self.opening_end, &mut self.exploration);
         let mut moves = Vec::new();
-        self.recorder.push_moves(true, |board, ply| {
+        self.recorder.push_moves(Scalar, true, |board, ply| {
             let is_due = run.goes_on(board.position(), ply)?
                 && (ply < opening_end || (run.explore > 0.0 && exploration.unit() < run.explore));
             if !is_due {

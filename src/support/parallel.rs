@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::mpsc::{self};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{select_biased, unbounded};
 
@@ -18,6 +18,7 @@ const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// Workers pause when this many results wait for a slow sink or a slow job.
 const MAX_UNDELIVERED: usize = 4096;
 const BACKLOG_PAUSE: Duration = Duration::from_millis(1);
+const MAX_SPIN: Duration = Duration::from_micros(100);
 /// Room for the deepest search, and for Python code called from it.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -124,6 +125,7 @@ impl Workers<'_> {
         let lead = move || {
             while left > 0 {
                 poll()?;
+                spin_until(|| !worked.is_empty() || !unworked.is_empty());
                 let mut item = select_biased! {
                     recv(worked) -> item => item.map_err(|_| Error::Cancelled)?,
                     recv(unworked) -> item => {
@@ -147,7 +149,11 @@ impl Workers<'_> {
             for _ in 0..helpers {
                 scope.spawn(|_| {
                     shared.as_worker(|| {
-                        unworked.iter().try_for_each(|mut item| {
+                        let next = || {
+                            spin_until(|| !unworked.is_empty());
+                            unworked.recv().ok()
+                        };
+                        std::iter::from_fn(next).try_for_each(|mut item| {
                             work(&mut item, &|| shared.poll())?;
                             // Nobody receives once the calling thread has failed.
                             _ = to_serve.send(item);
@@ -159,6 +165,14 @@ impl Workers<'_> {
             shared.attempt(lead);
         });
         shared.outcome()
+    }
+}
+
+/// Waits a little without sleeping, as waking a thread can take longer than its next piece of work.
+fn spin_until(is_ready: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_ready() && started.elapsed() < MAX_SPIN {
+        std::hint::spin_loop();
     }
 }
 

@@ -55,10 +55,9 @@ impl<const N: usize> RngLanes<N> {
         draw
     }
 
-    /// Takes the state of the same lane of `other` if `condition` holds, without a branch.
+    /// Takes the state of the same lane of `other` if `mask` is all ones, and not if it is zero.
     #[inline(always)]
-    pub fn copy_if(&mut self, condition: bool, other: &Self, lane: usize) {
-        let mask = u64::from(condition).wrapping_neg();
+    pub fn blend(&mut self, mask: u64, other: &Self, lane: usize) {
         for (own, other) in self.0.iter_mut().zip(&other.0) {
             own[lane] ^= (own[lane] ^ other[lane]) & mask;
         }

@@ -65,6 +65,7 @@ impl<G: Geometry> Encoding for GenericPosition<G> {
     }
 
     /// Black's bitboard and White's, little-endian, and the sign of the mover.
+    #[inline(always)]
     fn pack(&self, bytes: &mut Vec<u8>) -> Result<()> {
         let (black, white) = self.bitboards();
         for discs in [black, white] {
@@ -74,6 +75,7 @@ impl<G: Geometry> Encoding for GenericPosition<G> {
         Ok(())
     }
 
+    #[inline(always)]
     fn unpacked(&self, bytes: &[u8]) -> Result<Self> {
         let side = self.side_bytes();
         require!(

@@ -52,10 +52,7 @@ pub trait Geometry: Copy + Debug + Eq + Send + Sync + 'static {
         kernels::placed(own, other, square, self.flips(cpu, own, other, square))
     }
 
-    fn transformed(self, squares: Self::Bits, symmetry: Symmetry) -> Self::Bits {
-        let images = squares.squares().map(|square| symmetry.apply(square, self.size()));
-        Self::Bits::from_squares(images)
-    }
+    fn transformed(self, squares: Self::Bits, symmetry: Symmetry) -> Self::Bits;
 }
 
 /// The layouts in which each square's bit is its number.
@@ -88,12 +85,9 @@ impl<L: Dense> Geometry for L {
         kernels::nth_bit(cpu, squares | L::MASKS.squares.wrapping_add(1), rank)
     }
 
-    #[inline]
+    #[inline(always)]
     fn transformed(self, squares: u64, symmetry: Symmetry) -> u64 {
-        match L::SIZE {
-            8 => symmetry::transformed(squares, symmetry),
-            _ => Variant::Six.transformed(squares.into(), symmetry) as u64,
-        }
+        symmetry::transformed_dense(squares, L::SIZE, symmetry)
     }
 }
 
@@ -149,6 +143,13 @@ impl Geometry for Variant {
         match self {
             Self::Six => Dense6.nth_square(cpu, squares as u64, rank),
             _ => portable::nth_bit(squares, rank).min(self.num_squares()),
+        }
+    }
+
+    fn transformed(self, squares: u128, symmetry: Symmetry) -> u128 {
+        match self {
+            Self::Six => Dense6.transformed(squares as u64, symmetry).into(),
+            _ => u128::from_squares(squares.squares().map(|at| symmetry.apply(at, self.size()))),
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::game::symmetry::Symmetry;
 use crate::game::{Color, Game, Grid, Move, Notation, Rules, Symmetric, playouts_in_turn};
 use crate::support::error::Result;
 use crate::support::random::{Rng, combine};
-use crate::support::simd::Cpu;
+use crate::support::simd::{Cpu, Level};
 use crate::{require, with_cpu};
 
 /// The pass on the 8×8 board.
@@ -27,9 +27,8 @@ const REPLY_COST: i32 = 2;
 const CORNER_REPLY_COST: i32 = 12;
 /// A random opening has as many plies as the board has columns, up to this.
 const MAX_OPENING_PLIES: usize = 8;
-/// Playouts side by side fill two of the widest vectors. Fewer than the minimum are quicker in turn.
-const LANES: usize = 16;
-const MIN_LANES: usize = 3;
+/// Fewer playouts than this are quicker in turn than side by side.
+const MIN_LANES: usize = 4;
 
 /// A position on the standard board.
 pub type Position = GenericPosition<Standard>;
@@ -93,6 +92,7 @@ impl<G: Geometry> GenericPosition<G> {
     }
 
     /// Black's discs and White's.
+    #[inline(always)]
     pub fn bitboards(&self) -> (G::Bits, G::Bits) {
         if self.turn == Color::Black { (self.own, self.other) } else { (self.other, self.own) }
     }
@@ -162,15 +162,12 @@ impl<G: Geometry> GenericPosition<G> {
         let finish = |lane: usize, margin: i32| {
             utilities[lane] = (margin.signum() * i32::from(starts[lane].turn.sign())).into();
         };
-        match starts.len() <= LANES / 2 {
-            true => kernels::lanes::playouts::<L, { LANES / 2 }>(cpu, boards, rngs, finish),
-            false => kernels::lanes::playouts::<L, LANES>(cpu, boards, rngs, finish),
-        }
+        kernels::lanes::playouts::<L, _>(cpu, boards, rngs, finish);
     }
 }
 
 impl<G: Geometry> Rules for GenericPosition<G> {
-    const PLAYOUT_LANES: usize = LANES;
+    const PLAYOUT_LANES: usize = kernels::lanes::LANES;
     type Undo = Self;
 
     #[inline(always)]
@@ -254,15 +251,15 @@ impl<G: Geometry> Rules for GenericPosition<G> {
     }
 
     #[inline(always)]
-    fn playouts(
-        cpu: impl Cpu,
+    fn playouts<C: Cpu>(
+        cpu: C,
         starts: &[Self],
         rngs: &mut [Rng],
         utilities: &mut [f64],
     ) -> Result<()> {
-        match (starts.len(), starts[0].size()) {
-            (MIN_LANES.., 8) => Self::playouts_in_lanes::<Standard>(cpu, starts, rngs, utilities),
-            (MIN_LANES.., 6) => Self::playouts_in_lanes::<Dense6>(cpu, starts, rngs, utilities),
+        match (C::LEVEL != Level::Scalar && starts.len() >= MIN_LANES, starts[0].size()) {
+            (true, 8) => Self::playouts_in_lanes::<Standard>(cpu, starts, rngs, utilities),
+            (true, 6) => Self::playouts_in_lanes::<Dense6>(cpu, starts, rngs, utilities),
             _ => return playouts_in_turn(cpu, starts, rngs, utilities),
         }
         Ok(())
@@ -317,6 +314,7 @@ impl<G: Geometry> Notation for GenericPosition<G> {
 impl<G: Geometry> Symmetric for GenericPosition<G> {
     const SYMMETRIES: &'static [Symmetry] = &Symmetry::ALL;
 
+    #[inline(always)]
     fn transformed(&self, symmetry: Symmetry) -> Self {
         let map = |bits| self.geometry.transformed(bits, symmetry);
         Self { own: map(self.own), other: map(self.other), moves: map(self.moves), ..*self }

@@ -1,5 +1,7 @@
 //! The eight symmetries of an 8×8 bitboard.
 
+use std::hint::select_unpredictable;
+
 use crate::game::symmetry::Symmetry;
 
 /// A delta swap: exchanges the bits in `mask` with those `distance` places higher.
@@ -22,15 +24,26 @@ pub fn mirrored(bits: u64) -> u64 {
     bits.reverse_bits().swap_bytes()
 }
 
-#[inline]
+/// Each symmetry is some of a mirror, a flip and a transposition, in that order. Augmentation draws
+/// them at random, so the steps are chosen without branches.
+#[inline(always)]
 pub fn transformed(bits: u64, symmetry: Symmetry) -> u64 {
-    let bits = if symmetry.index() >= 4 { mirrored(bits) } else { bits };
-    match symmetry.index() % 4 {
-        0 => bits,
-        1 => transposed(bits).swap_bytes(),
-        2 => bits.reverse_bits(),
-        _ => transposed(bits.swap_bytes()),
+    let among = |symmetries: u8| symmetries >> symmetry.index() & 1 == 1;
+    let bits = select_unpredictable(among(0b1001_0110), mirrored(bits), bits);
+    let bits = select_unpredictable(among(0b1100_1100), bits.swap_bytes(), bits);
+    select_unpredictable(among(0b1010_1010), transposed(bits), bits)
+}
+
+/// The same for rows of `size` bits end to end, which turn in the middle of an 8×8 board.
+#[inline(always)]
+pub fn transformed_dense(bits: u64, size: usize, symmetry: Symmetry) -> u64 {
+    if size == 8 {
+        return transformed(bits, symmetry);
     }
+    let (row, corner) = ((1 << size) - 1, 9 * (8 - size) / 2);
+    let centered = (0..size).fold(0, |all, at| all | (bits >> (size * at) & row) << (8 * at));
+    let turned = transformed(centered << corner, symmetry) >> corner;
+    (0..size).fold(0, |all, at| all | (turned >> (8 * at) & row) << (size * at))
 }
 
 /// A value for every square, from those of the upper left quadrant.

@@ -8,9 +8,10 @@ use lru::LruCache;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::game::Encoding;
+use crate::require;
 use crate::support::error::Result;
 use crate::support::parallel::locked;
-use crate::{require, with_cpu};
+use crate::support::simd::Cpu;
 
 pub trait Network: Send + Sync {
     /// Fills `logits` and `values` with a row for each of the `shape[0]` observations.
@@ -90,11 +91,11 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, position: &impl Encoding) -> Result<Answer> {
+    pub fn push(&mut self, cpu: impl Cpu, position: &impl Encoding) -> Result<Answer> {
         let row = self.waiting * self.row_len..(self.waiting + 1) * self.row_len;
         self.observations.resize(self.observations.len().max(row.end), 0.0);
         let observation = &mut self.observations[row];
-        with_cpu!(|_cpu| position.write_observation(observation))?;
+        position.write_observation_with(cpu, observation)?;
         if let Some(mut cache) = self.network.cache() {
             let hash = xxh3_128(bytemuck::cast_slice(observation));
             if let Some((logits, value)) = cache.get(&hash) {

@@ -67,7 +67,7 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
                 return Ok(false);
             }
             for position in search.questions() {
-                answers.push(batch.push(position)?);
+                answers.push(batch.push(cpu, position)?);
             }
             if answers.iter().any(|answer| matches!(answer, Answer::Row(_))) {
                 return Ok(true);
