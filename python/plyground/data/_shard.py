@@ -13,7 +13,7 @@ import numpy as np
 from plyground._core import ParseError
 from plyground._support import files
 from plyground.data._columns import Column
-from plyground.data._rows import RAGGED, Array, Rows
+from plyground.data._rows import RAGGED, Array, Rows, ragged
 
 #: A shard's number and the CRC-32 of its bytes. One rename publishes the file and its checksum.
 NAME = re.compile(r"shard-(\d{6})-([0-9a-f]{8})\.parquet")
@@ -202,16 +202,19 @@ class Shard:
             table = file.read_row_group(group, ["history"], use_threads=False)
             return list(table["history"].drop_null().to_pylist())
 
-    def rows(self, group: int) -> Rows:
+    def rows(self, group: int, *, bare: bool = False) -> Rows:
+        """Most of the time goes to the policies. `bare` leaves them empty, with no extra column."""
         self.verify()
         with self._opened() as file:
-            names = [*_SCALARS, "position", *RAGGED, *self._extras]
-            table = file.read_row_group(group, names, use_threads=False)
-            arrays = {name: table[name].combine_chunks() for name in table.column_names}
+            names = [*_SCALARS, "position", *(() if bare else (*RAGGED, *self._extras))]
+            table = file.read_row_group(group, names, use_threads=False).combine_chunks()
+            arrays = {name: table[name].chunk(0) for name in names}
             columns = {name: _nan_for_null(arrays[name]) for name in _OPTIONAL}
             for name in _SCALARS.keys() - _OPTIONAL:
                 columns[name] = _values(arrays[name], _SCALARS[name])
             columns["position"] = _byte_rows(arrays["position"])
+            if bare:
+                return Rows(columns | ragged(np.empty((len(table), 0), np.float32)))
             offsets = _values(arrays["policy_moves"].offsets, np.int32)
             columns["policy_lengths"] = np.diff(offsets)
             for name, dtype in zip(RAGGED, (np.uint16, np.float32), strict=True):

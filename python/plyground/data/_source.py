@@ -28,6 +28,8 @@ class Block(NamedTuple):
     games: Callable[[], Array]
     #: Only a saved dataset has them.
     histories: Callable[[], list[bytes]] = list
+    #: A quicker way to `rows` for replays, which need no policies and no extra columns.
+    bare_rows: Callable[[], Rows] | None = None
 
 
 class GameIndex(NamedTuple):
@@ -125,6 +127,7 @@ class Source:
                 functools.partial(shard.rows, group),
                 functools.partial(shard.games, group),
                 functools.partial(shard.histories, group),
+                functools.partial(shard.rows, group, bare=True),
             )
             for shard in shards.values()
             for group, size in enumerate(shard.group_sizes)
@@ -152,9 +155,9 @@ class Source:
         return np.fromiter(map(_history.key_of, stored), np.uint64)
 
     def span(self, start: int, stop: int, reader: Reader) -> Rows:
-        """The rows from `start` up to `stop`."""
-        parts = overlaps(self.ends, start, stop)
-        return Rows.joined([reader(self.blocks[block].rows).span(a, b) for block, a, b in parts])
+        """What a replay needs of the rows from `start` up to `stop`."""
+        parts = ((self.blocks[number], a, b) for number, a, b in overlaps(self.ends, start, stop))
+        return Rows.joined([reader(part.bare_rows or part.rows).span(a, b) for part, a, b in parts])
 
     def histories(self, places: Array, reader: Reader) -> Iterator[History]:
         """The games in these places, which ascend and lie close together."""
