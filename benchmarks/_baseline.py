@@ -23,7 +23,8 @@ PROCESS_PAIRS = 10
 T_95 = 2.262
 #: How long a pair of processes keeps taking turns at each workload.
 SECONDS = 0.6
-MAX_RATIO = 1.03
+#: What counts as no slower.
+MIN_GAIN = 0.97
 
 
 class Interpreter:
@@ -84,7 +85,7 @@ class Comparison:
     def measure(self, pair: tuple[Interpreter, Interpreter], number: int) -> None:
         if self.workload.is_steady:
             if not self.log_ratios:
-                self.log_ratios.append(math.log(self._run(pair, 0) / self._run(pair, 1)))
+                self.log_ratios.append(math.log(self._run(pair, 1) / self._run(pair, 0)))
             return
         order = (0, 1) if number % 2 else (1, 0)
         for side in order:
@@ -94,7 +95,7 @@ class Comparison:
         log_ratios, end = [], time.monotonic() + SECONDS
         while len(log_ratios) % 2 or time.monotonic() < end:
             costs = {side: self._run(pair, side) for side in order}
-            log_ratios.append(math.log(costs[0] / costs[1]))
+            log_ratios.append(math.log(costs[1] / costs[0]))
             order = order[::-1]
         self.log_ratios.append(statistics.median(log_ratios))
 
@@ -109,8 +110,8 @@ class Comparison:
             result += f" ({math.exp(mean - margin):.3f} to {math.exp(mean + margin):.3f})"
         agree = len(self.answers) == 1
         result += "" if agree else ", but THE ANSWERS DIFFER"
-        met = agree and math.exp(mean) <= MAX_RATIO
-        return Row(self.work, *costs, result, f"at most {MAX_RATIO}x", met)
+        target = self.workload.gain or MIN_GAIN
+        return Row(self.work, *costs, result, f"{target:g}x", agree and math.exp(mean) >= target)
 
 
 def compare(baseline: str, benchmarks: list[str]) -> None:
@@ -130,7 +131,7 @@ def compare(baseline: str, benchmarks: list[str]) -> None:
                     comparisons.remove(comparison)
     ours, theirs = pair
     print(f"{ours.version} in {ours.folder}, against {theirs.version} in {theirs.folder}\n")
-    print("| Work | This build | Baseline | Ratio (95% interval) | Target | |")
+    print("| Work | This build | Baseline | Gain (95% interval) | Target | |")
     print("|---|---|---|---|---|---|", *(each.row() for each in comparisons), sep="\n")
     if differing := [each.work for each in comparisons if len(each.answers) > 1]:
         sys.exit(f"the answers differ in: {'; '.join(differing)}")

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import plyground as pg
-from benchmarks import core, environments, learning, othello_engine
+from benchmarks import core, environments, learning, othello_engine, training
 from benchmarks.harness import Unavailable, run_python, samples, timed
 from plyground import gomoku, lines, othello
 
@@ -33,15 +33,17 @@ class Workload(NamedTuple):
     unit: str | None
     #: Whether the cost hardly varies, so that it is measured once.
     is_steady: bool
+    #: The target: how many times as fast as release 0.1.0. Other work must be no slower.
+    gain: float | None
 
 
 WORKLOADS: dict[str, Workload] = {}
 
 
-def workload(benchmarks, work, *arguments, threads=1, unit=None, is_steady=False):
+def workload(benchmarks, work, *arguments, threads=1, unit=None, is_steady=False, gain=None):
     def register(set_up):
         bound = functools.partial(set_up, *arguments)
-        WORKLOADS[work] = Workload(benchmarks, bound, threads, unit, is_steady)
+        WORKLOADS[work] = Workload(benchmarks, bound, threads, unit, is_steady, gain)
         return set_up
 
     return register
@@ -64,7 +66,13 @@ def searching(make_agent, board):
 
 
 @workload("core.random_othello", "Random Othello games from a Python loop", othello.Board, 300)
-@workload("core.random_gomoku", "Random Gomoku games from a Python loop", gomoku.Board, 100)
+@workload(
+    "core.random_gomoku environments.gomoku_loop",
+    "Random Gomoku games from a Python loop",
+    gomoku.Board,
+    100,
+    gain=1.3,
+)
 def random_games(new_board, games):
     return lambda: core.random_games(new_board, games)
 
@@ -132,9 +140,9 @@ def vec_env():
     return run
 
 
-@workload("environments.steps", "Color Lines `VecEnv.step`, batch 1024", "Color Lines")
-@workload("environments.steps", "Gomoku `VecEnv.step`, batch 1024", "Gomoku")
-@workload("environments.steps", "Othello `VecEnv.step`, batch 1024", "Othello")
+@workload("environments.steps", "Color Lines `VecEnv.step`, batch 1024", "Color Lines", gain=3)
+@workload("environments.steps", "Gomoku `VecEnv.step`, batch 1024", "Gomoku", gain=2)
+@workload("environments.steps", "Othello `VecEnv.step`, batch 1024", "Othello", gain=1.7)
 def vec_env_steps(title):
     return environments.stepping(title)[0]
 
@@ -148,6 +156,40 @@ def batched_puct():
 @workload("learning.selfplay", "Othello self-play on two threads", 2, threads=2)
 def selfplay(threads):
     return lambda: learning.selfplay_positions(6 * threads**2, threads)
+
+
+@workload("training.playout_selfplay", "Othello self-play, `MCTS(100)` with playouts", gain=2.5)
+def playout_selfplay():
+    return lambda: training.played(pg.MCTS(training.PLAYOUT_SIMULATIONS), 32)
+
+
+@workload("training.constant_network_selfplay", "Othello self-play, constant network", gain=1.5)
+def network_selfplay():
+    return lambda: training.network_selfplay(1)
+
+
+@workload("training.random_selfplay", "Self-play of random Othello games", gain=3)
+def random_selfplay():
+    return lambda: training.played(pg.Random(), 5000)
+
+
+@workload("training.batches", "`batches(1024)` from a folder", True, gain=3)
+@workload("training.batches", "`batches(1024)` from memory", False, gain=3)
+def batches(on_disk):
+    data = training.stored(on_disk)[0]
+    return lambda: training.read_batches(data)
+
+
+@workload("training.games", "`Dataset.games()` from a folder", True, gain=5)
+@workload("training.games", "`Dataset.games()` from memory", False, gain=5)
+def stored_games(on_disk):
+    data = training.stored(on_disk)[0]
+    return lambda: [game.board.ply for game in data.games()]
+
+
+@workload("training.python_evaluator", "`AlphaBeta` with an evaluator in Python", gain=1.5)
+def python_evaluator():
+    return lambda: training.evaluator_search(training.mobility)
 
 
 @workload(
@@ -240,6 +282,8 @@ def tuning(game, games):
 
 def digest(answer):
     """The same for equal numbers, whatever lists or arrays hold them."""
+    if isinstance(answer, pg.Dataset):
+        answer = tuple(answer.arrays(["action", "value"]).values())
     parts = answer if isinstance(answer, tuple) else (answer,)
     return hashlib.sha256(b"".join(np.asarray(part, float).tobytes() for part in parts)).hexdigest()
 

@@ -9,22 +9,24 @@ import numpy as np
 
 import plyground as pg
 from benchmarks import core
-from benchmarks.harness import Row, benchmark, best_times, faster, one_core, peer_module, timed
+from benchmarks.harness import (
+    above_floor,
+    benchmark,
+    best_times,
+    faster,
+    one_core,
+    peer_module,
+    timed,
+)
 from plyground import gomoku, lines, othello
 
 BATCH = 1024
-#: The most times its floor that a row should cost.
-NEAR_FLOOR = 2
 #: Each game's board, and enough steps for most random games to end.
 GAMES = {
     "Othello": (othello.Board, 120),
     "Gomoku": (gomoku.Board, 120),
     "Color Lines": (lines.Board, 30),
 }
-
-
-def above_floor(work, costs, ratio):
-    return Row(work, *costs, f"{ratio:.2f}x", f"at most {NEAR_FLOOR}x", ratio <= NEAR_FLOOR)
 
 
 def stepping(title):

@@ -30,11 +30,13 @@ class Row:
     peer: str
     result: str
     target: str
-    met: bool
+    #: None without a target.
+    met: bool | None
 
     def __str__(self) -> str:
         cells = [self.work, self.ours, self.peer, self.result, self.target]
-        return f"| {' | '.join(cells)} | {'met' if self.met else 'SHORT'} |"
+        verdict = "" if self.met is None else "met" if self.met else "SHORT"
+        return f"| {' | '.join(cells)} | {verdict} |"
 
 
 class Unavailable(Exception):
@@ -66,6 +68,11 @@ def faster(work: str, ours: float, peer: str, theirs: float, target: float, unit
     return Row(work, *rates, f"{ratio:.2f}x", f"{target:g}x", ratio >= target)
 
 
+def above_floor(work: str, costs: Sequence[str], ratio: float) -> Row:
+    """A row that sets a cost beside its floor. Its target is in the comparison with a baseline."""
+    return Row(work, *costs, f"{ratio:.2f}x", "", None)
+
+
 def points_row(work: str, points: list[float], seconds: Sequence[float], target: float) -> Row:
     # A baseline's interpreter imports this module too, and private names differ between releases.
     from plyground.arena._statistics import score_interval
@@ -90,7 +97,9 @@ def best_times(*works: Callable[[], Any], repeats: int = 5) -> list[float]:
     return best
 
 
-def two_threads(work: str, run: Callable[[int], Any], amount: int, unit: str) -> Row:
+def two_threads(
+    work: str, run: Callable[[int], Any], amount: int, unit: str, target: float = 1.8
+) -> Row:
     """Compares `run(2)` with `run(1)`, which each do `amount` of the same work, by mean times.
 
     A virtual core has fast and slow spells. One thread often meets a fast one and two seldom both
@@ -102,7 +111,7 @@ def two_threads(work: str, run: Callable[[int], Any], amount: int, unit: str) ->
             one += timed(lambda: run(1))[0]
         two += timed(lambda: run(2))[0]
     total = amount * SCALING_ROUNDS
-    return faster(work, total / two, "one thread", total / one, 1.8, unit)
+    return faster(work, total / two, "one thread", total / one, target, unit)
 
 
 @contextlib.contextmanager

@@ -116,14 +116,14 @@ def vec_env():
     yield faster(work, actions.size / own, "pgx", actions.size / peers, 10, "steps/s")
 
 
+def constant_network(batch=PUCT_BATCH):
+    logits, values = np.zeros((batch, 65), "f"), np.zeros(batch, "f")
+    return lambda observations: (logits[: len(observations)], values[: len(observations)])
+
+
 def batched_policies(batch=PUCT_BATCH):
     board = othello.Board.from_moves(MIDGAME)
-    answer = np.zeros((batch, 65), "f"), np.zeros(batch, "f")
-
-    def network(observations):
-        return answer[0][: len(observations)], answer[1][: len(observations)]
-
-    agent = pg.MCTS(PUCT_SIMULATIONS, network, noise=0.25)
+    agent = pg.MCTS(PUCT_SIMULATIONS, constant_network(batch), noise=0.25)
     with warnings.catch_warnings():
         # The peer searches one position too, and there are few games of one move.
         warnings.filterwarnings("ignore", "the run repeats itself")
