@@ -185,7 +185,7 @@ proptest! {
             prop_assert_eq!(symmetry::transformed(bits, turn), expected);
             let small = bits >> (64 - 36);
             let expected: u64 = Bits(small).map(|square| 1 << turn.apply(square, 6)).sum();
-            prop_assert_eq!(Variant::Six.transformed(small.into(), turn), expected.into());
+            prop_assert_eq!(Variant::Six.transformed(small.into(), turn), u128::from(expected));
         }
     }
 }

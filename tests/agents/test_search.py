@@ -298,3 +298,37 @@ def test_a_bad_setting_is_refused_at_once_by_name(kind, options, error):
 def test_an_agent_refuses_another_game(agent, board):
     with pytest.raises(TypeError, match="is for"):
         agent(board)
+
+
+@pytest.mark.parametrize("start", ["othello", "gomoku"])
+@pytest.mark.parametrize(
+    "keep",
+    [lambda board: board, lambda board: board.cells, lambda board: board.cells[::-1]],
+    ids=["board", "cells", "view"],
+)
+def test_what_an_evaluator_keeps_never_changes(keep, start):
+    kept, calls = [], itertools.count()
+
+    def evaluate(board):
+        if next(calls) % 3 == 0:
+            kept.append((keep(board), keep(board.copy())))
+        return 0
+
+    pg.Minimax(2, evaluate)(played(STARTS[start](), 6))
+    assert len(kept) > 3
+    for held, expected in kept:
+        assert np.array_equal(getattr(held, "cells", held), getattr(expected, "cells", expected))
+
+
+def test_an_evaluator_that_moves_on_its_board_spoils_no_later_one():
+    def watching(seen, moves):
+        def evaluate(board):
+            seen.append((board.moves, board.cells.tolist()))
+            if moves:
+                board.push(board.legal_moves()[0])
+            return 0
+
+        pg.Minimax(3, evaluate)(othello.Board())
+        return seen
+
+    assert watching([], moves=True) == watching([], moves=False)

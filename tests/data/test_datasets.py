@@ -1,3 +1,4 @@
+import types
 from pathlib import Path
 
 import duckdb
@@ -8,7 +9,7 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello
-from plyground.data import _dataset, _shard
+from plyground.data import _dataset, _passes, _shard
 from support.datasets import check_by_replay, joined, same_rows
 from support.positions import STARTS, finished, played
 
@@ -168,3 +169,12 @@ def test_format_version_1_still_opens(board, rows):
     dealt = board.game == "lines"
     ends = check_by_replay(data, lambda n: data.game(n).board.rewound() if dealt else board)
     assert all(end.is_over() for end in ends)
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 255, 256, 257, 10_000])
+@pytest.mark.parametrize("unused_bits", [0, 48])
+def test_a_shuffle_puts_its_draws_in_order(count, unused_bits):
+    """Small draws are alike in all but their low bits, which the quick sort does not see."""
+    draws = np.random.PCG64(count).random_raw(count) >> np.uint64(unused_bits)
+    stream = types.SimpleNamespace(random_raw=lambda count: draws.copy())
+    assert np.array_equal(_passes.permutation(count, stream), np.argsort(draws))

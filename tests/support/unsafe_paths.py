@@ -25,6 +25,18 @@ def views():
         assert np.array_equal(corner, expected[1:, ::-1])
 
 
+def shown_boards():
+    """An evaluator's board, and the memory behind its cells, serve again unless they are kept."""
+    kept = []
+
+    def evaluate(board):
+        kept.append(board.cells if len(kept) % 3 == 0 else None)
+        return int(board.cells.sum())
+
+    pg.AlphaBeta(3, evaluate)(othello.Board())
+    assert all(np.abs(cells).sum() > 4 for cells in kept[::3])
+
+
 def kernels():
     """Moves, flips and the choice of a random set bit, inside each kind of search."""
     assert othello.perft(othello.Board(), 6) == 8200
@@ -38,6 +50,8 @@ def kernels():
     for _ in range(70):
         legal = env.step(legal.argmax(axis=1))[1]
     pg.selfplay(othello.Board(), pg.MCTS(4), 4, threads=2).arrays()
+    uniform = pg.MCTS(4, lambda boards: (np.zeros((len(boards), 65)), np.zeros(len(boards))))
+    assert next(pg.selfplay(othello.Board(), uniform, 8).batches(64))["legal"].any()
 
 
 def arrays():
@@ -78,6 +92,7 @@ def other_engines():
 
 if __name__ == "__main__":
     views()
+    shown_boards()
     kernels()
     arrays()
     tables()

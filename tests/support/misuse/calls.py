@@ -77,6 +77,7 @@ _BY_NAME = {
     **dict.fromkeys(("index", "row", "number", "k"), lambda game: 0),
     **dict.fromkeys(("depth", "count", "games", "num_envs"), lambda game: 2),
     **dict.fromkeys(("function", "reference"), lambda game: first_move),
+    **dict.fromkeys(("boards", "positions"), lambda game: [board(game)]),
     "actions": lambda game: [start(game).legal_moves()[0]] * 2,
     "action": lambda game: start(game).legal_moves()[0],
     "agents": lambda game: [pg.Random(), first_move],
@@ -92,7 +93,6 @@ _BY_NAME = {
     "move": lambda game: board(game).legal_moves()[0],
     "moves": lambda game: [],
     "path": lambda game: fresh(),
-    "positions": lambda game: [board(game)],
     "result": _search,
     "rows": lambda game: 0,
     "seed": lambda game: 0,
@@ -181,6 +181,8 @@ class Call(NamedTuple):
             known["move"] = owner.board.legal_moves()[0]
         if member in ("filter", "with_columns"):
             known["mask"] = known["columns"] = owner.arrays("opening")["opening"]
+        if member == "resignations":
+            owner = pg.selfplay(start(self.game), pg.MCTS(4), 2, resign=-0.5)
         if member == "with_weights":
             known["weights"] = owner.weights
         if member == "load" and entry.owner:
