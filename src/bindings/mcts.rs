@@ -50,6 +50,13 @@ impl PythonNetwork {
             .copy_from_slice(observations);
         let answer = self.function.bind(py).call1((rows,));
         self.exchange_input(Some(input.unbind()));
+        if let Err(error) = &answer
+            && self.function.bind(py).hasattr("named_modules").unwrap_or(false)
+        {
+            let note =
+                "A network is given NumPy arrays: for a PyTorch module, use pg.torch.network";
+            _ = error.value(py).call_method1("add_note", (note,));
+        }
         answer
     }
 }

@@ -34,6 +34,6 @@ def test_a_run_that_was_stopped_goes_on_as_if_it_had_not_been(tmp_path):
 @pytest.mark.slow
 @pytest.mark.timeout(3600)
 def test_its_network_beats_a_thousand_playouts(tmp_path):
-    printed = run(tmp_path, "--generations", 20, "--minutes", 55)
+    printed = run(tmp_path, "--generations", 35, "--minutes", 55)
     print(printed)
     assert float(re.search(r"Score ([\d.]+)%", printed)[1]) >= 85

@@ -118,3 +118,8 @@ def test_mistakes_are_named(net, seen):
             pg.torch.network(net, device)
     with pytest.raises(TypeError, match=r"Flatten must return two tensors.*not \(Tensor\)"):
         pg.torch.network(torch.nn.Flatten())(seen[:2])
+
+
+def test_a_bare_module_is_told_what_it_needs(net):
+    with pytest.raises(TypeError, match=r"pg\.torch\.network"):
+        pg.MCTS(4, net)(BOARD)

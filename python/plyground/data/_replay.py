@@ -56,7 +56,8 @@ def _replays(
     games = zip(source.histories(places, reader), facts, firsts - firsts[0], lengths, strict=True)
     for history, (seed, *rest), first, length in games:
         if source.manifest.is_native:
-            end = described.reseeded(like._unpacked(history.start), seed)
+            end = like._unpacked(history.start)
+            end = described.reseeded(end, seed) if described.has_chance else end
             end.push_moves(history.moves.tolist())
         else:
             end = starts().replayed(history, rows.span(first, first + length).columns)

@@ -155,9 +155,10 @@ class Source:
         return np.fromiter(map(_history.key_of, stored), np.uint64)
 
     def span(self, start: int, stop: int, reader: Reader) -> Rows:
-        """What a replay needs of the rows from `start` up to `stop`."""
+        """What a replay needs of the rows from `start` up to `stop`. Nobody may write to it."""
         parts = ((self.blocks[number], a, b) for number, a, b in overlaps(self.ends, start, stop))
-        return Rows.joined([reader(part.bare_rows or part.rows).span(a, b) for part, a, b in parts])
+        spans = [reader(part.bare_rows or part.rows).span(a, b) for part, a, b in parts]
+        return spans[0] if len(spans) == 1 else Rows.joined(spans)
 
     def histories(self, places: Array, reader: Reader) -> Iterator[History]:
         """The games in these places, which ascend and lie close together."""
