@@ -56,18 +56,19 @@ class Game(Generic[_BoardT]):
             raise TypeError(f"this game needs a board of {self._BOARD().game}, not {given.game}")
         if describe(given).players != len(self._SIDES):
             raise TypeError(f"{describe(given).title} has one player: use {given.game}.Game")
-        players = dict(zip(self._SIDES, (black, white), strict=False))
         self.board: _BoardT = given.copy()  # type: ignore[assignment]
-        self.players = players
+        self.players: dict[Color, AgentLike | None] = dict.fromkeys(self._SIDES)
         self.headers: dict[str, str] = {}
         self.times: dict[int, float] = {}
         self.comments: dict[int, str] = {}
         self._recorded_result: int | None = None
         self._turn_started = time.monotonic()
-        for side, agent in players.items():
+        if black is None and white is None:
+            return
+        for (side, header), agent in zip(self._SIDES.items(), (black, white), strict=False):
             if agent is not None:
-                checks.function(self._SIDES[side].lower(), agent)
-                self.headers[self._SIDES[side]] = agent_name(agent)
+                checks.function(header.lower(), agent)
+                self.players[side], self.headers[header] = agent, agent_name(agent)
 
     @staticmethod
     def from_board(board: _core.Board) -> Game[Any]:

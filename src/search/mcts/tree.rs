@@ -187,7 +187,10 @@ impl Tree {
     #[inline(always)]
     fn add_children(&mut self, node: usize, children: impl Iterator<Item = Node>) -> &mut [Node] {
         let first = self.0.len();
-        self.0.extend(children);
+        // `extend` would not be inlined, and so would lose the vector instructions.
+        for child in children {
+            self.0.push(child);
+        }
         let count = self.0.len() - first;
         (self[node].first_child, self[node].child_count) = (first as u32, count as u16);
         &mut self.0[first..]

@@ -7,8 +7,8 @@ use super::evaluation::Evaluator;
 use super::model::Model;
 use super::risk;
 use super::rollouts::{self, EVALUATED_AT_ROOT};
-use crate::game::Move;
 use crate::game::board::{Board, require_unfinished};
+use crate::game::{Move, Rules};
 use crate::games::lines::Position;
 use crate::search::{Agent, Limits, Report, Request};
 use crate::support::error::Result;
@@ -78,7 +78,9 @@ impl Engine {
         let nodes = nodes.into_iter().chain(for_depth).min();
 
         let mut candidates = match only {
-            Some(action) => vec![rollouts::candidate(&mut evaluator, position, action)],
+            Some(action) => {
+                vec![rollouts::candidate(&mut evaluator, position, position.key(), action)]
+            }
             None => rollouts::candidates(&mut evaluator, position, evaluated),
         };
         let evaluated = evaluator.nodes;

@@ -60,20 +60,22 @@ pub fn candidates(
         let unaware = evaluator.top_moves_without_landing(position, count.div_ceil(4));
         moves.extend(unaware.moves().filter(|action| !moves.contains(action)).collect::<Vec<_>>());
     }
+    let key = position.key();
     let mut candidates: Vec<_> =
-        moves.into_iter().map(|action| candidate(evaluator, position, action)).collect();
+        moves.into_iter().map(|action| candidate(evaluator, position, key, action)).collect();
     best_first(&mut candidates);
     candidates
 }
 
-/// A move with what the network says of it.
+/// A move with what the network says of it. The position's `key` seeds the samples.
 pub fn candidate(
     evaluator: &mut Evaluator<impl Cpu>,
     position: &Position,
+    key: u64,
     action: Move,
 ) -> Candidate {
     let displaces = position.landing().contains(&Some((usize::from(action) % CELLS) as u8));
-    let (samples, key) = (if displaces { DISPLACEMENT_SAMPLES } else { 1 }, position.key());
+    let samples = if displaces { DISPLACEMENT_SAMPLES } else { 1 };
     let risks = (0..samples).map(|sample| {
         evaluator.risk_of(position, action, ChanceSample::new(combine(&[key, sample])))
     });
