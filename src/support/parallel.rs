@@ -9,7 +9,7 @@ use std::sync::mpsc::{self};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{select_biased, unbounded};
+use crossbeam_channel::{Select, unbounded};
 
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
@@ -120,24 +120,35 @@ impl Workers<'_> {
         let ((to_work, unworked), (to_serve, worked)) = (unbounded(), unbounded());
         let helpers = self.threads.min(left).saturating_sub(1);
         items.into_iter().for_each(|item| _ = to_work.send(item));
-        let (work, unworked, poll) = (&work, &unworked, &poll);
+        let (work, unworked, to_serve, poll) = (&work, &unworked, &to_serve, &poll);
         // This owns the sender, so the helpers end when it does.
         let lead = move || {
+            let mut kept = None;
             while left > 0 {
                 poll()?;
-                spin_until(|| !worked.is_empty() || !unworked.is_empty());
-                let mut item = select_biased! {
-                    recv(worked) -> item => item.map_err(|_| Error::Cancelled)?,
-                    recv(unworked) -> item => {
-                        let mut item = item.map_err(|_| Error::Cancelled)?;
-                        work(&mut item, poll)?;
-                        item
+                let spare = || worked.is_empty().then(|| unworked.try_recv().ok()).flatten();
+                if let Some(mut item) = kept.take().or_else(spare) {
+                    let started = Instant::now();
+                    work(&mut item, poll)?;
+                    _ = to_serve.send((item, started.elapsed()));
+                } else {
+                    spin_until(|| !worked.is_empty() || !unworked.is_empty());
+                    let mut either = Select::new();
+                    either.recv(&worked);
+                    either.recv(unworked);
+                    _ = either.ready_timeout(WATCH_INTERVAL);
+                }
+                for (mut item, own_work) in worked.try_iter().take(left) {
+                    poll()?;
+                    let started = Instant::now();
+                    if !serve(&mut item)? {
+                        left -= 1;
+                    } else if started.elapsed() < own_work && unworked.is_empty() {
+                        // It is in this core's cache. Where serving is slow, the helpers work.
+                        kept = Some(item);
+                    } else {
+                        _ = to_work.send(item);
                     }
-                    default(WATCH_INTERVAL) => continue,
-                };
-                match serve(&mut item)? {
-                    true => _ = to_work.send(item),
-                    false => left -= 1,
                 }
             }
             Ok(())
@@ -156,7 +167,7 @@ impl Workers<'_> {
                         std::iter::from_fn(next).try_for_each(|mut item| {
                             work(&mut item, &|| shared.poll())?;
                             // Nobody receives once the calling thread has failed.
-                            _ = to_serve.send(item);
+                            _ = to_serve.send((item, Duration::ZERO));
                             Ok(())
                         })
                     });
