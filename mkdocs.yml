@@ -98,7 +98,7 @@ nav:
       - Errors and limits: limits.md
       - Compatibility and stored formats: compatibility.md
       - Performance: performance.md
-      - Under load: load.md
+      - Sizing a job: load.md
       - Commands: commands.md
   # docs/_site/pages.py fills this with a page for each public module.
   - API: []
