@@ -205,8 +205,8 @@ struct Group<P: Game, J: Job<P>> {
     jobs_a_call: usize,
     running: usize,
     queues: Vec<Queue<J>>,
-    /// Jobs that found their network's call full. They come first in its next one.
-    overflow: Vec<(Box<Slot<J>>, f64)>,
+    /// A search keeps its place in its network's calls to its end. These jobs take the places left.
+    waiting: Vec<Box<Slot<J>>>,
     finished: Vec<(usize, J::Output)>,
     /// The time of the last `advance`, less that of the agents without a network.
     tree_seconds: f64,
@@ -214,8 +214,8 @@ struct Group<P: Game, J: Job<P>> {
 
 impl<P: Game, J: Job<P>> Group<P, J> {
     fn new(size: usize, jobs_a_call: usize) -> Self {
-        let (queues, overflow, finished) = Default::default();
-        Self { size, jobs_a_call, running: 0, queues, overflow, finished, tree_seconds: 0.0 }
+        let (queues, waiting, finished) = Default::default();
+        Self { size, jobs_a_call, running: 0, queues, waiting, finished, tree_seconds: 0.0 }
     }
 
     /// Hands out the networks' answers, and takes every job to its next question.
@@ -226,14 +226,15 @@ impl<P: Game, J: Job<P>> Group<P, J> {
             std::mem::replace(&mut queue.slots, Vec::with_capacity(self.jobs_a_call))
         };
         let answered: Vec<_> = self.queues.iter_mut().map(take).collect();
-        for slot in std::mem::take(&mut self.overflow) {
-            self.play_on(slot, jobs, poll)?;
-        }
-        for mut slots in answered.into_iter().map(Vec::into_iter) {
+        for (queue, mut slots) in answered.into_iter().map(Vec::into_iter).enumerate() {
             while let Some(slot) = slots.next() {
                 Self::prefetch(slots.as_mut_slice(), poll);
-                self.play_on(slot, jobs, poll)?;
+                let searched = self.search_on(queue, slot, poll)?;
+                self.waiting.extend(searched);
             }
+        }
+        for slot in std::mem::take(&mut self.waiting) {
+            self.play_on(slot, jobs, poll)?;
         }
         while self.running < self.size
             && let index = jobs.started.fetch_add(1, Relaxed)
@@ -241,7 +242,7 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         {
             self.running += 1;
             let slot = Slot { index, job: (jobs.begin)(index)?, queue: None };
-            self.play_on((Box::new(slot), 0.0), jobs, poll)?;
+            self.play_on(Box::new(slot), jobs, poll)?;
         }
         self.tree_seconds += started.elapsed().as_secs_f64();
         Ok(())
@@ -258,13 +259,30 @@ impl<P: Game, J: Job<P>> Group<P, J> {
         }
     }
 
-    /// Goes on with a job until it waits for a network, or ends.
-    fn play_on(
+    /// Puts a search's next question in its queue, or else records its result and returns the job.
+    #[inline(always)]
+    fn search_on(
         &mut self,
-        (mut slot, mut seconds): (Box<Slot<J>>, f64),
-        jobs: &Jobs<J>,
+        queue: usize,
+        (mut slot, seconds): (Box<Slot<J>>, f64),
         poll: Poll,
-    ) -> Result<()> {
+    ) -> Result<Option<Box<Slot<J>>>> {
+        let Turn { agent, mut request, .. } = slot.job.turn(poll);
+        let mcts = network_mcts(agent).expect("the agent has a network");
+        let Queue { batch, slots } = &mut self.queues[queue];
+        mcts.charge(seconds);
+        if mcts.gather(batch, &mut request)? {
+            slots.push((slot, seconds));
+            return Ok(None);
+        }
+        let report = mcts.finish(&mut request);
+        slot.job.record(report, seconds)?;
+        slot.queue = None;
+        Ok(Some(slot))
+    }
+
+    /// Goes on with a job that is in no queue, until it waits for a network, or ends.
+    fn play_on(&mut self, mut slot: Box<Slot<J>>, jobs: &Jobs<J>, poll: Poll) -> Result<()> {
         while slot.queue.is_some() || slot.job.needs_search()? {
             let Turn { agent, board, mut request } = slot.job.turn(poll);
             let Some(mcts) = network_mcts(agent) else {
@@ -278,20 +296,12 @@ impl<P: Game, J: Job<P>> Group<P, J> {
                     *slot.queue.insert(self.queue_of(mcts, board.position()))
                 }
             };
-            let Queue { batch, slots, .. } = &mut self.queues[queue];
-            if slots.len() == self.jobs_a_call {
-                mcts.keep_answers(batch);
-                self.overflow.push((slot, seconds));
+            if self.queues[queue].slots.len() == self.jobs_a_call {
+                self.waiting.push(slot);
                 return Ok(());
             }
-            mcts.charge(seconds);
-            if mcts.gather(batch, &mut request)? {
-                slots.push((slot, seconds));
-                return Ok(());
-            }
-            let report = mcts.finish(&mut request);
-            slot.job.record(report, seconds)?;
-            (slot.queue, seconds) = (None, 0.0);
+            let Some(searched) = self.search_on(queue, (slot, 0.0), poll)? else { return Ok(()) };
+            slot = searched;
         }
         self.running -= 1;
         self.finished.push((slot.index, slot.job.finish()));

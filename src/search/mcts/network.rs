@@ -84,14 +84,6 @@ impl<P: Rules + Encoding> NetworkMcts<P> {
         }
     }
 
-    /// Copies the answers that it is owed, as it will not be back before the batch is used again.
-    pub fn keep_answers(&mut self, batch: &Batch) {
-        for answer in &mut self.answers {
-            let (logits, value) = batch.read(answer);
-            *answer = Answer::Cached(logits.into(), value);
-        }
-    }
-
     pub fn finish(&mut self, request: &mut Request) -> Result<Report> {
         let (search, _) = self.search.as_ref().expect("a search was begun");
         search.report(request.rng, request.trace)
