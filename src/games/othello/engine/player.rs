@@ -30,7 +30,7 @@ const SELECTIVE_EXTRA_EMPTIES: u32 = 11;
 
 /// For sizing the table: about how fast the engine runs, and what it stores for each node.
 const NODES_PER_SECOND: f64 = 2e7;
-const TABLE_BYTES_PER_NODE: f64 = 4.0;
+const TABLE_BYTES_PER_NODE: usize = 4;
 const MIN_TABLE_BYTES: usize = 1 << 12;
 
 /// The last moves of a game take no time, so the clock is shared among those before.
@@ -97,7 +97,7 @@ impl Settings {
     /// The table that the first of the limits leaves a use for.
     pub fn useful_table_bytes(&self) -> usize {
         let Limits { depth, seconds, nodes } = self.limits;
-        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_PER_NODE) as usize;
+        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_PER_NODE as f64) as usize;
         let sizes = [
             // Three plies of a selective search add about as much as two empty squares.
             depth.map(|depth| {
@@ -105,7 +105,9 @@ impl Settings {
                     self.solved_empties(depth).max(2 * depth / 3 + SELECTIVE_EXTRA_EMPTIES),
                 )
             }),
-            nodes.map(|nodes| for_nodes(nodes as f64)),
+            nodes.map(|nodes| {
+                usize::try_from(nodes).unwrap_or(usize::MAX).saturating_mul(TABLE_BYTES_PER_NODE)
+            }),
             seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND)),
             self.game_seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND / 10.0)),
         ];
