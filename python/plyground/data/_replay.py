@@ -50,10 +50,11 @@ def _replays(
     index, like = source.index, source.start
     places = np.searchsorted(index.firsts, stored, side="right") - 1
     firsts, lengths = index.firsts[places], index.lengths[places]
-    rows = source.span(firsts[0], firsts[-1] + lengths[-1], reader)
+    rows = source.span(firsts[0], firsts[-1] + lengths[-1], reader, bare=True)
     names, described = ("seed", "ply", "truncated", "margin"), describe(like)
     facts = zip(*(rows.columns[name][stored - firsts[0]].tolist() for name in names), strict=True)
-    games = zip(source.histories(places, reader), facts, firsts - firsts[0], lengths, strict=True)
+    histories = source.histories(places, reader, bare=True)
+    games = zip(histories, facts, firsts - firsts[0], lengths, strict=True)
     for history, (seed, *rest), first, length in games:
         if source.manifest.is_native:
             end = like._unpacked(history.start)

@@ -154,13 +154,19 @@ class Source:
         stored = (content for block in self._watched() for content in block.histories())
         return np.fromiter(map(_history.key_of, stored), np.uint64)
 
-    def span(self, start: int, stop: int, reader: Reader) -> Rows:
-        """What a replay needs of the rows from `start` up to `stop`. Nobody may write to it."""
-        parts = ((self.blocks[number], a, b) for number, a, b in overlaps(self.ends, start, stop))
-        spans = [reader(part.bare_rows or part.rows).span(a, b) for part, a, b in parts]
+    def span(self, start: int, stop: int, reader: Reader, *, bare: bool = False) -> Rows:
+        """The rows from `start` up to `stop`, which nobody may write to.
+
+        `bare` is for a caller that needs only what a replay does, and reads no whole rows besides.
+        """
+        spans = []
+        for number, first, end in overlaps(self.ends, start, stop):
+            block = self.blocks[number]
+            read = block.bare_rows if bare and block.bare_rows else block.rows
+            spans.append(reader(read).span(first, end))
         return spans[0] if len(spans) == 1 else Rows.joined(spans)
 
-    def histories(self, places: Array, reader: Reader) -> Iterator[History]:
+    def histories(self, places: Array, reader: Reader, *, bare: bool = False) -> Iterator[History]:
         """The games in these places, which ascend and lie close together."""
         firsts, lengths = self.index.firsts[places], self.index.lengths[places]
         if self.manifest.is_saved:
@@ -170,7 +176,7 @@ class Source:
             for block, place in zip(blocks.tolist(), within.tolist(), strict=True):
                 yield History.decoded(reader(self.blocks[block].histories)[place], width)
             return
-        columns = self.span(firsts[0], firsts[-1] + lengths[-1], reader).columns
+        columns = self.span(firsts[0], firsts[-1] + lengths[-1], reader, bare=bare).columns
         for first, length in zip((firsts - firsts[0]).tolist(), lengths.tolist(), strict=True):
             moves = columns["action"][first : first + length]
             yield self._with_lead(
