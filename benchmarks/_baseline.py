@@ -23,8 +23,8 @@ PROCESS_PAIRS = 10
 T_95 = 2.262
 #: How long a pair of processes keeps taking turns at each workload.
 SECONDS = 0.6
-#: What counts as no slower.
-MIN_GAIN = 0.97
+#: What counts as no slower: at most 1.03 times the time.
+MIN_GAIN = 1 / 1.03
 
 
 class Interpreter:
@@ -111,7 +111,7 @@ class Comparison:
         agree = len(self.answers) == 1
         result += "" if agree else ", but THE ANSWERS DIFFER"
         target = self.workload.gain or MIN_GAIN
-        return Row(self.work, *costs, result, f"{target:g}x", agree and math.exp(mean) >= target)
+        return Row(self.work, *costs, result, f"{target:.3g}x", agree and math.exp(mean) >= target)
 
 
 def compare(baseline: str, benchmarks: list[str]) -> None:
