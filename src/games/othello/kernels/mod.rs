@@ -66,21 +66,15 @@ pub fn playout<L: Layout>(cpu: impl Cpu, own: u64, other: u64, rng: &mut Rng) ->
     None
 }
 
-/// The set bit that has `rank` set bits below it, alone; 0 if there is none.
+/// The index of the set bit that has `rank` set bits below it; 64 if there is none.
 #[inline(always)]
-pub fn only_nth_bit<C: Cpu>(_: C, bits: u64, rank: usize) -> u64 {
+pub fn nth_bit<C: Cpu>(_: C, bits: u64, rank: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     if C::LEVEL != Level::Scalar {
         // SAFETY: both vector tokens prove that the processor has BMI2.
-        return unsafe { std::arch::x86_64::_pdep_u64(1 << rank, bits) };
+        return unsafe { std::arch::x86_64::_pdep_u64(1 << rank, bits) }.trailing_zeros() as usize;
     }
-    1u64.unbounded_shl(portable::nth_bit(bits, rank) as u32)
-}
-
-/// The index of that bit; 64 if there is none.
-#[inline(always)]
-pub fn nth_bit(cpu: impl Cpu, bits: u64, rank: usize) -> usize {
-    only_nth_bit(cpu, bits, rank).trailing_zeros() as usize
+    portable::nth_bit(bits, rank)
 }
 
 /// The next mover's discs and the opponent's, after `own` plays on the legal `square`.
