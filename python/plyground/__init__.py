@@ -72,8 +72,15 @@ def _repr_svg_(self: Board) -> str:
     return describe(self).drawing(self).svg()
 
 
+def _repr_html_(self: Board) -> str:
+    from plyground._base.registry import describe
+
+    return describe(self).drawing(self).html()
+
+
 # Pictures are drawn in Python, which the extension knows nothing about.
 Board._repr_svg_ = _repr_svg_  # type: ignore[method-assign]
+Board._repr_html_ = _repr_html_  # type: ignore[method-assign]
 
 
 class _MovedModules:

@@ -215,6 +215,9 @@ class Game(Generic[_BoardT]):
     def _repr_svg_(self) -> str:
         return self.board._repr_svg_()
 
+    def _repr_html_(self) -> str:
+        return self.board._repr_html_()
+
 
 def choose_move(agent: AgentLike, board: _core.Board, stop: threading.Event | None = None) -> Any:
     """The legal move that any agent chooses. Python code sees only a copy, without its future.

@@ -1,5 +1,6 @@
 """Shapes and text as SVG."""
 
+import base64
 import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
@@ -111,6 +112,14 @@ class Drawing(NamedTuple):
             font_family="sans-serif",
             role="img",
         )
+
+    def html(self) -> str:
+        """The SVG as an image tag, which Jupyter shows even in a notebook that is not trusted.
+
+        There it hides SVG outputs, and strips SVG out of HTML, because either could run a script.
+        """
+        encoded = base64.b64encode(self.svg().encode()).decode()
+        return element("img", src=f"data:image/svg+xml;base64,{encoded}", alt=self.title)
 
 
 def preformatted(content: str) -> Drawing:

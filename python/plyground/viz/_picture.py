@@ -37,6 +37,9 @@ class Picture:
     def _repr_svg_(self) -> str:
         return self.svg
 
+    def _repr_html_(self) -> str:
+        return self._drawing.html()
+
     def __repr__(self) -> str:
         return f"<Picture {self._drawing.title!r}>"
 

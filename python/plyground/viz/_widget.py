@@ -111,7 +111,8 @@ class Widget(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         # Where widgets do not run, as on GitHub, the still picture is shown.
         data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
-        return {**data, "image/svg+xml": self._repr_svg_()}, metadata
+        still = self.picture()
+        return {**data, "image/svg+xml": still.svg, "text/html": still._repr_html_()}, metadata
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self._shown.get('status')}>"
