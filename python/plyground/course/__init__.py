@@ -1,15 +1,11 @@
 """A course on game search: its notebooks, exercises that check themselves, and a tournament."""
 
 from plyground._support.pickles import publish
-from plyground.course._exercises import (
-    check_alphabeta,
-    check_function,
-    check_minimax,
-    check_moves,
-    piece_lead,
-)
+from plyground.course._evaluators import piece_lead
+from plyground.course._exercises import check_alphabeta, check_function, check_minimax, check_moves
 from plyground.course._material import copy_notebooks
 from plyground.course._tournament import ForfeitedGame, TournamentResult, tournament
+from plyground.course._trace import trace
 from plyground.course._verdict import Verdict
 
 __all__ = [
@@ -23,6 +19,7 @@ __all__ = [
     "copy_notebooks",
     "piece_lead",
     "tournament",
+    "trace",
 ]
 
 

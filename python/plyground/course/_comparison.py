@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from plyground._core import Board
 from plyground.course import _positions
-from plyground.course._student_code import MAX_LINES, Runaway, describe, line_limit
+from plyground.course._student_code import MAX_LINES, LineLimit, Runaway, describe
 from plyground.course._verdict import Verdict
 
 
@@ -54,7 +54,7 @@ class Comparison:
         expected, lent = self.expected(case), case.board.copy()
         complaint: str | None
         try:
-            with line_limit():
+            with LineLimit():
                 found = self.answer(Case(lent, case.depth))
                 if isinstance(found, Iterator):
                     found = list(found)

@@ -17,6 +17,7 @@ from plyground._support import checks
 from plyground.agents import AlphaBeta, Minimax
 from plyground.course import _positions
 from plyground.course._comparison import Case, Comparison
+from plyground.course._evaluators import piece_lead
 from plyground.course._verdict import Verdict
 from plyground.evaluators import EvaluatorLike
 
@@ -30,16 +31,6 @@ _MAX_NUMBERS = 100_000
 _PLAIN: dict[str, Any] = dict.fromkeys(
     ("ordering", "table", "iterative", "pvs", "history", "killers"), False
 )
-
-
-def piece_lead(board: Board) -> int:
-    """The simplest evaluator: the mover's discs or stones minus the opponent's.
-
-    A game written in Python has none, so there it says 0.
-    """
-    if describe(board_checks.board(board)).grid is None:
-        return 0
-    return int(board.cells.sum()) * int(board.turn)
 
 
 def _is_score(value: Any) -> bool:

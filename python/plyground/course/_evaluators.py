@@ -1,0 +1,38 @@
+"""The evaluators that a student's search is given."""
+
+from dataclasses import dataclass
+
+from plyground._base import board_checks
+from plyground._base.registry import describe
+from plyground._core import Board
+
+#: Multiplying by this, which is 2**64 over the golden ratio, mixes a key: Fibonacci hashing.
+_MIXER = 0x9E3779B97F4A7C15
+
+
+def piece_lead(board: Board) -> int:
+    """The simplest evaluator: the mover's discs or stones minus the opponent's.
+
+    A game written in Python has none, so there it says 0.
+    """
+    if describe(board_checks.board(board)).grid is None:
+        return 0
+    return int(board.cells.sum()) * int(board.turn)
+
+
+@dataclass(frozen=True)
+class Arbitrary:
+    """Gives each position a value of its own, which no search can guess.
+
+    Symmetries share a value, so that a search may keep them as one in its table.
+    """
+
+    seed: int
+    #: Values are up to this many units either side of zero.
+    spread: int = 499
+    unit: float = 1
+
+    def __call__(self, board: Board) -> float:
+        mixed = (board.canonical_key() ^ self.seed * _MIXER) * _MIXER % 2**64
+        mixed = (mixed ^ mixed >> 32) * _MIXER % 2**64
+        return ((mixed >> 32) % (2 * self.spread + 1) - self.spread) * self.unit
