@@ -4,15 +4,32 @@ CLAIMS = {
     "01_boards": [
         "stuck.legal_moves() == [othello.PASS] and len(passed.legal_moves()) == 3",
         "np.count_nonzero(view) == np.count_nonzero(snapshot) + 1",
-        "won.result() == 1",
+        "won.result() == 1 and won.legal_moves() == []",
+        "len(gomoku.Board.from_moves('a1', size=7).candidates()) == 48",
+        "len(gomoku.Board.from_moves('h8').candidates()) == 24",
+        "{len(choices_in_a_game(b)) and int((b.cells == 0).sum())"
+        " for b in (lines.Board(seed=seed) for seed in range(200))} <= {0, 1, 2}",
         "branching['othello'] < 10 and min(branching['gomoku'], branching['lines']) > 130",
         "not example and example.board.legal_moves() == [othello.PASS]",
     ],
     "02_minimax": [
+        "[min_value(game, child) for child in children] == [3, 2, 2]",
+        "[negamax(game, child) for child in children] == [-3, -2, -2]",
+        "max_value(game, root) == negamax(game, root) == textbook.score == 3",
+        "textbook.pv == [0, 0]",
+        "all(negamax(deeper, tuple(n.path)) == n.score"
+        " for n in pg.Minimax().search(deeper.board(), trace=True).tree.walk()"
+        " if n.children) and negamax(deeper, ()) == max_value(deeper, ())",
         "{position.move_name(n.move): -n.score for n in small.tree.children}"
         " == {'a3': pg.WIN - 3, 'c3': 0, 'a1': 0}",
         "solved == 0 and pg.Minimax(9).search(empty).nodes == 549_946",
         "all(ours == native for ours, native, _ in rows)",
+        "[(n.path, n.score) for n in watched.tree.walk()]"
+        " == [(n.path, n.score) for n in small.tree.walk()]",
+        "minimax(position, 3, course.piece_lead) == small.score",
+        "minimax(game.board(), 2, course.piece_lead) != textbook.score",
+        "minimax(wide := gomoku.Board.from_moves('a1', size=8), 1, far := lambda b: -b.moves[-1])"
+        " != pg.Minimax(1, far).search(wide).score",
         "min(row[0] for row in rows[::2]) > max(row[0] for row in rows[1::2])",
         "right and not wrong and wrong.depth == 1",
         "all(slipped(board, d, course.piece_lead) == rows[d - 1][0] for d in range(1, 6))",
@@ -20,6 +37,12 @@ CLAIMS = {
         "2 <= math.log(100, growth) <= 3",
     ],
     "03_alpha_beta": [
+        "value == score == textbook.score == 3",
+        "leaves == negamax_leaves == [3, 12, 8, 2, 14, 5, 2]",
+        "[(n.beta, n.score, n.pruned) for n in textbook.tree.children][1] == (-3, -2, [1, 2])",
+        "[(n.path, n.alpha, n.beta, n.score, n.pruned) for n in ours.tree.walk()]"
+        " == [(n.path, n.alpha, n.beta, n.score, n.pruned) for n in textbook.tree.walk()]",
+        "list(answers.values()) == [2, 5, 14]",
         "[-node.score for node in full.tree.children] == [-45, 2, -1]",
         "(full.nodes, pruned.nodes, pruned.move, pruned.score) == (17, 14, full.move, full.score)",
         "[(n.beta, n.score, len(n.pruned)) for n in pruned.tree.children][2] == (-2, -1, 3)",
@@ -76,6 +99,8 @@ CLAIMS = {
         "by_budget['against MCTS(100)']['1,000'].score_interval[0] > 0.5",
         "by_budget['against alpha-beta']['1,000'].score_interval[1] < 0.5",
         "all(match.score < 0.15 for match in by_rival.values())",
+        "pg.match(pg.MCTS(300, playouts='heavy'), gomoku.ClassicScorer(), gomoku.Board(), games=16)"
+        ".score_interval[0] > 0.5",
     ],
     "08_expectimax": [
         "board.afterstate(move).score == board.score == one_future(board, move, 2).score - 5",
@@ -94,5 +119,28 @@ CLAIMS = {
         "agreement[-1] > agreement[0] + 0.2 and 0.4 < error[-1] < error[0] - 0.2",
         "called[0] < 0.6 and called[50] > 0.85",
         "all(match.score_interval[0] > 0.5 for match in matches.values())",
+    ],
+    "10_your_own_game": [
+        "four.score == -1 and all(child.score == 1 for child in four.tree.children)",
+        "[left for left in solved if solved[left].score < 0] == [4, 8, 12, 16, 20]",
+        "solved[21].move == 1 and no_table.nodes > 5 * solved[21].nodes",
+        "complaint.startswith('TwoOrThree.actions gave no actions')",
+        "small.score == 1",
+        "all(match.score_interval[0] > 0.5 for match in matches.values())",
+    ],
+    "11_expectiminimax": [
+        "[expectiminimax(wager, key) for key in prizes] == [3, 6, 0, 9]",
+        "[round(child.score, 9) for child in plain.tree.children] == [4, 3]",
+        "round(expectiminimax(wager, ()), 9) == round(plain.score, 9) == 4",
+        "(plain.move, stretched.move) == ('careful', 'bold')",
+        "decision.move == 'roll' and round(decision.score, 3) == 0.133",
+        "set(limits[1]) <= {20, 21}",
+        "by_depth['lead'][0] in (20, 21) and min(by_depth['lead'][1:]) > 30",
+        "set(by_depth['prospects']) <= {20, 21}",
+        "limits[3][0] in (20, 21) and set(limits[3][-10:]) == {50}",
+        "0.5 < matches['against hold at 10'].score_interval[0]",
+        "matches['against hold at 10'].score < 0.75",
+        "matches['against hold at 25'].score < 0.5",
+        "abs(matches['against hold at 25'].score_interval[1] - 0.5) < 0.02",
     ],
 }

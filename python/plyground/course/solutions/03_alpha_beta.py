@@ -2,7 +2,10 @@
 
 Exercise 3: passing (-alpha, -beta) turns the window inside out, and gives wrong scores. Cutting off
 on `alpha > beta` is right, but wastes time on ties. Never raising alpha is right too, and is plain
-minimax, so the check says that it prunes nothing.
+minimax: the check refuses it for the leaves that it should have skipped.
+
+Exercise 4: a table that takes every score for exact can call tic-tac-toe a win. `remembering`
+stores the range in which the true score lies.
 """
 
 import math
@@ -45,3 +48,30 @@ def best_squares_first(move: int) -> float:
 
 def ordered_alphabeta(board: othello.Board, depth: int, evaluate: EvaluatorLike) -> float:
     return alphabeta(board, depth, evaluate, order=best_squares_first)
+
+
+def remembering(board: Board, depth: int, evaluate: EvaluatorLike) -> float:
+    table: dict[tuple[int, int], tuple[float, float]] = {}
+
+    def search(depth: int, alpha: float, beta: float, ply: int) -> float:
+        if (result := board.result()) is not None:
+            return result * board.turn * (pg.WIN - ply)
+        if depth == 0:
+            return evaluate(board)
+        low, high = table.get((board.key(), depth), (-math.inf, math.inf))
+        if low == high or low >= beta:
+            return low
+        if high <= alpha:
+            return high
+        best = -math.inf
+        for move in board.legal_moves():
+            board.push(move)
+            best = max(best, -search(depth - 1, -beta, -max(alpha, best), ply + 1))
+            board.pop()
+            if best >= beta:
+                break
+        # alpha is still the one that this node was given.
+        table[board.key(), depth] = (best if best > alpha else low, best if best < beta else high)
+        return best
+
+    return search(depth, -math.inf, math.inf, 0)

@@ -21,6 +21,8 @@ NEIGHBOURS = [neighbours(cell) for cell in range(81)]
 
 
 def lines_moves(board: lines.Board) -> list[int]:
+    if board.is_over():
+        return []
     cells, moves = board.cells.ravel().tolist(), []
     for source in np.flatnonzero(board.cells).tolist():
         reached, unexplored = set(), [source]
