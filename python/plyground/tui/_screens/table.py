@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
+from plyground._base.background import BackgroundSearch
 from plyground._base.game import Game
 from plyground._base.grid import grid_of
 from plyground._base.registry import describe
@@ -25,7 +26,6 @@ from plyground.tui._screens.entry import MoveEntry
 from plyground.tui._screens.frame import MIN_SIZE, Framed
 from plyground.tui._screens.panel import Panel
 from plyground.tui._session import Refused, Session, is_pass, save_path
-from plyground.tui._thinker import BackgroundSearch
 
 TICK_SECONDS = 0.05
 #: The computer's move is held back this long, so that the eye can follow. Its clock does not pay.
