@@ -7,6 +7,7 @@ import pytest
 import plyground as pg
 from plyground import gomoku, lines, othello, viz
 from plyground._base import svg
+from plyground._base.registry import describe
 from plyground.viz import _numbers
 from support.pictures import AWKWARD, having, parse, place, places, texts
 
@@ -54,6 +55,10 @@ def test_forbidden_points_and_the_winning_line_are_drawn_only_when_there():
     renju = gomoku.Board.from_moves("h8g6f6g5f7g4h7g3g2a1", rule="renju")
     assert len(having(parse(renju), "forbidden")) == len(renju.forbidden()) == 1
     assert not having(parse(renju), "winning")
+    renju.push_moves(["o15", "b1", "o13", "c1", "o11", "d1", "o9", "e1"])
+    assert renju.forbidden()
+    assert not having(parse(renju), "forbidden")
+    assert not describe(renju).terminal.notes(renju, legal_moves=False)["Forbidden"]
     won = parse(gomoku.Board.from_moves("a1a2b2a3c3", size=3, connect=3))
     (stroke,) = having(won, "winning")
     stones = {place(won, disc): disc for disc in won.iter("circle")}

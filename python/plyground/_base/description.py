@@ -178,13 +178,18 @@ class Description:
         """The game in a listing, with the rules that tell it from others."""
         return self.title
 
-    def drawing(self, board: Any, overlay: Iterable[str] = ()) -> Drawing:
-        """The board's picture, under `overlay`. Without a grid it is the board's text."""
+    def drawing(
+        self, board: Any, overlay: Iterable[str] = (), ending: str | None = None
+    ) -> Drawing:
+        """The board's picture, under `overlay`. Without a grid it is the board's text.
+
+        `ending` is the status of a game that ended off the board, as by resignation.
+        """
         from plyground._base import svg
 
         if self.grid is not None:
-            return self.grid.drawing(board, overlay)
-        return svg.captioned(svg.preformatted(str(board)), self.status(board))
+            return self.grid.drawing(board, overlay, ending)
+        return svg.captioned(svg.preformatted(str(board)), ending or self.status(board))
 
     def status(self, board: Any) -> str:
         """Whose turn it is, or how the game ended."""

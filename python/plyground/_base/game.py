@@ -212,8 +212,16 @@ class Game(Generic[_BoardT]):
         names = " vs ".join(repr(self.headers.get(side, "?")) for side in self._SIDES.values())
         return f"<{self.board.game}.Game {names}: {self.board.ply} moves, result {self.result}>"
 
+    def _ending(self) -> str | None:
+        """The result in words, if the board does not show it."""
+        if self.result is None or self.board.is_over():
+            return None
+        if len(self._SIDES) == 1:
+            return f"Final score {self.result:,}"
+        return f"{Color(self.result).name.title()} has won" if self.result else "Draw"
+
     def _repr_svg_(self) -> str:
-        return self.board._repr_svg_()
+        return describe(self.board).drawing(self.board, ending=self._ending()).svg()
 
     def _repr_html_(self) -> str:
         return self.board._repr_html_()

@@ -37,6 +37,11 @@ def contents(board: _core.Board) -> list[int]:
     return values
 
 
+def _cross(x: float, y: float) -> str:
+    strokes = f"M{x - 6:g} {y - 6:g}l12 12m0 -12l-12 12"
+    return svg.element("path", d=strokes, stroke="#a01800", stroke_width=3, class_="forbidden")
+
+
 class Grid:
     """A game's cells. By default a move places a black or a white piece on the cell of its number.
 
@@ -108,10 +113,18 @@ class Grid:
         placed = ((cell, piece) for cell, piece in enumerate(contents(board)) if piece)
         return [self.piece(*centre(board, cell), piece, PIECE_RADIUS) for cell, piece in placed]
 
+    def last_cell(self, board: _core.Board) -> int | None:
+        """Where a piece was last put."""
+        cells = (self.cells_of(board, move)[-1] for move in reversed(board.moves))
+        return next((cell for cell in cells if cell < cell_count(board)), None)
+
+    def forbidden(self, board: Any) -> list[int]:
+        """The empty cells that a rule forbids, which are crossed out while the game goes on."""
+        return []
+
     def marks(self, board: Any) -> list[str]:
         """What is drawn over the pieces: a dot on the last one placed."""
-        placed = next((move for move in reversed(board.moves) if move < cell_count(board)), None)
-        if placed is None:
+        if (placed := self.last_cell(board)) is None:
             return []
         ink = self.piece_ink(contents(board)[placed])
         return [svg.circle(*centre(board, placed), 4.5, svg.HIGHLIGHT, ink, class_="last")]
@@ -130,19 +143,41 @@ class Grid:
         marks = (self.hint(board, cell) for cell in sorted(set(self.targets(board, source))))
         return [svg.element("g", mark, class_="hint") for mark in marks if mark]
 
-    def drawing(self, board: _core.Board, overlay: Iterable[str] = ()) -> Drawing:
-        """The board with its coordinates, its last move and a line of status, under `overlay`."""
+    def piece_in_words(self, piece: int) -> str:
+        return f"{_core.Color(piece).name.lower()} {self.piece_name}"
+
+    def marks_in_words(self, board: Any) -> dict[int, str]:
+        """What the game's own marks tell of their cells, for readers who cannot see them."""
+        return {}
+
+    def hint_in_words(self, board: Any, cell: int) -> str:
+        return "reachable" if self.moves_pieces else "legal"
+
+    def announcement(self, board: Any) -> str:
+        """What the last move did that its picture does not show, as a sentence or nothing."""
+        return ""
+
+    def drawing(
+        self, board: _core.Board, overlay: Iterable[str] = (), ending: str | None = None
+    ) -> Drawing:
+        """The board with its coordinates, its last move and a line of status, under `overlay`.
+
+        `ending` is the status of a game that ended off the board, as by resignation.
+        """
         width = board.size * CELL + 1.5 * MARGIN
         height = board._shape[0] * CELL + 2.4 * MARGIN
+        foot = width / 2, height - 0.7 * MARGIN
+        forbidden = () if ending or board.is_over() else self.forbidden(board)
         shapes = [
             svg.rect(0, 0, width, height, self.background, rx=6),
             self._lines(board),
             *self.coordinates(board),
             *self.position(board),
-            *self.caption(board, width / 2, height - 0.7 * MARGIN),
+            *(_cross(*centre(board, cell)) for cell in forbidden),
+            *([svg.text(*foot, ending, CAPTION_SIZE)] if ending else self.caption(board, *foot)),
             *overlay,
         ]
-        return Drawing("".join(shapes), width, height, self.status(board))
+        return Drawing("".join(shapes), width, height, ending or self.status(board))
 
 
 def grid_of(board: _core.Board) -> Grid:

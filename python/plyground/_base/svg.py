@@ -13,7 +13,7 @@ PAPER, INK, MUTED, FAINT, HIGHLIGHT = "#ffffff", "#1b1b1b", "#5c6370", "#c3c8d0"
 #: A generous mean width of a letter, as a share of the font's size: readers' fonts differ.
 _LETTER_WIDTH = 0.6
 #: The most of a board's text that is drawn.
-_MAX_LINES, _MAX_LETTERS = 60, 100
+MAX_LINES, MAX_LETTERS = 60, 100
 
 _ESCAPES = {
     **dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " "),  # XML has no way to write most of these.
@@ -126,9 +126,9 @@ def preformatted(content: str) -> Drawing:
     """Lines of text on paper, in letters of one width."""
     size, step, margin = 14, 18, 8
     lines = content.expandtabs().splitlines() or [""]
-    if len(lines) > _MAX_LINES:
-        lines[_MAX_LINES - 1 :] = ["…"]
-    lines = [clipped(each, _MAX_LETTERS) for each in lines]
+    if len(lines) > MAX_LINES:
+        lines[MAX_LINES - 1 :] = ["…"]
+    lines = [clipped(each, MAX_LETTERS) for each in lines]
     width = max(text_width(each, size) for each in lines) + 2 * margin
     height = len(lines) * step + 2 * margin
     # SVG would run spaces together.

@@ -47,7 +47,7 @@ class Crossings(Artist):
             grid[cell // size * down][cell % size * across + reach + offset] = (character, style)
 
         inks = {}
-        for cell in board.forbidden():
+        for cell in () if board.is_over() else board.forbidden():
             inks[cell] = ("\N{MULTIPLICATION SIGN}", f"bold {_RED}")
         for cell, side in enumerate(scene.contents()):
             if side:

@@ -8,11 +8,6 @@ from plyground._core import GomokuBoard as Board
 from plyground.gomoku._game import SIZES
 
 
-def _cross(x: float, y: float) -> str:
-    strokes = f"M{x - 6:g} {y - 6:g}l12 12m0 -12l-12 12"
-    return svg.element("path", d=strokes, stroke="#a01800", stroke_width=3, class_="forbidden")
-
-
 class GomokuGrid(Grid):
     background = "#e9c891"
     on_crossings = True
@@ -23,8 +18,14 @@ class GomokuGrid(Grid):
         is_square = shape in ((size, size), (size * size,))
         return Board(size, connect=3) if is_square and size >= SIZES.start else None
 
+    def forbidden(self, board: Board) -> list[int]:
+        return board.forbidden()
+
+    def marks_in_words(self, board: Board) -> dict[int, str]:
+        return dict.fromkeys(board.winning_line(), "in the winning line")
+
     def marks(self, board: Board) -> list[str]:
-        shapes = [_cross(*centre(board, cell)) for cell in board.forbidden()]
+        shapes = []
         if run := board.winning_line():
             ends = [centre(board, min(run)), centre(board, max(run))]
             shapes.append(

@@ -61,7 +61,8 @@ class GomokuTerminal(Terminal):
         return f"Gomoku, {board.size}x{board.size} {board.rule}{connect}"
 
     def notes(self, board: Board, *, legal_moves: bool) -> dict[str, list[str]]:
-        marked = {"Forbidden": board.forbidden(), "Winning line": board.winning_line()}
+        forbidden = [] if board.is_over() else board.forbidden()
+        marked = {"Forbidden": forbidden, "Winning line": board.winning_line()}
         return {label: list(map(board.move_name, points)) for label, points in marked.items()}
 
     def artist(self, board: Board, mono: bool) -> Artist:

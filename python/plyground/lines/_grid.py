@@ -3,10 +3,21 @@
 from plyground._base import svg
 from plyground._base.grid import CAPTION_SIZE, CELL, MARGIN, Grid, centre, contents
 from plyground._core import LinesBoard as Board
+from plyground._support.text import counted
 
 #: The Okabe-Ito palette, made for colour-blind readers. Each ball also shows its number.
 _BALL_COLORS = ("#e69f00", "#56b4e9", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7")
 _DARK_BALL = 5
+
+
+def _balls(board: Board) -> int:
+    return sum(map(bool, contents(board)))
+
+
+def _due(board: Board) -> dict[int, int]:
+    """The colour that is due to land on each empty cell, where the preview tells the cells."""
+    landings = zip(board.preview_cells or (), board.preview, strict=False)
+    return {at: color for at, color in landings if at is not None and not contents(board)[at]}
 
 
 class LinesGrid(Grid):
@@ -48,10 +59,26 @@ class LinesGrid(Grid):
         ]
         for place, color in enumerate(board.preview):
             shapes.append(self.piece(right - (2.5 - place) * MARGIN, y, color, 9))
-        for color, cell in zip(board.preview, board.preview_cells or (), strict=False):
-            if cell is not None and not contents(board)[cell]:
-                shapes.append(self.piece(*centre(board, cell), color, 7))
+        shapes += [self.piece(*centre(board, at), color, 7) for at, color in _due(board).items()]
         return shapes
+
+    def piece_in_words(self, piece: int) -> str:
+        return f"ball {piece}"
+
+    def marks_in_words(self, board: Board) -> dict[int, str]:
+        due = {} if board.is_over() else _due(board)
+        return {cell: f"ball {color} is due" for cell, color in due.items()}
+
+    def announcement(self, board: Board) -> str:
+        if not board.ply:
+            return ""
+        before = board.copy()
+        move = before.pop()
+        if not (points := board.score - before.score):
+            return ""
+        if cleared := _balls(before) - _balls(before.afterstate(move)):
+            return f"Line cleared: {cleared} balls, for {counted(points, 'point')}."
+        return f"The new balls cleared a line, for {counted(points, 'point')}."
 
     def hint(self, board: Board, cell: int) -> str | None:
         # A dot would hide the number of a ball that is due to land.

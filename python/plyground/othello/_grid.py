@@ -22,6 +22,9 @@ class OthelloGrid(Grid):
             said = said.replace("to move", "must pass")
         return "{} ({}\u2013{})".format(said.partition(" (")[0], *board.counts())
 
+    def hint_in_words(self, board: Board, cell: int) -> str:
+        return f"flips {len(board.flips(cell))}"
+
     def hint(self, board: Board, cell: int) -> str:
         """The number of discs that the move would flip."""
         x, y = centre(board, cell)
