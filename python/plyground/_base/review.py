@@ -7,6 +7,8 @@ from plyground._base.agent import Agent, agent_name
 from plyground._base.registry import describe
 from plyground._support.progress import Progress
 
+DECIMALS = 1
+
 
 class Review(NamedTuple):
     """A score for each position, from the start to the end: for Black, in a game for two."""
@@ -15,7 +17,8 @@ class Review(NamedTuple):
     scores: list[float]
     #: By ply, the judge's own move.
     choices: list[Any]
-    #: By ply, what the move gave away, if the judge can tell.
+    #: By ply, what the move gave away, if the judge can tell: the fall of the mover's score.
+    #: Both are then rounded to `DECIMALS`, so that they agree as they are written.
     losses: list[float] | None = None
     #: What the losses count.
     unit: str = "points"

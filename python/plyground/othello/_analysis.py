@@ -10,7 +10,7 @@ from plyground import _core
 from plyground._base import board_checks
 from plyground._base.agent import warn_of_unused_search
 from plyground._base.game import Game
-from plyground._base.review import Review, searched
+from plyground._base.review import DECIMALS, Review, searched
 from plyground._support import checks
 from plyground._support.cancellation import watcher
 from plyground._support.progress import Progress
@@ -121,16 +121,38 @@ def analyze(
     return Analysis(reviews, board)
 
 
+def _rival(board: _core.OthelloBoard, review: MoveReview, engine: Engine) -> ScoredMove | None:
+    """The best move but for the one played."""
+    if review.loss:
+        return review.best
+    moves = engine.best_moves(board.rewound(review.ply), 2)
+    return next((move for move in moves if move.move != review.played.move), None)
+
+
 def review_game(board: _core.OthelloBoard, engine: Engine | None) -> Review:
-    analysis = analyze(board, engine)
-    scores = [move.best.score * move.color + 0.0 for move in analysis.moves]
+    """A retrograde analysis: each move is worth what the position after it turned out to be.
+
+    A search from there sees further than the one before the move did. Taking the two as they are
+    would make a graph that rises and falls by other amounts than the moves lost.
+    """
+    reviews = analyze(board, engine).moves
     if board.is_over():
-        scores.append(float(board.margin()))
-    elif analysis.moves:
-        scores.append(analysis.moves[-1].played.score * analysis.moves[-1].color + 0.0)
+        last = float(board.margin())
+    elif reviews:
+        last = reviews[-1].played.score * reviews[-1].color
     else:
-        scores = searched(board, engine or Engine(depth=1)).scores
-    choices = [move.best.move for move in analysis.moves]
-    return Review(
-        "Black's expected final margin, in discs", scores, choices, analysis.losses, "discs"
-    )
+        last = searched(board, engine or Engine(depth=1)).scores[0]
+    scores, choices, losses = [round(last, DECIMALS) + 0.0], [], []
+    with Progress(len(reviews), "moves") as progress:
+        for review in reversed(reviews):
+            worth = best = scores[-1] * review.color
+            choices.append(review.played.move)
+            if worth < round(review.best.score, DECIMALS):
+                rival = _rival(board, review, engine or _DEFAULT_ENGINE)
+                if rival is not None and round(rival.score, DECIMALS) > worth:
+                    best, choices[-1] = round(rival.score, DECIMALS), rival.move
+            scores.append(best * review.color + 0.0)
+            losses.append(round(best - worth, DECIMALS))
+            progress(len(losses))
+    title = "Black's expected final margin, in discs"
+    return Review(title, scores[::-1], choices[::-1], losses[::-1], "discs")
