@@ -54,6 +54,10 @@ def send(widget, action, value=0):
     widget._receive(widget, {"action": action, "value": value}, [])
 
 
+def type_move(widget, text):
+    send(widget, "type", text)
+
+
 def shown(widget):
     return widget.get_state()["_shown"]
 
@@ -69,11 +73,20 @@ def click(widget, element):
     send(widget, element.get("data-action"), int(element.get("data-value")))
 
 
+def cell_labels(widget):
+    """What a screen reader says of each cell, by its name."""
+    return dict(label.split(", ", 1) for label in shown(widget)["cells"]["labels"])
+
+
 def click_cell(widget, name):
-    root = parse(shown(widget)["board"])
-    (area,) = [area for area in root.iter() if area.get("aria-label") == name]
-    assert place(root, area) == name
-    click(widget, area)
+    """Clicks the cell of that name, which must lie over the picture's own."""
+    root, cells = parse(shown(widget)["board"]), shown(widget)["cells"]
+    cell, columns = list(cell_labels(widget)).index(name), cells["columns"]
+    (left, top, width, height), rows = cells["frame"], len(cells["labels"]) // columns
+    x = (left + width * (cell % columns + 0.5) / columns) * float(root.get("width"))
+    y = (top + height * (cell // columns + 0.5) / rows) * float(root.get("height"))
+    assert place(root, ElementTree.Element("rect", x=str(x), y=str(y))) == name
+    send(widget, "cell", cell)
 
 
 def plain_alpha_beta(depth, evaluator=None):

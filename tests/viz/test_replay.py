@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -47,9 +49,37 @@ def test_othello_shows_the_discs_lost_and_the_better_move():
     worst = int(np.argmax(losses))
     widget.ply = worst + 1
     (better,) = places(parse(shown(widget)["board"]), "ring")
-    assert f"lost {max(losses)} discs against {better}" in shown(widget)["status"]
+    assert f"lost {max(losses):.1f} discs against {better}" in shown(widget)["status"]
     before[worst].push(better)
     assert othello.solve(before[worst]).score * before[worst].turn == margins[worst]
+
+
+@pytest.mark.parametrize("plies", [25, 99])
+def test_each_stated_loss_is_the_fall_of_the_graph(plies):
+    board = finished(othello, pg.AlphaBeta(2), pg.Random(3)).board
+    board, engine = board.rewound(min(plies, board.ply)), othello.Engine(depth=3)
+    widget, totals = viz.replay(board, agent=engine), {pg.BLACK: 0, pg.WHITE: 0}
+    scores = widget.scores
+    for ply, move in enumerate(board.moves):
+        widget.ply, before = ply + 1, board.rewound(ply)
+        status = shown(widget)["status"].replace("\u2212", "-")
+        assert widget.board.is_over() or f"For Black: {scores[ply + 1]:.1f}." in status
+        fall = (scores[ply] - scores[ply + 1]) * before.turn
+        totals[before.turn] += fall
+        if not (lost := re.search(r"lost (\d+\.\d) discs against (\w+)", status)):
+            assert fall == 0
+            continue
+        assert float(lost[1]) == pytest.approx(fall)
+        assert before.parse_move(lost[2]) in set(before.legal_moves()) - {move}
+    assert min(totals.values()) > 0
+    for side, total in totals.items():
+        assert f"{side.name.title()} {total:.1f}" in texts(parse(widget.picture()))
+
+
+def test_a_judges_own_moves_can_turn_out_to_lose():
+    engine = othello.Engine(depth=1)
+    scores = viz.replay(finished(othello, engine, engine), agent=engine).scores
+    assert abs(scores[0]) < 6 < abs(scores[-1])
 
 
 def test_the_slider_buttons_and_graph_move_through_the_game():

@@ -47,6 +47,12 @@ def last_move(board: _core.Board) -> str:
     return f"{said}, and chance gave {drawn}" if outcomes else said
 
 
+def announcement(board: _core.Board) -> str:
+    """What the last move did that the picture does not show, as a sentence or nothing."""
+    grid = describe(board).grid
+    return "" if grid is None else grid.announcement(board)
+
+
 def board(
     board: _core.Board,
     *,

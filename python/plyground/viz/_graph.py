@@ -72,7 +72,7 @@ def _loss_bars(losses: list[float], unit: str, first: int, top: float) -> list[s
     shapes = [svg.text(_LEFT, heading, f"{unit.title()} lost", 12, anchor="start", bold=True)]
     for turn, name in enumerate(("Black", "White")[::first]):
         x = _LEFT + 110 + 110 * turn
-        total = f"{name} {sum(losses[turn::2]):.1f}"
+        total = f"{name} {_numbers.fixed(sum(losses[turn::2]))}"
         shapes.append(svg.rect(x, heading - 5, 10, 10, fills[turn], stroke=INK))
         shapes.append(svg.text(x + 15, heading, total, 11, anchor="start"))
     shapes += [_level(top, _numbers.short(reach)), _level(floor, "0", MUTED)]

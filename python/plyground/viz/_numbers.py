@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 
+from plyground._base.review import DECIMALS
 from plyground._core import WIN
 
 MINUS = "\u2212"
@@ -17,8 +18,8 @@ _MAX_DENOMINATOR = 216
 def short(value: float, digits: int = 3) -> str:
     """The value to about so many digits, such as 0.25, 1.5k or 250M."""
     sign, size = MINUS if value < 0 else "", abs(value)
-    if math.isinf(size):
-        return f"{sign}∞"
+    if not math.isfinite(size):
+        return f"{sign}∞" if math.isinf(size) else "NaN"
     if size and not 1e-3 <= size < 999 * 1000 ** (len(_PREFIXES) - 1):
         return f"{sign}{size:.0e}".replace("e-0", "e-").replace("e+", "e")
     power = 0
@@ -26,6 +27,11 @@ def short(value: float, digits: int = 3) -> str:
         size, power = size / 1000, power + 1
     written = f"{size:.0f}" if size >= 10 ** (digits - 1) else f"{size:.{digits}g}"
     return sign + written + _PREFIXES[power]
+
+
+def fixed(value: float) -> str:
+    """A score or a loss of a review, all of which have the same decimals."""
+    return f"{value:.{DECIMALS}f}".replace("-", MINUS)
 
 
 def is_decided(value: float) -> bool:
@@ -44,7 +50,7 @@ def utility(value: float, digits: int = 4) -> str:
     """A user's number in full if ten digits hold it, and otherwise to so many."""
     # The end of an empty window lies a hair's breadth from zero.
     size = abs(value) if abs(value) > _HAIR else 0.0
-    if math.isinf(size):
+    if not math.isfinite(value):
         return short(value)
     if math.isclose(float(f"{size:.10g}"), size, rel_tol=1e-13):
         digits = 10

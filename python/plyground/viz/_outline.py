@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Iterator
 from typing import Any, Literal
 
 from plyground._base.registry import describe
@@ -55,6 +56,8 @@ class Outline:
         self._children: dict[Node, list[Node]] = {}
         self._turns: dict[Node, Color] = {}
         self._bounds: dict[Node, int] = {}
+        self._levels: dict[Node, int] = {}
+        self._repeats: dict[Node, set[Node]] = {}
         self.principal = self._principal(None if isinstance(source, Node) else source.pv)
         self.shown = {node.index: node for node in self.principal[: self.max_nodes]}
         self._fill()
@@ -66,7 +69,7 @@ class Outline:
         if node not in self._children:
             children = self._children[node] = node.children
             if self.is_sampled:
-                children.sort(key=lambda child: (-(child.visits or 0), -self._worth(child, node)))
+                children.sort(key=lambda child: (-(child.visits or 0), -self.worth(child, node)))
         return self._children[node]
 
     def _turn(self, node: Node) -> Color:
@@ -79,7 +82,7 @@ class Outline:
         """Whose numbers the node holds."""
         return turn if isinstance(turn := self._turn(node), Color) else Color.BLACK
 
-    def _worth(self, child: Node, node: Node) -> float:
+    def worth(self, child: Node, node: Node) -> float:
         """The child's score for the side of the node above it."""
         return (child.score or 0) * self.side(child) * self.side(node)
 
@@ -93,7 +96,7 @@ class Outline:
         tried = [child for move, child in latest.items() if move not in node.pruned]
         if node.score is None or self.bound(node):
             return None
-        return max(tried, key=lambda child: self._worth(child, node), default=None)
+        return max(tried, key=lambda child: self.worth(child, node), default=None)
 
     def _principal(self, moves: list[Any] | None) -> list[Node]:
         line = [self.root]
@@ -134,14 +137,37 @@ class Outline:
                 rank = -(child.visits or 0) if self.is_sampled else priority + 1
                 heapq.heappush(queue, (0, rank, child.index))
 
+    def folded(self, node: Node) -> list[Node]:
+        """The hidden children that the search has entered by this step."""
+        return list(filter(self.is_entered, self.hidden(node)))
+
+    def opened(self, node: Node) -> list[Node]:
+        """The children on view, whether or not the search has entered them yet."""
+        return [child for child in self.children(node) if child.index in self.shown]
+
+    def in_reading_order(self, node: Node) -> Iterator[Node]:
+        """The node and all that are on view below it, each before its children."""
+        yield node
+        for child in self.opened(node):
+            yield from self.in_reading_order(child)
+
     def unfold(self, node: Node) -> None:
         self._passing.clear()
         room = max(0, min(2 * _FAMILY, MAX_SHOWN - len(self.shown)))
-        self.shown |= {child.index: child for child in self.hidden(node)[:room]}
+        self.shown |= {child.index: child for child in self.folded(node)[:room]}
+
+    def _is_below(self, node: Node, above: Node) -> bool:
+        return above.index < node.index < above.index + above.size
+
+    def can_fold(self, node: Node) -> bool:
+        """The way to the present step stays open."""
+        holds_step = self.step is not None and self._is_below(self.node, node)
+        return not holds_step and any(map(self.is_entered, self.opened(node)))
 
     def fold(self, node: Node) -> None:
-        below = range(node.index + 1, node.index + node.size)
-        self.shown = {index: kept for index, kept in self.shown.items() if index not in below}
+        if self.can_fold(node):
+            self.shown = {at: n for at, n in self.shown.items() if not self._is_below(n, node)}
+            self.node = node if self._is_below(self.node, node) else self.node
 
     def go_to(self, step: int | None) -> None:
         """Moves to a step, and unfolds the way to its node until the search has left it."""
@@ -162,6 +188,38 @@ class Outline:
     def is_finished(self, node: Node) -> bool:
         last = node.index + node.size - 1
         return self.step is None or self.is_sampled or last <= self.root.index + self.step
+
+    def known_size(self, node: Node) -> int:
+        """How many nodes, from this one down, the search has entered by this step."""
+        if self.step is None or self.is_finished(node):
+            return node.size
+        return max(0, self.root.index + self.step + 1 - node.index)
+
+    def parent(self, node: Node) -> Node | None:
+        """None at the root on view, which may be any node of the search."""
+        return None if node == self.root else node.parent
+
+    def level(self, node: Node) -> int:
+        """How far below the root on view it is."""
+        if node not in self._levels:
+            parent = self.parent(node)
+            self._levels[node] = 0 if parent is None else self.level(parent) + 1
+        return self._levels[node]
+
+    def is_probe(self, node: Node) -> bool:
+        """Whether its window is null: no score fits between alpha and beta."""
+        if node.alpha is None or node.beta is None:
+            return False
+        return node.alpha < node.beta == math.nextafter(node.alpha, math.inf)
+
+    def is_repeat(self, node: Node) -> bool:
+        """Whether its move was searched before from the same parent, as after a probe."""
+        if (parent := self.parent(node)) is None or self.is_chance(parent):
+            return False
+        if parent not in self._repeats:
+            firsts = {child.move: child for child in reversed(self.children(parent))}
+            self._repeats[parent] = set(self.children(parent)) - set(firsts.values())
+        return node in self._repeats[parent]
 
     def is_reply(self, node: Node) -> bool:
         """Whether the node's numbers are MIN's."""
@@ -190,7 +248,7 @@ class Outline:
             return 0
         if node not in self._bounds:
             bound = (node.score >= node.beta) - (node.score <= node.alpha)
-            # Outside the window too, a score is exact if nothing below it was left out.
+            # At or beyond the window's ends too, a score is exact if nothing below it was left out.
             # A textbook's figure says so. The large trees of built-in games do only at a leaf.
             gaps = (below.pruned or below.cutoff == "table" for below in node.walk())
             is_whole = bound and (node.size == 1 or not self.game.is_native) and not any(gaps)
@@ -209,7 +267,7 @@ class Outline:
         """That of the outcome that led here, or nothing after a move."""
         return "" if node.probability is None else f"p = {_numbers.probability(node.probability)}"
 
-    def _number(self, score: float) -> str:
+    def number(self, score: float) -> str:
         if self.game.is_native:
             return _numbers.score(score)
         return _numbers.utility(score, 3 if self.is_sampled else 4)
@@ -220,7 +278,7 @@ class Outline:
         if not self.is_two_player and _numbers.is_decided(score):
             return "game over"
         relation = ("", "≥ ", "≤ ")[bound * self.sign(node)]
-        return relation + self._number(score * self.sign(node))
+        return relation + self.number(score * self.sign(node))
 
     def final_value(self, node: Node) -> str:
         """The score that was backed up, such as "12" or "≥ 3"."""
@@ -234,7 +292,7 @@ class Outline:
             return self._written(node, None, 0)
         # A child that gives only a ceiling promises this node nothing.
         sure = [
-            self._worth(child, node)
+            self.worth(child, node)
             for child in self.children(node)
             if self.is_finished(child)
             and child.score is not None
@@ -242,15 +300,23 @@ class Outline:
         ]
         return self._written(node, max(sure, default=None), 1)
 
+    def probed(self, node: Node) -> tuple[float, int]:
+        """What a probe asks, in the numbers on view: is the value above (1) or below (-1) this?"""
+        prober = node
+        while self.is_probe(prober) and (above := prober.parent) is not None:
+            prober = above
+        # The score is the alpha of the side that began the probe.
+        end, side = (node.alpha, 1) if self.side(node) == self.side(prober) else (node.beta, -1)
+        return (end or 0) * self.sign(node), side * self.sign(node)
+
     def window(self, node: Node) -> str:
         """Alpha and beta on entry, or nothing in a search without them."""
         if node.alpha is None or node.beta is None:
             return ""
-        low, high = sorted(self.sign(node) * end for end in (node.alpha, node.beta))
-        # Rounding drops the hair's breadth, which next to zero would show as 5e-324.
-        ends = [self._number(round(end, 9) if self.game.is_native else end) for end in (low, high)]
-        is_empty = math.nextafter(low, math.inf) >= high
-        return f"probe at {ends[0]}" if is_empty else f"[{ends[0]}, {ends[1]}]"
+        if self.is_probe(node):
+            return f"probe at {self.number(self.probed(node)[0])}"
+        ends = [self.sign(node) * end for end in (node.alpha, node.beta)][:: self.sign(node)]
+        return f"[{', '.join(map(self.number, ends))}]"
 
     def statistics(self, node: Node) -> str:
         """Visits and prior, or nothing in a search without them."""
@@ -259,35 +325,6 @@ class Outline:
         prior = "" if node.prior is None else f", prior {_numbers.short(100 * node.prior, 2)}%"
         return counted(node.visits, "visit") + prior
 
-    def describe(self) -> str:
-        """The chosen node, in words."""
-        node = self.node
-        line = " ".join(map(self.move_name, node.path[self._root_ply :]))
-        whose = self.maximizer if self.view == "root" else self.side(node)
-        side = f" for {whose.name.title()}" if self.is_two_player else ""
-        facts = [self.window(node) and f"window {self.window(node)}", self.statistics(node)]
-        facts.append(self.probability(node))
-        if not self.is_sampled:
-            facts.insert(0, f"depth {node.depth} left")
-        if (value := self.value(node)) != "…":
-            facts.append(f"value {value}{side}")
-        said = f"{f'After {line}' if line else 'The root'}: {', '.join(filter(None, facts))}."
-        above: Node | None = node
-        # A leaf can finish several nodes at once, and each of them may be cut off.
-        while above is not None and above.index >= self.root.index and self.is_finished(above):
-            said += self._cutoff_in_words(above)
-            above = None if self.step is None else above.parent
-        return said
-
-    def _cutoff_in_words(self, node: Node) -> str:
-        moves = counted(len(node.pruned), "move")
-        if node.cutoff == "table":
-            return " The transposition table already knew this."
-        if node.cutoff == "width":
-            return f" {moves} looked too poor to search deeper."
-        if node.cutoff == "beta" and node.pruned:
-            return (
-                f" {self.name(self.children(node)[-1])} refutes {self.name(node)}: its value is "
-                f"outside the window, which prunes {moves}."
-            )
-        return ""
+    def line(self, node: Node) -> str:
+        """The moves from the root on view."""
+        return " ".join(map(self.move_name, node.path[self._root_ply :]))

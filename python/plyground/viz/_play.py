@@ -3,32 +3,38 @@
 from __future__ import annotations
 
 import contextlib
-import threading
+import functools
 import time
 from typing import Any
 
 from plyground import _core
 from plyground._base import board_checks, registry
-from plyground._base.game import Game, choose_move
-from plyground._base.grid import Grid, cell_count, contents, grid_of, square
+from plyground._base.background import BackgroundSearch
+from plyground._base.game import Game
+from plyground._base.grid import Grid, cell_count, contents, grid_of
 from plyground._base.moves import Move
 from plyground._base.registry import describe
+from plyground._base.svg import Drawing
 from plyground._core import Color
 from plyground._support import checks
+from plyground._support.text import quoted
 from plyground.agents import AgentLike, agent_name
 from plyground.viz import _boards
+from plyground.viz._cells import in_words
 from plyground.viz._picture import Picture
 from plyground.viz._widget import Button, Screen, Widget
 
 #: After a click the reply waits this long, so that the person sees what their own move did.
 _PAUSE_SECONDS = 0.35
+#: A Python agent that was called off has this long to finish before it is interrupted.
+_GRACE_SECONDS = 2.0
 #: Small boards are enlarged to this many pixels across.
 _MIN_WIDTH = 340
 _MAX_MOVE_BUTTONS, _MAX_TOLD_MOVES = 500, 8
 
 
 class BoardWidget(Widget):
-    """A board of any game to play on by clicking, against a person or an agent.
+    """A board of any game to play on by mouse or keyboard, against a person or an agent.
 
     The agent thinks on a thread of its own, so the notebook stays usable. In a game for one,
     "Suggest a move" rings the cells that its engine would choose. A game written in Python is shown
@@ -74,9 +80,9 @@ class BoardWidget(Widget):
         self._suggested: int | None = None
         self._notice = ""
         self._failure: BaseException | None = None
-        #: Set to call off the present search; None while there is none.
-        self._stop: threading.Event | None = None
-        self._thinker: threading.Thread | None = None
+        #: The search whose move is awaited, and the last one begun, which the next one follows.
+        self._search: BackgroundSearch | None = None
+        self._last_search: BackgroundSearch | None = None
         super().__init__()
         self.restart()
 
@@ -130,31 +136,29 @@ class BoardWidget(Widget):
             with self._lock:
                 if self._failure is not None:
                     raise self._failure
-                if self._stop is None or self._thinker is None:
+                if (search := self._search) is None:
                     return True
-                thinker = self._thinker
             if (left := limit - (time.monotonic() - started)) <= 0:
                 return False
-            thinker.join(min(left, 0.05))
+            search.thread.join(min(left, 0.05))
 
     def picture(self) -> Picture:
         """The board as it stands."""
         with self._lock:
-            return Picture(self._description.drawing(self._game.board, self._marks()))
+            return Picture(self._drawing())
 
     def close(self) -> None:
         """Stops any search and removes the widget."""
         # Also called on a widget whose arguments were refused.
-        if (stop := getattr(self, "_stop", None)) is not None:
-            stop.set()
-            self._stop = None
+        if hasattr(self, "_search"):
+            self._call_off()
         super().close()
 
     def _is_agents_turn(self) -> bool:
         return not self._game.is_over() and self._game.players[self._game.board.turn] is not None
 
     def _is_persons_turn(self) -> bool:
-        return not (self._game.is_over() or self._is_agents_turn() or self._stop)
+        return not (self._game.is_over() or self._is_agents_turn() or self._search)
 
     def _undo_ply(self) -> int | None:
         """Where the person last had a choice."""
@@ -166,54 +170,37 @@ class BoardWidget(Widget):
                 return int(board.ply)
         return None
 
+    def _call_off(self) -> None:
+        search, self._search = self._search, None
+        if search is not None:
+            search.cancel(_GRACE_SECONDS)
+
     def _carry_on(self, *, pause: float = 0, ask_agent: bool = False) -> None:
         """After any change: calls off the old search, and starts the next if one is due."""
-        if self._stop is not None:
-            self._stop.set()
-        self._stop, self._source, self._notice, self._failure = None, None, "", None
-        self._suggested = None
+        self._call_off()
+        self._source, self._suggested, self._notice, self._failure = None, None, "", None
         if self._agent is not None and (ask_agent or self._is_agents_turn()):
-            self._stop = threading.Event()
-            task = (self._agent, self._game.board.copy(), self._stop, self._thinker, pause)
-            self._thinker = threading.Thread(target=self._think, args=task, daemon=True)
-            self._thinker.start()
+            then = functools.partial(self._play_reply, pause=pause)
+            self._search = BackgroundSearch(self._agent, self._game.board, self._last_search, then)
+            self._last_search = self._search
         self._refresh()
 
-    def _think(
-        self,
-        agent: AgentLike,
-        board: _core.Board,
-        stop: threading.Event,
-        earlier: threading.Thread | None,
-        pause: float,
-    ) -> None:
-        # Python code cannot be called off, and may not be safe to run twice at once.
-        if earlier is not None:
-            earlier.join()
-        if stop.is_set():
-            return
-        started = time.monotonic()
-        move, failure = None, None
-        try:
-            move = choose_move(agent, board, stop)
-        except BaseException as error:
-            failure = error
-        seconds = time.monotonic() - started
-        stop.wait(max(0, pause - seconds))
+    def _play_reply(self, search: BackgroundSearch, pause: float) -> None:
+        search.cancelled.wait(max(0, pause - search.seconds))
         with self._lock:
-            if stop.is_set():
+            if search.cancelled.is_set():
                 return
             try:
-                if isinstance(failure, _core.Forfeit):
-                    self._game.resign(reason=f"forfeit: {failure}")
-                elif failure is not None:
-                    raise failure
+                if isinstance(search.error, _core.Forfeit):
+                    self._game.resign(reason=f"forfeit: {search.error}")
+                elif search.error is not None:
+                    raise search.error
                 else:
                     # Rules written in Python may fail here too.
-                    self._game.push(move, seconds=seconds)
+                    self._game.push(search.move, seconds=search.seconds)
                 self._carry_on()
             except BaseException as error:
-                self._stop, self._failure = None, error
+                self._search, self._failure = None, error
                 self._refresh()
 
     def _act(self, action: str, value: int) -> None:
@@ -241,19 +228,34 @@ class BoardWidget(Widget):
         elif action == "cell" and self._has_grid and 0 <= value < cell_count(board):
             self._click(value)
 
+    def _type(self, text: str) -> None:
+        if not self._is_persons_turn():
+            self._notice = f"{quoted(text)} was not played."
+            return
+        if self._has_grid and self._grid.moves_pieces:
+            # The name of one cell does what a click on it does.
+            with contextlib.suppress(ValueError):
+                self._click(self._grid.parse_cell(self._game.board, text))
+                return
+        self._try(text, is_typed=True)
+
     def _click(self, cell: int) -> None:
         board = self._game.board
         if not self._grid.moves_pieces:
             self._try(cell)
-        elif contents(board)[cell]:
-            self._source, self._notice = None if cell == self._source else cell, ""
-            self._suggested = None
-        elif self._source is not None:
-            self._try((self._source, cell))
+        elif not contents(board)[cell]:
+            if self._source is None:
+                self._notice = f"{self._grid.cell_name(board, cell)} is empty. {self._prompt()}"
+            else:
+                self._try((self._source, cell))
+        # A second click lets go of a piece, but the suggested one has had no first.
+        elif cell != self._source or self._suggested is None:
+            self._source = None if cell == self._source else cell
+            self._suggested, self._notice = None, ""
 
-    def _try(self, move: Any) -> None:
+    def _try(self, move: Any, *, is_typed: bool = False) -> None:
         try:
-            self._game.push(move)
+            self._game.push(self._game.board.parse_move(move) if is_typed else move)
         except _core.IllegalMoveError as error:
             self._notice = str(error)
         except Exception as error:
@@ -264,42 +266,38 @@ class BoardWidget(Widget):
 
     def _can_ask_agent(self) -> bool:
         wanted = self._is_alone or self._failure is not None
-        return wanted and not (self._game.is_over() or self._stop)
+        return wanted and not (self._game.is_over() or self._search)
 
     def _must_pass(self) -> bool:
         board = self._game.board
         return self._pass is not None and self._is_persons_turn() and board.is_legal(self._pass)
 
-    def _marks(self) -> list[str]:
+    def _drawing(self) -> Drawing:
         board = self._game.board
         shapes = [
             _boards.ring(board, at) for at in (self._source, self._suggested) if at is not None
         ]
         if self._hints and self._has_grid and self._is_persons_turn():
             shapes += self._grid.hints(board, self._source)
-        return shapes
+        return self._description.drawing(board, shapes, self._game._ending())
 
-    def _click_areas(self) -> list[str]:
+    def _targets(self) -> list[int]:
         if not (self._has_grid and self._is_persons_turn()):
             return []
-        board = self._game.board
-        playable = set(self._grid.targets(board, self._source))
-        return [
-            square(
-                board,
-                cell,
-                "transparent",
-                class_="playable" if cell in playable else None,
-                aria_label=self._grid.cell_name(board, cell),
-                data_action="cell",
-                data_value=cell,
-            )
-            for cell in range(cell_count(board))
-        ]
+        return self._grid.targets(self._game.board, self._source)
+
+    def _cell_notes(self) -> dict[int, str]:
+        """The hints and rings, in words."""
+        hinted = self._targets() if self._hints else ()
+        notes = {cell: self._grid.hint_in_words(self._game.board, cell) for cell in hinted}
+        rings = (self._source, "chosen"), (self._suggested, "suggested")
+        return notes | {cell: word for cell, word in rings if cell is not None}
 
     def _lately(self) -> str:
         """The last move. Where no cells show them, all those since the person's own."""
         board = self._game.board
+        if self._is_alone:
+            return f"{said} " if (said := _boards.announcement(board)) else ""
         if self._has_grid:
             return f"{_boards.last_move(board)}. " if board.ply and not board.is_over() else ""
         first = max(self._undo_ply() or 0, board.ply - _MAX_TOLD_MOVES)
@@ -313,34 +311,44 @@ class BoardWidget(Widget):
         names = [_boards.move_name(board, move) for move in board.legal_moves()]
         buttons = [Button(name, "move", value=place) for place, name in enumerate(names)]
         if (others := len(buttons) - _MAX_MOVE_BUTTONS) > 0:
-            buttons[_MAX_MOVE_BUTTONS:] = [Button(f"{others:,} more: use push()", "", False)]
+            buttons[_MAX_MOVE_BUTTONS:] = [Button(f"{others:,} more: type one", "", False)]
         return buttons
 
-    def _status(self) -> str:
+    def _prompt(self) -> str:
+        """Where pieces move, what to choose next."""
+        if self._source is None:
+            return f"Choose a {self._grid.piece_name}."
+        return f"Choose where {self._grid.cell_name(self._game.board, self._source)} should go."
+
+    def _state_in_words(self) -> str:
         game, board, name = self._game, self._game.board, agent_name(self._agent)
         if self._failure is not None:
             return f"{name} raised {type(self._failure).__name__}: {self._failure}"
-        if self._stop is not None:
+        if self._search is not None:
             return f"{name} is thinking…"
         if game.is_over():
             reason = game.headers.get("Termination")
             ending = f"{self._description.status(board)}."
             return f"{name} loses by {reason}" if reason else self._lately() + ending
-        if self._notice:
-            return self._notice
         if self._has_grid and self._grid.moves_pieces:
-            pick = f"Click a {self._grid.piece_name}."
-            return pick if self._source is None else "Click where it should go."
+            return (self._lately() if self._source is None else "") + self._prompt()
         side, last = board.turn.name.title(), self._lately()
         if self._must_pass():
             return f"{last}{side} has no move: press Pass."
         return last + (f"{side} to move." if self._agent is None else f"Your move, as {side}.")
 
+    def _status(self) -> str:
+        if self._notice and self._is_persons_turn():
+            return self._notice
+        return f"{self._notice} {self._state_in_words()}".lstrip()
+
     def _screen(self) -> Screen:
         board = self._game.board
+        # An agent that opens the game may hang before there is any move to take back.
+        has_begun = board.ply > self._start.board.ply or self._search is not None
         buttons = [
             Button("Undo", "undo", self._undo_ply() is not None),
-            Button("Restart", "restart", board.ply > self._start.board.ply or self._game.is_over()),
+            Button("Restart", "restart", has_begun or self._game.is_over()),
         ]
         if self._has_grid:
             buttons.append(Button("Hide hints" if self._hints else "Show hints", "hints"))
@@ -351,6 +359,13 @@ class BoardWidget(Widget):
         if self._agent is not None and (self._is_alone or self._failure is not None):
             label = "Agent's move" if self._failure is None else "Try again"
             buttons.append(Button(label, "agent", self._can_ask_agent()))
-        drawing = self._description.drawing(board, [*self._marks(), *self._click_areas()])
-        width = max(drawing.width, _MIN_WIDTH)
-        return Screen(drawing, self._status(), buttons, None, None, width, self._move_buttons())
+        drawing, has_ended = self._drawing(), self._game.is_over()
+        return Screen(
+            drawing,
+            in_words(board, drawing, self._cell_notes(), self._targets(), has_ended=has_ended),
+            self._status(),
+            buttons,
+            board_width=max(drawing.width, _MIN_WIDTH),
+            moves=self._move_buttons(),
+            is_playable=True,
+        )

@@ -9,10 +9,19 @@ from plyground._base.registry import describe
 from plyground._support import checks
 from plyground.agents import Agent
 from plyground.viz import _boards, _numbers
+from plyground.viz._cells import in_words
 from plyground.viz._graph import graph_drawing
 from plyground.viz._picture import Picture, side_by_side, titled
 from plyground.viz._review import review
-from plyground.viz._widget import Screen, Slider, Widget, stepped, stepping_buttons
+from plyground.viz._widget import (
+    STEPPING_KEYS,
+    Chart,
+    Screen,
+    Slider,
+    Widget,
+    stepped,
+    stepping_buttons,
+)
 
 #: The least and the most pixels across the board.
 _BOARD_WIDTHS = (300, 420)
@@ -74,21 +83,23 @@ class ReplayWidget(Widget):
         losses, last = self._review.losses, self._ply - 1
         return self._review.choices[last] if losses and last >= 0 and losses[last] else None
 
+    def _ending(self) -> str | None:
+        return self._game._ending() if self._ply == len(self._moves) else None
+
     def _board_drawing(self) -> svg.Drawing:
         board, better = self.board, self._better_move()
-        return describe(board).drawing(
-            board, [] if better is None else [_boards.ring(board, better)]
-        )
+        rings = [] if better is None else [_boards.ring(board, better)]
+        return describe(board).drawing(board, rings, self._ending())
 
     def _last_move(self) -> str:
         if not self._ply:
             return "The start."
         name, last = self._start.move_name, self._ply - 1
         if describe(self._start).players == 1:
-            return f"{name(self._moves[last])}."
+            return f"{name(self._moves[last])}. {_boards.announcement(self.board)}".strip()
         said = _boards.last_move(self.board)
         if (better := self._better_move()) is not None and self._review.losses:
-            lost = _numbers.short(self._review.losses[last], 2)
+            lost = _numbers.fixed(self._review.losses[last])
             said += f", which lost {lost} {self._review.unit} against {name(better)} (ringed)"
         return f"{said}."
 
@@ -101,6 +112,8 @@ class ReplayWidget(Widget):
             return f"{outcome} ({reason})." if reason else f"{outcome}."
         if not is_two_player:
             return f"Evaluation {_numbers.score(score)}." if self._review.choices else ""
+        if self._review.losses is not None:
+            return f"For Black: {_numbers.fixed(score)}."
         written = _numbers.score if describe(self._start).is_native else _numbers.utility
         return f"For Black: {written(score)}."
 
@@ -111,13 +124,18 @@ class ReplayWidget(Widget):
         board, plies = self._board_drawing(), len(self._moves)
         comment = self._game.comments.get(self._ply, "")
         lines = (f"{self._last_move()} {self._verdict()}".strip(), str(comment), *self._players())
+        better = self._better_move()
+        notes = {} if better is None else {better: "the better move"}
+        graph = graph_drawing(self._review, self._start, self._ply, interactive=True)
         return Screen(
             board,
+            in_words(self.board, board, notes, has_ended=bool(self._ending())),
             "\n".join(filter(None, lines)),
             stepping_buttons(self._ply, plies),
-            Slider(f"Move {self._ply:,} of {plies:,}", self._ply, plies),
-            graph_drawing(self._review, self._start, self._ply, interactive=True),
-            min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+            slider=Slider(f"Move {self._ply:,} of {plies:,}", self._ply, plies),
+            chart=Chart(graph, "graph"),
+            board_width=min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+            keys=STEPPING_KEYS,
         )
 
 

@@ -5,20 +5,39 @@ from typing import Literal
 from plyground._base.search import Node, SearchResult
 from plyground._base.svg import Drawing
 from plyground._support import checks
+from plyground.viz import _tree_words
+from plyground.viz._cells import in_words
 from plyground.viz._outline import Outline
 from plyground.viz._picture import Picture, side_by_side, titled
 from plyground.viz._tree_downward import Downward
 from plyground.viz._tree_rightward import Rightward
-from plyground.viz._widget import Screen, Slider, Widget, stepped, stepping_buttons
+from plyground.viz._widget import (
+    STEPPING_KEYS,
+    Chart,
+    Screen,
+    Slider,
+    Widget,
+    stepped,
+    stepping_buttons,
+)
 
 #: The least and the most pixels across a node's board.
 _BOARD_WIDTHS = (220, 320)
 #: A tree that would take more pixels across is not drawn downwards unasked.
 _MAX_DOWNWARD_WIDTH = 1100
+_KEYS = {
+    **STEPPING_KEYS,
+    "ArrowUp": "above",
+    "ArrowDown": "below",
+    "Enter": "toggle",
+    " ": "toggle",
+    "+": "open",
+    "-": "close",
+}
 
 
 class TreeWidget(Widget):
-    """A search tree, as `tree` returns it. Click a node for its board, or step through them."""
+    """A search tree, as `tree` returns it. Choose a node for its board, or step through them."""
 
     def __init__(
         self,
@@ -66,8 +85,9 @@ class TreeWidget(Widget):
             drawing = self._drawing(interactive=False)
             if self.step is None:
                 return Picture(drawing)
-            board = titled(self._outline.game.drawing(self.node.board()), self._outline.describe())
-            return Picture(side_by_side([board, drawing], 2))
+            board = self._outline.game.drawing(self.node.board())
+            words = _tree_words.explanation(self._outline)
+            return Picture(titled(side_by_side([board, drawing], 2), words))
 
     def _drawing(self, *, interactive: bool) -> Drawing:
         if self._is_downward:
@@ -78,33 +98,55 @@ class TreeWidget(Widget):
         """The slider's place, which runs one past the last node, to the finished search."""
         return self._outline.root.size if self.step is None else self.step
 
+    def _origin(self) -> int:
+        """Where Back and Next start from: in the finished search, at any node that was chosen."""
+        outline = self._outline
+        return self.node.index - outline.root.index or self._position()
+
+    def _choose(self, node: Node) -> None:
+        if self.step is None:
+            self._outline.node = node
+        else:
+            self._outline.go_to(node.index - self._outline.root.index)
+
     def _act(self, action: str, value: int) -> None:
         outline, end = self._outline, self._outline.root.size
-        if action not in ("choose", "fold", "unfold"):
-            position = stepped(action, value, self._position(), end)
-            outline.go_to(None if position == end else position)
-        elif (node := outline.shown.get(value)) is None:
-            return
-        elif action == "fold":
-            outline.fold(node)
-        elif action == "unfold":
-            outline.unfold(node)
-        elif self.step is None:
-            outline.node = node
-        else:
-            outline.go_to(node.index - outline.root.index)
+        if action == "toggle":
+            action = "close" if outline.can_fold(self.node) else "open"
+        match action, outline.shown.get(value):
+            case "choose", Node() as node:
+                self._choose(node)
+            case "fold", Node() as node:
+                outline.fold(node)
+            case "unfold", Node() as node:
+                outline.unfold(node)
+            case "close", _:
+                outline.fold(self.node)
+            case "open", _:
+                outline.unfold(self.node)
+            case "above" | "below", _:
+                nodes = list(outline.in_reading_order(outline.root))
+                place = nodes.index(self.node) + (1 if action == "below" else -1)
+                if 0 <= place < len(nodes):
+                    self._choose(nodes[place])
+            case "start" | "back" | "next" | "end" | "seek", _:
+                position = stepped(action, value, self._origin(), end)
+                outline.go_to(None if position == end else position)
 
     def _screen(self) -> Screen:
         end, position = self._outline.root.size, self._position()
         label = "Search finished" if self.step is None else f"Node {position + 1:,} of {end:,}"
-        board = self._outline.game.drawing(self.node.board())
+        board = self.node.board()
+        drawing = self._outline.game.drawing(board)
         return Screen(
-            board,
-            self._outline.describe(),
-            stepping_buttons(position, end),
-            Slider(label, position, end),
-            self._drawing(interactive=True),
-            min(max(board.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+            drawing,
+            in_words(board, drawing),
+            _tree_words.explanation(self._outline),
+            stepping_buttons(self._origin(), end),
+            slider=Slider(label, position, end),
+            chart=Chart(self._drawing(interactive=True), "tree"),
+            board_width=min(max(drawing.width, _BOARD_WIDTHS[0]), _BOARD_WIDTHS[1]),
+            keys=_KEYS,
         )
 
 

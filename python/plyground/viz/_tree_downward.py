@@ -12,6 +12,7 @@ from plyground.viz._tree_painter import (
     HEADER,
     PAD,
     PRINCIPAL,
+    PRUNED_INK,
     SIZE,
     SMALL,
     UP,
@@ -110,8 +111,11 @@ class Downward(Painter):
         starts: list[Point | None] = [None]
         while row:
             y = top + _LINE * max(len(each.over) for _, each in row) + _RADIUS
-            self._add_role([each.box for _, each in row], y)
+            self._add_role([each.box for _, each in row if each.box.is_known], y)
             for (x, each), start in zip(row, starts, strict=True):
+                # Later steps keep their room, so that the nodes stand still while the tree grows.
+                if not each.box.is_known:
+                    continue
                 if start is not None:
                     end = y - _RADIUS - _LINE * len(each.over) if each.box.value else y - 9
                     self.join([start, (x, top - 1), (x, end - 1)], each.box)
@@ -140,7 +144,7 @@ class Downward(Painter):
             self.add_note(box, x - box.note_width / 2, y)
             return
         top = y - _RADIUS - _LINE * len(figure.over)
-        ink = self.pruned_ink(box) if box.kind == "pruned" else INK
+        ink = PRUNED_INK if box.kind == "pruned" else INK
         frame = x - figure.reach[0], top, sum(figure.reach), y + _RADIUS + figure.drop - top
         # The first shape takes the clicks that fall between the others.
         shapes = [svg.rect(*frame, "transparent")]
@@ -148,13 +152,12 @@ class Downward(Painter):
             shapes.append(svg.text(x, top + (number + 0.5) * _LINE, line, SMALL, ink))
         if box.kind == "pruned":
             shapes.append(symbol(x, y, None, PAPER, _SYMBOL_SCALE, ink, stroke_dasharray="3 2"))
-            shapes.append(svg.text(x, y, box.value * self.outline.is_finished(node), 16, ink))
+            shapes.append(svg.text(x, y, box.value, 16, ink))
             self.boxes.append(self.group("".join(shapes), None, node, class_="pruned"))
             return
         corners, ink = self.corners(node), PRINCIPAL if self.is_principal(node) else INK
         shapes.append(symbol(x, y, corners, ink if corners == UP else PAPER, _SYMBOL_SCALE, ink))
-        if self.outline.is_entered(node):
-            shapes += self._numbers(figure, x, y)
+        shapes += self._numbers(figure, x, y)
         if figure.state is not None:
             state_top = y + _RADIUS + figure.drop - figure.state.height
             shapes.append(figure.state.at(x - figure.state.width / 2, state_top))

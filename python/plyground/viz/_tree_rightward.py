@@ -20,13 +20,15 @@ from plyground.viz._tree_painter import (
 
 _ONE_LINE, _TWO_LINES, _ROW_GAP = 20, 33, 4
 _COLUMN_GAP = 40
+#: Room for any usual value, so that the columns keep still from step to step.
+_VALUE_LETTERS = 5
 _REPLY_FILL = "#e6e9ee"
 
 
 def _width(box: Box) -> float:
     if box.kind != "node":
         return box.note_width
-    first_line = 40 + svg.text_width(box.label + box.value, SIZE)
+    first_line = 40 + svg.text_width(box.label + box.value.rjust(_VALUE_LETTERS), SIZE)
     return max(first_line, 12 + svg.text_width(box.detail, SMALL))
 
 
@@ -34,15 +36,15 @@ class Rightward(Painter):
     def box(self, node: Node) -> Box:
         box = super().box(node)
         facts = self.outline.probability(node), box.detail
-        return box._replace(detail=", ".join(filter(None, facts)))
+        # A node stands level with its first child, so the tree can grow without moving it.
+        known = tuple(each for each in box.below if each.is_known)
+        return box._replace(detail=", ".join(filter(None, facts)), below=known)
 
     def paint(self, root: Box) -> Point:
         self.widths: list[float] = []
         column = [root]
         while column:
-            # Room for the final values too, so that the columns keep still from step to step.
-            finals = [box._replace(value=self.outline.final_value(box.node)) for box in column]
-            self.widths.append(max(map(_width, column + finals)))
+            self.widths.append(max(map(_width, column)))
             column = [box for above in column for box in above.below]
         bottom = self._place(root, 0, HEADER)[1]
         return self._left(len(self.widths)) - _COLUMN_GAP, bottom
@@ -76,7 +78,7 @@ class Rightward(Painter):
         return y, max(bottom, y + height / 2 + _ROW_GAP)
 
     def _add_box(self, box: Box, x: float, top: float, width: float, height: float) -> None:
-        corners, entered = self.corners(box.node), self.outline.is_entered(box.node)
+        corners = self.corners(box.node)
         frame: dict[str, Any] = {"stroke": MUTED}
         if self.is_principal(box.node):
             frame = {"stroke": PRINCIPAL, "stroke_width": 2.5}
@@ -85,9 +87,8 @@ class Rightward(Painter):
             svg.rect(x, top, width, height, PAPER if corners == UP else _REPLY_FILL, rx=4, **frame),
             symbol(x + 12, line, corners, INK if corners == UP else PAPER),
             svg.text(x + 22, line, box.label, SIZE, anchor="start"),
+            svg.text(x + width - 6, line, box.value, SIZE, anchor="end", bold=True),
         ]
-        if entered:
-            shapes.append(svg.text(x + width - 6, line, box.value, SIZE, anchor="end", bold=True))
-        if entered and box.detail:
+        if box.detail:
             shapes.append(svg.text(x + width / 2, top + 25, box.detail, SMALL, DETAIL_INK))
         self.add_node(box.node, shapes, (x, top, width, height))
