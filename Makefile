@@ -56,8 +56,10 @@ release-check: lint test docs $(VENV)/.has-example
 	$(BIN)/pytest -m slow -raP -o tmp_path_retention_policy=failed
 
 # A release build, installed in place so that edits to the Python source need no rebuild.
+# Its bytecode is compiled as pip would, since tests start many processes that may not write it.
 build: $(VENV)/.has-build
 	$(BIN)/maturin develop --release --locked
+	$(BIN)/python -m compileall -q python
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -168,7 +168,7 @@ impl<'a, P: Rules, C: Cpu> SearchContext<'a, P, C> {
         }
         require!(
             P::CHANCE != Chance::Listed || !position.is_chance(),
-            "the search met a chance node, which needs Expectiminimax or MCTS, in\n{position}"
+            "the search met a chance node, which needs Expectiminimax or MCTS\n{position}"
         );
         if depth > 0 {
             return Ok(None);

@@ -110,7 +110,7 @@ impl<P: Rules> Evaluator<P> {
         };
         require!(
             score.abs() < limit,
-            "the evaluator gave {score:?}, but a score must be {rule}, for\n{position}"
+            "the evaluator gave {score:?}, but a score must be {rule}\n{position}"
         );
         Ok(score)
     }

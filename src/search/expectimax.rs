@@ -98,7 +98,7 @@ impl<P: Rules> Search<'_, P> {
         require!(
             self.chance_nodes <= MAX_CHANCE_NODES,
             "a line of play has more than {MAX_CHANCE_NODES} chance nodes, which use no depth: \
-             does chance move for ever from\n{before}"
+             does chance move for ever?\n{before}"
         );
         for (outcome, &probability) in before.probabilities()?.iter().enumerate() {
             let (action, shown) = (Some(outcome as Move), Some(probability));

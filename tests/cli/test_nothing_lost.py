@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -185,7 +186,7 @@ def test_the_librarys_unused_arguments_are_reported():
         pg.protocols.GomocupAgent("engine", time=2, timeout=1)
 
 
-def test_a_tournament_names_what_does_not_play_even_on_a_western_console(
+def test_a_tournament_uses_or_names_every_file_even_on_a_western_console(
     write, monkeypatch, capsys
 ):
     others = ["Max.PY", "ned.py.txt", "pam.ipynb", "zoe/agent.py", "notes.txt", "_common.py"]
@@ -202,5 +203,7 @@ def test_a_tournament_names_what_does_not_play_even_on_a_western_console(
         assert cli.main(command.split()) == 0
     assert rb"\u674e\u660e" in console.buffer.getvalue()
     errors = capsys.readouterr().err
-    assert "NAME.py: Max.PY, ned.py.txt, pam.ipynb, zoe\n" in errors
+    assert "no submission names it: _common.py, notes.txt\n" in errors
+    assert re.findall(rb"(?m)^(Max|ned|pam|zoe) forfeited", console.buffer.getvalue()) == [b"pam"]
+    assert len(re.findall(rb"(?m)^(Max|ned|pam|zoe)  ", console.buffer.getvalue())) == 4
     assert "given twice plays once" in errors

@@ -1,40 +1,21 @@
 """The checks pass right answers, and catch the mistakes that students really make."""
 
+import itertools
 import math
 import sys
+import textwrap
 
 import numpy as np
 import pytest
 
 import plyground as pg
 from plyground import course, gomoku, lines, othello
-
-SEARCH = """
-def search(board, depth, evaluate, alpha=-math.inf, beta=math.inf, ply=0):
-    if board.is_over():
-        return board.result() * board.turn * (pg.WIN - ply)
-    if depth == 0:
-        return evaluate(board)
-    best = -math.inf
-    for move in board.legal_moves():
-        board.push(move)
-        score = -search(board, depth - 1, evaluate, -beta, -alpha, ply + 1)
-        board.pop()
-        best = max(best, score)
-        alpha = max(alpha, score)
-        if alpha >= beta:
-            break
-    return best
-"""
-NO_PRUNING = ("alpha >= beta", "False")
+from support.student_searches import NEGAMAX, NO_PRUNING, written
 
 
 def search(old="", new=""):
     """A right alpha-beta, with one piece of its text replaced."""
-    assert old in SEARCH
-    namespace = {"math": math, "pg": pg}
-    exec(SEARCH.replace(old, new), namespace)
-    return namespace["search"]
+    return written(NEGAMAX, (old, new))
 
 
 def pieces(board):
@@ -47,19 +28,6 @@ def test_right_searches_pass():
     assert verdict.passed
     assert verdict.board is None
     assert "Yours evaluated" in repr(verdict)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        ("in board.legal_moves()", "in board.legal_moves()[::-1]"),
-        ("alpha >= beta", "alpha > beta"),
-        ("return best", "return alpha"),
-    ],
-    ids=["other order", "keeps ties", "fail-hard"],
-)
-def test_other_right_alpha_betas_pass(change):
-    assert course.check_alphabeta(search(*change), depth=3)
 
 
 def test_a_search_passes_on_a_large_board_with_a_native_evaluator():
@@ -111,16 +79,35 @@ def test_an_alpha_beta_that_does_not_prune_fails():
     assert verdict.expected < verdict.found
 
 
-def test_code_that_never_ends_is_stopped():
-    def endless(board):
-        while True:
-            try:
-                board.legal_moves()
-            except Exception:
-                continue
+ENDLESS = {
+    "catches errors": "while True:\n try: board.legal_moves()\n except Exception: continue",
+    "catches all": "while True:\n try: board.legal_moves()\n except: pass",
+    "nested": "while True:\n try:\n  while True:\n   try: x = 1\n   except: pass\n except: pass",
+    "then answers": "try:\n while True: x = 1\nexcept: pass\nreturn board.legal_moves()",
+    "keeps the error": "es = []\nwhile True:\n try: x = 1\n except BaseException as e: es += [e]",
+    "in a callee": "def spin():\n while True: x = 1\nwhile True:\n try: spin()\n except: pass",
+    "one line": "while True:\n try:\n  while True: pass\n except: pass",
+}
 
-    assert "had not ended" in course.check_moves(endless).message
+
+@pytest.mark.parametrize("body", ENDLESS.values(), ids=ENDLESS)
+def test_code_that_never_ends_is_stopped(body):
+    exec(f"def endless(board):\n{textwrap.indent(body, ' ')}", namespace := {})
+    assert "had not ended" in course.check_moves(namespace["endless"]).message
     assert sys.gettrace() is None
+
+
+def test_leaving_python_is_a_verdict_and_ctrl_c_is_not():
+    assert "raised SystemExit: 3" in course.check_minimax(lambda *_: sys.exit(3)).message
+    assert (
+        "more than once" in course.check_moves(lambda b: itertools.cycle(b.legal_moves())).message
+    )
+
+    def interrupted(board):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        course.check_moves(interrupted)
 
 
 def test_a_stub_is_not_attempted():
@@ -155,6 +142,31 @@ def test_a_forgotten_pass_shrinks_to_a_few_discs():
     assert "missed pass" in verdict.message
     assert verdict.board.legal_moves() == [othello.PASS]
     assert pieces(verdict.board) < 8  # At most one line of the board.
+
+
+def test_a_pass_in_a_finished_game_fails():
+    verdict = course.check_moves(lambda b: b.legal_moves() or [othello.PASS])
+    assert "a finished game has no moves" in verdict.message
+    assert verdict.board.is_over()
+    assert pieces(verdict.board) < 8
+    # A five ends a game that still has empty points, which a generator need not notice.
+    assert course.check_moves(lambda b: np.flatnonzero(b.cells == 0), gomoku.Board(size=7))
+
+
+def test_a_move_is_right_in_any_form():
+    def first(board):
+        return board.legal_moves()[0]
+
+    def last_by_name(board):
+        return board.move_name(board.legal_moves()[-1])
+
+    board = gomoku.Board(size=5)
+    assert course.check_function(lambda b: b.move_name(first(b)), first, board)
+    assert course.check_function(lambda b: divmod(first(b), 5), first, board)
+    assert course.check_function(lambda b: [b.move_name(first(b))], lambda b: [first(b)], board)
+    assert (
+        "returned 'e1', expected 'a5'" in course.check_function(last_by_name, first, board).message
+    )
 
 
 def test_forgotten_fouls_shrink_to_the_stones_that_make_one():

@@ -269,7 +269,7 @@ WRONG = {
     "passes down the other bound": (_recipe(("-beta, -alpha", "-beta, math.inf")), "nothing"),
     "never prunes": (_recipe(NO_PRUNING), "prunes nothing"),
     "sorted, never prunes": (_recipe(NO_PRUNING, _SORTED), "prunes nothing"),
-    "sorted with a cache, never prunes": (_recipe(NO_PRUNING, _SORTED, _REMEMBERED), "nothing"),
+    "sorted with a cache, never prunes": (_recipe(NO_PRUNING, _SORTED, _REMEMBERED), "skips"),
     "minimax with a cache": (_recipe(TABLE, NO_PRUNING, (_STORE, "table[key] = best, best")), ""),
     "prunes for MAX alone": (_recipe(MAX_AND_MIN, ("value <= alpha", "False")), "skips"),
     "prunes for MIN alone": (_recipe(MAX_AND_MIN, ("value >= beta", "False")), "skips"),

@@ -157,6 +157,14 @@ class Grid:
         """What the last move did that its picture does not show, as a sentence or nothing."""
         return ""
 
+    def empty(self, board: _core.Board, foot: float = 0) -> Drawing:
+        """The lines and the coordinates alone, with `foot` more room below them."""
+        width = board.size * CELL + 1.5 * MARGIN
+        height = board._shape[0] * CELL + 1.5 * MARGIN + foot
+        paper = svg.rect(0, 0, width, height, self.background, rx=6)
+        shapes = "".join([paper, self._lines(board), *self.coordinates(board)])
+        return Drawing(shapes, width, height, describe(board).title)
+
     def drawing(
         self, board: _core.Board, overlay: Iterable[str] = (), ending: str | None = None
     ) -> Drawing:
@@ -164,14 +172,11 @@ class Grid:
 
         `ending` is the status of a game that ended off the board, as by resignation.
         """
-        width = board.size * CELL + 1.5 * MARGIN
-        height = board._shape[0] * CELL + 2.4 * MARGIN
+        empty, width, height, _ = self.empty(board, foot=0.9 * MARGIN)
         foot = width / 2, height - 0.7 * MARGIN
         forbidden = () if ending or board.is_over() else self.forbidden(board)
         shapes = [
-            svg.rect(0, 0, width, height, self.background, rx=6),
-            self._lines(board),
-            *self.coordinates(board),
+            empty,
             *self.position(board),
             *(_cross(*centre(board, cell)) for cell in forbidden),
             *([svg.text(*foot, ending, CAPTION_SIZE)] if ending else self.caption(board, *foot)),

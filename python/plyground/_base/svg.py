@@ -1,9 +1,10 @@
 """Shapes and text as SVG."""
 
 import base64
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
+
+from plyground._support.text import width as letters_wide
 
 Point: TypeAlias = tuple[float, float]
 
@@ -54,13 +55,7 @@ def text(
 
 
 def text_width(content: str, size: float) -> float:
-    wide = 0 if content.isascii() else sum(map(_is_wide, content))
-    return (len(content) + wide) * size * _LETTER_WIDTH
-
-
-def _is_wide(letter: str) -> bool:
-    """Chinese characters and emoji take the room of two letters."""
-    return unicodedata.east_asian_width(letter) in "WF"
+    return letters_wide(content) * size * _LETTER_WIDTH
 
 
 def clipped(content: str, letters: int) -> str:

@@ -17,13 +17,15 @@ from plyground._support.text import quoted
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
 _MAX_DIMENSIONS = 32
+#: A context manager of ours is entered through `contextlib`.
+_OUR_FRAMES = ("plyground", "contextlib")
 
 
 def warn(message: str) -> None:
     """Reports what was accepted but not used, at the user's own line."""
     frame, level = sys._getframe(), 1
     # A dataclass's generated methods are in no file, but they share their module's globals.
-    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] == "plyground":
+    while frame.f_back and str(frame.f_globals.get("__name__")).partition(".")[0] in _OUR_FRAMES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)
 

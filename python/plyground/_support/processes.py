@@ -24,13 +24,15 @@ MAX_LINE_BYTES = 1 << 16
 #: Past this many unread lines, the child blocks on its pipe.
 _MAX_UNREAD_LINES = 128
 _CHUNK_BYTES = 4096
+_PIPES_PER_CHILD, _OTHER_FILES = 4, 256
 #: Waiting in short spells lets Ctrl-C and other cancellations through on every platform.
 _SPELL_SECONDS = 0.02
 #: How long a child has to leave by itself, and its last words to arrive.
 _GRACE_SECONDS = 1.0
 _LINE_END = re.compile(rb"\r\n?|\n")
 #: Leads the child's process group, and ends the group when this process dies, even by SIGKILL.
-_GUARD = "import os; os.read(0, 1); os.killpg(0, 9)"
+#: It ignores the hangup that a group with a suspended member then gets.
+_GUARD = "import os, signal; signal.signal(1, signal.SIG_IGN); os.read(0, 1); os.killpg(0, 9)"
 
 
 class ProcessError(Exception):
@@ -182,13 +184,41 @@ class LineProcess:
         if lines:
             self._unsent.put("".join(line + end for line in lines).encode())
 
-    def receive(self, deadline: float, stop: threading.Event | None = None) -> str:
+    def suspend(self) -> None:
+        """Keeps the child and its descendants off the processor until `resume`."""
+        if sys.platform != "win32" and self._guard is not None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._guard.pid, signal.SIGSTOP)
+                os.kill(self._guard.pid, signal.SIGCONT)
+
+    def resume(self) -> None:
+        if sys.platform != "win32" and self._guard is not None:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._guard.pid, signal.SIGCONT)
+
+    def _run_delay(self) -> float:
+        """The seconds for which the child has waited for a core so far. Only Linux tells."""
+        with contextlib.suppress(OSError), open(f"/proc/{self.pid}/schedstat", "rb") as file:
+            return int(file.read().split()[1]) / 1e9
+        return 0
+
+    def receive(
+        self, deadline: float, stop: threading.Event | None = None, *, patience: float = 0
+    ) -> str:
         """The child's next line, if it comes before `time.monotonic()` reaches `deadline`.
 
         Raises `ProcessError` if it does not, and `Cancelled` once `stop` is set or the experiment
-        that this thread works for has been interrupted.
+        that this thread works for has been interrupted. The deadline moves back by the time that
+        the child waits for a core, up to `patience` seconds.
         """
         exited_at: float | None = None
+        delay_before = self._run_delay() if patience else 0
+
+        def is_late(moment: float) -> bool:
+            if moment <= deadline or not patience:
+                return moment > deadline
+            return moment > deadline + min(patience, self._run_delay() - delay_before)
+
         while True:
             if self._closed or run_was_stopped() or (stop is not None and stop.is_set()):
                 raise Cancelled("the wait for another program was stopped")
@@ -201,9 +231,10 @@ class LineProcess:
                     exited_at = exited_at or came
                     if came > min(deadline, exited_at + _GRACE_SECONDS):
                         raise self._death() from None
-                if came <= deadline:
+                if not is_late(came):
                     continue
-            if came > deadline:
+                raise TimedOut("did not answer in time") from None
+            if is_late(came):
                 raise TimedOut("did not answer in time")
             if not isinstance(item, str):
                 raise item or self._death()
@@ -257,6 +288,19 @@ class LineProcess:
         for process in (self._guard, self._child):
             if process is not None and process.stdin is not None:
                 process.stdin.close()
+
+
+def allow_processes(count: int) -> None:
+    """Raises the limit on open files, if that many children need it. macOS begins with 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        needed = _PIPES_PER_CHILD * count + _OTHER_FILES
+        if 0 <= soft < needed:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (needed if hard < 0 else min(needed, hard), hard)
+            )
 
 
 _RUNNING: weakref.WeakSet[LineProcess] = weakref.WeakSet()

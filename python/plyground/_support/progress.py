@@ -16,6 +16,23 @@ def _in_notebook() -> bool:
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 
 
+def _is_watched() -> bool:
+    return _in_notebook() or bool(getattr(sys.stderr, "isatty", bool)())
+
+
+def announce(line: str, *, enabled: bool = True) -> None:
+    """Prints a line that stays, wherever a progress bar would show."""
+    if checks.flag("progress", enabled) and _is_watched():
+        print(line, file=sys.stdout if _in_notebook() else sys.stderr, flush=True)
+
+
+def rough_duration(seconds: float) -> str:
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return f"about {seconds / length:,.0f} {unit}s"
+    return "under two minutes"
+
+
 class _NotebookLine:
     """A line of a cell's output redrawn in place. Standard error would leave a red stripe."""
 
@@ -43,9 +60,7 @@ class Progress:
         self.note: object = None
         self._total = total
         self._unit = unit
-        self._enabled = checks.flag("progress", enabled) and (
-            _in_notebook() or bool(getattr(sys.stderr, "isatty", bool)())
-        )
+        self._enabled = checks.flag("progress", enabled) and _is_watched()
         self._started = time.monotonic()
         self._before_batch = 0
         self._bar: Any = None

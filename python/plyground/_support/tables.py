@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-from plyground._support.text import printable
+from plyground._support.text import printable, width
 
 
 class Tabular:
@@ -18,10 +18,10 @@ class Tabular:
 
     def __repr__(self) -> str:
         rows = [[printable(cell) for cell in row] for row in self._rows()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
         lines = [
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-            for row in rows
+            "  ".join([name + " " * (widths[0] - width(name)), *map(str.rjust, rest, widths[1:])])
+            for name, *rest in rows
         ]
         return "\n".join([*map(printable, self._title().split("\n")), *lines])
 

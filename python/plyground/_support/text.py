@@ -1,5 +1,7 @@
 """Pieces of messages: counts, and other people's text made safe."""
 
+import unicodedata
+
 _QUOTED_LETTERS = 30
 _LINE_LETTERS = 200
 #: Room for the whole description of an agent, whose last option may be the one that differs.
@@ -8,6 +10,12 @@ _SETTING_LETTERS = 800
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def width(text: str) -> int:
+    """Chinese characters and emoji take the room of two letters."""
+    wide = (unicodedata.east_asian_width(letter) in "WF" for letter in text)
+    return len(text) + (0 if text.isascii() else sum(wide))
 
 
 def printable(text: str) -> str:

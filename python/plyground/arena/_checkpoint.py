@@ -64,6 +64,7 @@ def require_same_run(path: str, stored: Any, wanted: dict[str, Any]) -> None:
             raise ValueError(
                 f"{path} is the checkpoint of another run: it has {shortened(name)} "
                 + mismatch(stored.get(name), now)
+                + ". To begin afresh, delete it or choose another path"
             )
 
 
@@ -89,7 +90,10 @@ def _board_settings(board: _core.Board, given: Sequence[_core.Board] | None) -> 
 
 def _encoded(record: Record) -> dict[str, Any]:
     seconds = base64.b64encode(np.asarray(record.seconds, "<f4").tobytes()).decode()
-    return record._asdict() | {"moves": list(record.moves), "seconds": seconds}
+    fields = record._asdict() | {"moves": list(record.moves), "seconds": seconds}
+    if record.second_forfeit is None:
+        del fields["second_forfeit"]
+    return fields
 
 
 def _decoded(game: dict[str, Any]) -> Record:
@@ -105,6 +109,7 @@ def _decoded(game: dict[str, Any]) -> Record:
         None if forfeit is None else (_core.Color(forfeit[0]).value, str(forfeit[1])),
         [black, white],
         bool(game["met_chance"]),
+        checks.optional_text("second_forfeit", game.get("second_forfeit")),
     )
 
 
@@ -113,10 +118,12 @@ class Checkpoint:
 
     Attributes:
         records: The games that were stored when it was opened, from the first on.
+        numbered: Those of a run whose games end in any order, by their numbers.
     """
 
     def __init__(self, board: _core.Board, seed: int) -> None:
         self.records: list[Record] = []
+        self.numbered: dict[int, Record] = {}
         self._board, self._seed = board, seed
         self._draws: list[list[Sequence[int]]] = []
         self._path, self._checksum, self._synced = "", 0, time.monotonic()
@@ -170,11 +177,13 @@ class Checkpoint:
             entry = json.loads(text)
             if "openings" in entry:
                 self._draws.append([array("H", line) for line in entry["openings"]])
+            elif "number" in entry:
+                self.numbered[int(entry["number"])] = _decoded(entry)
             else:
                 self.records.append(_decoded(entry))
         except _MISFITS:
             return False
-        return len(self.records) <= _playing.MAX_GAMES
+        return len(self.records) + len(self.numbered) <= _playing.MAX_GAMES
 
     def _append(self, entry: dict[str, Any]) -> None:
         if self._file is None:
@@ -194,10 +203,10 @@ class Checkpoint:
             files.sync(self._file)
             self._synced = time.monotonic()
 
-    def add(self, record: Record) -> None:
-        """Stores the next game."""
+    def add(self, record: Record, number: int | None = None) -> None:
+        """Stores the next game, or the one of that number."""
         if self._path:
-            self._append(_encoded(record))
+            self._append(_encoded(record) | ({} if number is None else {"number": number}))
 
     def openings(self, draw: Callable[[], list[list[Any]]]) -> list[list[Any]]:
         """The run's next draw of openings, as stored if it is, since drawing may take long."""
@@ -214,9 +223,11 @@ class Checkpoint:
 
     def check_game(self, pairing: Pairing) -> None:
         """Plays a stored game's moves again, if it is among the first, as rules are only code."""
-        if pairing.number >= min(len(self.records), _REPLAYED_GAMES):
+        number = pairing.number
+        record = self.records[number] if number < len(self.records) else self.numbered.get(number)
+        if record is None or number >= _REPLAYED_GAMES:
             return
-        record, board = self.records[pairing.number], _playing.opened(pairing, self._seed)
+        board = _playing.opened(pairing, self._seed)
         with contextlib.suppress(IndexError, _core.IllegalMoveError):
             board.push_moves(_playing.moves_of(board, record.moves))
             has_ended = record.finished and record.forfeit is None
@@ -259,9 +270,9 @@ def opened(
             settings = {"run": run, **_board_settings(board, given), **players, "names": known}
             checkpoint._open(path, settings | {"seed": seed, **options, "tag": tag})
             unknown = [name for name, a in zip(names, agents, strict=True) if calls_python(a)]
-            if checkpoint.records and unknown and not tag:
+            if (games := len(checkpoint.records or checkpoint.numbered)) and unknown and not tag:
                 checks.warn(
-                    f"{path} already has {counted(len(checkpoint.records), 'game')}, and the "
+                    f"{path} already has {counted(games, 'game')}, and the "
                     f"Python code of {printable(unknown[0])} cannot be compared with what played "
                     "them: give each version its own tag or checkpoint"
                 )

@@ -67,6 +67,13 @@ class MatchResult(_playing.PlayedGames):
         self.forfeits = (a[2], b[2])
         self.truncated = sum(not record.finished for record in records)
 
+    def _points_of(self, agent: int) -> list[float]:
+        """An agent's points in each game. One that both forfeit is level, but gives neither any."""
+        points = [1 - point for point in self.points] if agent else self.points
+        if not all(self.forfeits):
+            return points
+        return [p * (not r.second_forfeit) for p, r in zip(points, self._records, strict=True)]
+
     def _interval_after(self, games: int) -> tuple[float, float]:
         return _statistics.score_interval(self.points[:games], self._trials)
 
@@ -77,7 +84,7 @@ class MatchResult(_playing.PlayedGames):
             side = (game + agent) % 2
             moves, seconds = moves + record.clocks[side][0], seconds + record.clocks[side][1]
             nodes += record.nodes[side]
-            forfeits += record.forfeit is not None and record.forfeit[0] == (-1) ** side
+            forfeits += (-1) ** side in record.forfeits()
         return seconds / max(1, moves), nodes / max(1, moves), forfeits
 
     @functools.cached_property

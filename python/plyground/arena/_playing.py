@@ -59,6 +59,15 @@ class Record(NamedTuple):
     clocks: Sequence[tuple[int, float]] = ()
     #: Whether chance played in a game written in Python.
     met_chance: bool = False
+    #: The other side's reason, if it forfeits too. Then neither has won, and `payoff` is 0.
+    second_forfeit: str | None = None
+
+    def forfeits(self) -> dict[int, str]:
+        """The reason of each colour that forfeited."""
+        if self.forfeit is None:
+            return {}
+        color, reason = self.forfeit
+        return {color: reason} | ({-color: self.second_forfeit} if self.second_forfeit else {})
 
 
 def stream_seed(seed: int, stream: tuple[str, int]) -> int:
@@ -174,6 +183,18 @@ def _play_batch(
     return records
 
 
+def play_one(
+    agents: Sequence[AgentLike],
+    pairing: Pairing,
+    seed: int,
+    max_moves: int | None,
+    watch: Callable[[int], None],
+) -> Record:
+    """One game, on the calling thread. It is the same as it would be among others."""
+    own_agents, chunk = _with_own_agents(agents, [pairing])
+    return _play_batch(own_agents, chunk, seed, max_moves, 1, watch=watch)[0]
+
+
 def max_moves(board: _core.Board, max_turns: int | None) -> int | None:
     """The moves after which a game for two is drawn."""
     default = None if describe(board).is_native else _DEFAULT_MAX_TURNS
@@ -213,7 +234,7 @@ def _chunks(pairings: Iterable[Pairing], minimum: int, is_remote: bool) -> Itera
 
 
 def _with_own_agents(
-    agents: list[AgentLike], chunk: list[Pairing]
+    agents: Sequence[AgentLike], chunk: list[Pairing]
 ) -> tuple[list[AgentLike], list[Pairing]]:
     """A chunk with only the agents that play in it, as a task has to carry them."""
     playing = sorted({side for pairing in chunk for side in (pairing.black, pairing.white)})
@@ -309,7 +330,9 @@ def to_game(pairing: Pairing, record: Record, names: Sequence[str], seed: int) -
     game.board.push_moves(moves_of(game.board, record.moves))
     for header, agent in zip(game._SIDES.values(), (pairing.black, pairing.white), strict=False):
         game.headers[header] = names[agent]
-    if record.forfeit is not None:
+    if record.second_forfeit is not None:
+        game.result, game.headers["Termination"] = 0, "both sides forfeit"
+    elif record.forfeit is not None:
         game.resign(Color(record.forfeit[0]), reason=f"forfeit: {record.forfeit[1]}")
     elif not record.finished and describe(game.board).players == 2:
         game.result, game.headers["Termination"] = 0, "cut short by max_turns"

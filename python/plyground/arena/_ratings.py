@@ -11,14 +11,19 @@ from plyground.arena._statistics import ELO_PER_LOGIT, OPEN_ELO, Z_95
 #: A figure for each player, or for each two of them.
 _Array: TypeAlias = NDArray[np.float64]
 
+#: The first player's score in each independent trial, once for any two players.
+Scores: TypeAlias = Mapping[tuple[int, int], Sequence[float]]
+
 _GAMES_PER_TRIAL = 2
 #: The fit ends once no strength moves by more logits than this.
-_TOLERANCE, _MAX_ITERATIONS = 1e-7, 500
+_TOLERANCE, _POSTERIOR_TOLERANCE, _MAX_ITERATIONS = 1e-7, 1e-4, 500
 #: What a guess at the dispersion weighs, as a sum of squares: that of the trials which the interval
 #: of a match's score adds.
 _PRIOR_SQUARES = Z_95**2 / 4
 #: As a multiple of the penalty's pull: enough to cover 92% after a single lost trial.
 _SKEW_REACH = 4.3
+#: A guess at the standard deviation of a field, in logits, and the players that it counts for.
+_USUAL_SPREAD, _USUAL_SPREAD_WEIGHT = 1.5, 1
 
 
 class Ratings(NamedTuple):
@@ -33,6 +38,17 @@ class Ratings(NamedTuple):
     is_open: NDArray[np.bool_]
 
 
+def _expected(strengths: _Array, scale: _Array | float = 1) -> _Array:
+    expected: _Array = (1 + np.tanh(scale * (strengths[:, None] - strengths) / 2)) / 2
+    return expected
+
+
+def _variances_of_differences(covariance: _Array) -> _Array:
+    own = np.diag(covariance)
+    variances: _Array = own[:, None] + own - 2 * covariance
+    return variances
+
+
 def _laplacian(weights: _Array) -> _Array:
     laplacian: _Array = np.diag(weights.sum(axis=1)) - weights
     return laplacian
@@ -43,14 +59,13 @@ class _Model:
 
     def __init__(self, strengths: _Array, games: _Array) -> None:
         self.strengths = strengths
-        self.expected = (1 + np.tanh((strengths[:, None] - strengths) / 2)) / 2
+        self.expected = _expected(strengths)
         self.variances = self.expected * self.expected.T
         information = games * self.variances
         # Only differences are known. The constant fixes the average at zero.
         constant = 1 / len(strengths)
         self.inverse = np.linalg.inv(_laplacian(information) + constant) - constant
-        own = np.diag(self.inverse)
-        self.leverages = information * (own[:, None] + own - 2 * self.inverse)
+        self.leverages = information * _variances_of_differences(self.inverse)
         #: The gradient of Firth's penalty.
         self.penalty = (self.leverages * (0.5 - self.expected)).sum(axis=1)
 
@@ -132,16 +147,20 @@ def _gaps(elos: _Array, sums: _Array) -> list[int]:
     return [place for place in range(1, len(elos)) if not ranked[place:, :place].any()]
 
 
-def ratings(
-    players: int, matches: Mapping[tuple[int, int], Sequence[float]], anchor: int | None = None
-) -> Ratings:
-    """`matches` holds the first player's score in each independent trial, once for any two."""
+def _totals(players: int, matches: Scores) -> tuple[_Array, _Array, _Array]:
+    """For each two players: their trials, and the sum and the sum of squares of the first's."""
     trials, sums, squares = np.zeros((3, players, players))
     for (a, b), scores in matches.items():
         count, total, squared = len(scores), sum(scores), sum(score**2 for score in scores)
         trials[a, b] = trials[b, a] = count
         sums[a, b], sums[b, a] = total, count - total
         squares[a, b], squares[b, a] = squared, count - 2 * total + squared
+    return trials, sums, squares
+
+
+def ratings(players: int, matches: Scores, anchor: int | None = None) -> Ratings:
+    """For matches that were arranged without regard to any result."""
+    trials, sums, squares = _totals(players, matches)
     model = _fit(_GAMES_PER_TRIAL * sums, _GAMES_PER_TRIAL * trials)
     elos = ELO_PER_LOGIT * _from_origin(model.strengths, anchor)
     measured = _from_origin(model.inverse, anchor)
@@ -153,3 +172,32 @@ def ratings(
     lows = elos - np.maximum(down, halves + np.maximum(0, -outwards))
     highs = elos + np.maximum(up, halves + np.maximum(0, outwards))
     return Ratings(elos, lows, highs, _gaps(elos, sums), np.column_stack([down, up]) > 0)
+
+
+def posterior_ratings(players: int, matches: Scores) -> Ratings:
+    """For matches that were paired by earlier results, as Swiss rounds are.
+
+    There maximum likelihood stretches the scale by half, and its intervals miss one time in three.
+    A posterior does not depend on how the pairs were chosen. This is empirical Bayes: the prior is
+    normal, and its variance is fitted by variational EM, with a normal posterior.
+    """
+    trials, sums, _ = _totals(players, matches)
+    games, points = _GAMES_PER_TRIAL * trials, _GAMES_PER_TRIAL * sums
+    strengths, variance = np.zeros(players), _USUAL_SPREAD**2
+    covariance: _Array = np.zeros((players, players))
+    for _ in range(_MAX_ITERATIONS):
+        # Doubt about a difference flattens the curve: MacKay's approximation of its mean.
+        scale = 1 / np.sqrt(1 + np.pi / 8 * _variances_of_differences(covariance))
+        expected = _expected(strengths, scale)
+        hessian = _laplacian(games * scale * expected * expected.T) + np.eye(players) / variance
+        covariance = np.linalg.inv(hessian)
+        step = covariance @ ((points - games * expected).sum(axis=1) - strengths / variance)
+        strengths += step / max(1, np.abs(step).max())
+        squares = strengths @ strengths + np.trace(covariance)
+        guess = _USUAL_SPREAD_WEIGHT * _USUAL_SPREAD**2
+        variance, earlier = (squares + guess) / (players + _USUAL_SPREAD_WEIGHT), variance
+        if max(np.abs(step).max(), abs(variance - earlier)) < _POSTERIOR_TOLERANCE:
+            break
+    errors = np.sqrt(np.diag(_from_origin(_from_origin(covariance, None).T, None)))
+    elos, halves = ELO_PER_LOGIT * _from_origin(strengths, None), ELO_PER_LOGIT * Z_95 * errors
+    return Ratings(elos, elos - halves, elos + halves, [], np.zeros((players, 2), bool))

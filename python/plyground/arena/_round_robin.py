@@ -42,8 +42,8 @@ def ranked(
     points: list[list[float]] = [[] for _ in names]
     forfeits = [0] * len(names)
     for (a, b), result in matches:
-        points[a] += result.points
-        points[b] += [1 - point for point in result.points]
+        points[a] += result._points_of(0)
+        points[b] += result._points_of(1)
         forfeits[a] += result.forfeits[0]
         forfeits[b] += result.forfeits[1]
     intervals = zip(fit.lows.tolist(), fit.highs.tolist(), strict=True)
@@ -63,6 +63,10 @@ def ranked(
     ]
     # Rounded, so that equals stay in the order given on every machine.
     return sorted(ratings, key=lambda rating: -round(rating.elo, 3))
+
+
+def trial_scores(matches: Mapping[tuple[int, int], MatchResult]) -> _ratings.Scores:
+    return {pair: _statistics.trial_scores(m.points, m._trials) for pair, m in matches.items()}
 
 
 class RatingTable(Tabular):
@@ -96,9 +100,11 @@ class RoundRobinResult(RatingTable):
 
     def __init__(self, names: list[str], matches: dict[tuple[int, int], MatchResult], /) -> None:
         self.matches = {(names[a], names[b]): result for (a, b), result in matches.items()}
-        scores = {k: _statistics.trial_scores(m.points, m._trials) for k, m in matches.items()}
-        fit = _ratings.ratings(len(names), scores)
+        fit = self._fit(len(names), matches)
         self.ratings, self._gaps = ranked(names, fit, matches.items()), fit.gaps
+
+    def _fit(self, players: int, matches: dict[tuple[int, int], MatchResult]) -> _ratings.Ratings:
+        return _ratings.ratings(players, trial_scores(matches))
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON."""
@@ -107,9 +113,12 @@ class RoundRobinResult(RatingTable):
             "matches": [result.to_dict() for result in self.matches.values()],
         }
 
+    def _kind(self) -> str:
+        return "Round-robin"
+
     def _title(self) -> str:
         games = len(next(iter(self.matches.values())).points)
-        title = f"Round-robin of {len(self.ratings)} agents, {counted(games, 'game')} a pair"
+        title = f"{self._kind()} of {len(self.ratings)} agents, {counted(games, 'game')} a pair"
         cut = sum(result.truncated for result in self.matches.values())
         title += f", {cut:,} cut short by max_turns" if cut else ""
         if self._gaps:
@@ -164,13 +173,7 @@ def round_robin(
     maximum = _playing.MAX_GAMES // len(pairs) // 2 * 2
     games = checks.optional_integer(f"with {len(players)} agents, games", games, 1, maximum)
     limit, threads = _playing.max_moves(board, max_turns), usable_threads(board, threads)
-    if games is not None and games % 2:
-        checks.warn(
-            f"games={games} is odd, so each pair plays {games + 1}, to have every opening with "
-            "either colour"
-        )
-        games += 1
-    batch = batches.checked(batch)
+    games, batch = games and _schedule.even(games), batches.checked(batch)
     board, given = _schedule.checked_starts(board, openings, games)
     games = _schedule.length(games, given)
     checks.integer(f"with {len(players)} agents, games", games, 1, maximum)

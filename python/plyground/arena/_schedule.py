@@ -51,6 +51,16 @@ def checked_starts(
     return board, _given(board, given, games)
 
 
+def even(games: int) -> int:
+    """The games for a pair of agents that is to be rated fairly."""
+    if games % 2:
+        checks.warn(
+            f"games={games} is odd, so each pair plays {games + 1}, to have every opening with "
+            "either colour"
+        )
+    return games + games % 2
+
+
 def length(games: int | None, given: list[_core.Board] | None) -> int:
     """The games of a match, whether or not the user has said."""
     return games or (2 * len(given) if given else _DEFAULT_GAMES)

@@ -14,7 +14,7 @@ from plyground._core import Board
 from plyground._support import checks
 from plyground._support.extras import needs
 from plyground.agents import AgentLike
-from plyground.protocols._specs import AGENT_NAMES, parse_agent, parse_game
+from plyground.protocols._specs import AGENT_NAMES, is_python_game, parse_agent, parse_game
 
 AGENT_HELP = (
     "name[:key=value,...], file.py:callable or module:callable; "
@@ -51,10 +51,6 @@ def add_board_options(parser: argparse.ArgumentParser, games: Sequence[Descripti
                 "metavar": option.metavar,
             }
         group.add_argument(flag(name), default=None, help=option.help, **details)
-
-
-def is_python_game(text: str) -> bool:
-    return ":" in text or text.lower().endswith(".py")
 
 
 class _GameNames(list[str]):
@@ -146,12 +142,17 @@ def add_run_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
+def add_checkpoint(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--checkpoint", metavar="FILE", help="record the games here; the same command resumes")
+    add("--tag", help="your name for this version of any Python code, for --checkpoint")
+
+
 def add_arena_options(parser: argparse.ArgumentParser) -> None:
     """What `match`, `sprt` and `evaluate` all take."""
     add = parser.add_argument
     add("--batch", type=int, default=1, help="games that share each call of a network (default 1)")
-    add("--checkpoint", metavar="FILE", help="record the games here; the same command resumes")
-    add("--tag", help="your name for this version of any Python code, for --checkpoint")
+    add_checkpoint(parser)
     add_run_options(parser)
     add_scheduler(parser)
 

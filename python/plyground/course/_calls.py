@@ -99,9 +99,9 @@ class Recorder:
 
     def _path_in(self, names: dict[str, Any], above: Path) -> Path | None:
         """The position that a call is about, if that is `above` or lies below it."""
-        if "state" in names and isinstance(self._board, RulesBoard):
-            if not isinstance(names["state"], Board):
-                return self._path_of_state(names["state"], above)
+        has_state = "state" in names and not isinstance(names["state"], Board)
+        if has_state and isinstance(self._board, RulesBoard):
+            return self._path_of_state(names["state"], above)
         boards = [value for value in names.values() if isinstance(value, Board)]
         # A method may keep its board in an attribute.
         paths = (self._path_of(board, above) for board in boards or [self._lent])

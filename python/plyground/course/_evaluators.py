@@ -1,6 +1,6 @@
 """The evaluators that a student's search is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from plyground._base import board_checks
 from plyground._base.registry import describe
@@ -8,6 +8,8 @@ from plyground._core import Board
 
 #: Multiplying by this, which is 2**64 over the golden ratio, mixes a key: Fibonacci hashing.
 _MIXER = 0x9E3779B97F4A7C15
+#: Arbitrary values are up to this many units either side of zero.
+_SPREAD = 499
 
 
 def piece_lead(board: Board) -> int:
@@ -28,11 +30,20 @@ class Arbitrary:
     """
 
     seed: int
-    #: Values are up to this many units either side of zero.
-    spread: int = 499
     unit: float = 1
+    #: By key, since trying the symmetries of a large board is slow.
+    _known: dict[int, float] = field(default_factory=dict, compare=False, repr=False)
 
     def __call__(self, board: Board) -> float:
+        if (key := board.key()) not in self._known:
+            self._known[key] = self._value(board)
+        return self._known[key]
+
+    def _value(self, board: Board) -> float:
         mixed = (board.canonical_key() ^ self.seed * _MIXER) * _MIXER % 2**64
         mixed = (mixed ^ mixed >> 32) * _MIXER % 2**64
-        return ((mixed >> 32) % (2 * self.spread + 1) - self.spread) * self.unit
+        return ((mixed >> 32) % (2 * _SPREAD + 1) - _SPREAD) * self.unit
+
+
+#: Units for values with fractions, and for values beyond any number that is mistaken for infinity.
+FINE, HUGE = 1 / 64, 100_000

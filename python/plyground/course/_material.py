@@ -15,7 +15,7 @@ def _notebooks() -> Path:
     return (beside.parent if is_checkout else beside) / "notebooks"
 
 
-def material(solutions: bool) -> dict[Path, Path]:
+def material(solutions: bool, assignment: bool = False) -> dict[Path, Path]:
     """Each file of the course, by its place in a student's folder."""
     # The solutions name the notebooks, whose folder another distribution may share.
     solved = sorted(_COURSE.glob("solutions/*.py"))
@@ -23,16 +23,23 @@ def material(solutions: bool) -> dict[Path, Path]:
     places = {Path(path.name): path for path in notebooks}
     if solutions:
         places |= {path.relative_to(_COURSE): path for path in solved}
+    if assignment:
+        example = sorted(path for path in _COURSE.glob("assignment/*.*"))
+        places |= {path.relative_to(_COURSE): path for path in example}
     return places
 
 
-def copy_notebooks(folder: files.StrPath, *, solutions: bool = False) -> list[Path]:
+def copy_notebooks(
+    folder: files.StrPath, *, solutions: bool = False, assignment: bool = False
+) -> list[Path]:
     """Copies the course into `folder`, which is made if need be, and returns the new files.
 
-    A file that is already there is never touched. `solutions` adds a folder of that name.
+    A file that is already there is never touched. `solutions` and `assignment`, which is an example
+    for `plyground grade`, each add a folder of that name.
     """
     written, folder = [], files.local(folder)
-    for place, source in material(checks.flag("solutions", solutions)).items():
+    wanted = checks.flag("solutions", solutions), checks.flag("assignment", assignment)
+    for place, source in material(*wanted).items():
         target = Path(folder) / place
         if os.path.lexists(target.parent) and not target.parent.is_dir():
             raise NotADirectoryError(f"{target.parent} is not a folder")

@@ -1,8 +1,10 @@
 """What a check of a student's function found."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from plyground._core import Board
+from plyground.evaluators import EvaluatorLike
+from plyground.viz import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -14,8 +16,10 @@ class Verdict:
         message: What happened, in words.
         board: The smallest position found on which they differ; None if there is none.
         depth: The depth of the search that differs there; None for other checks.
-        expected: The native answer there.
+        expected: The right answer there. For a search that prunes too little, the leaves needed.
         found: The student's answer there, or the exception that the function raised.
+        evaluator: What the search was given there, to repeat it with `trace`.
+        picture: That search's tree, with the nodes that were expected and those visited.
     """
 
     passed: bool
@@ -24,6 +28,9 @@ class Verdict:
     depth: int | None = None
     expected: object = None
     found: object = None
+    _: KW_ONLY
+    evaluator: EvaluatorLike | None = None
+    picture: Picture | None = None
 
     def __bool__(self) -> bool:
         return self.passed
@@ -32,9 +39,10 @@ class Verdict:
         return self.message if self.board is None else f"{self.message}\n{self.board}"
 
     def _ipython_display_(self) -> None:
-        # Two plain outputs, because sites that show notebooks remove pictures from HTML.
+        # Plain outputs, because sites that show notebooks remove pictures from HTML.
         from IPython.display import display
 
         print(self.message)
-        if self.board is not None:
-            display(self.board)  # type: ignore[no-untyped-call]
+        for part in (self.board, self.picture):
+            if part is not None:
+                display(part)  # type: ignore[no-untyped-call]

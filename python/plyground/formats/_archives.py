@@ -41,12 +41,12 @@ _UNREAD = {
     "tar": rb"(?s:.{257})ustar",
 }
 #: What the standard library raises for a damaged archive, or for one that needs a password.
-_DAMAGE = (
+DAMAGE = (
     *(OSError, EOFError, ValueError, RuntimeError, OverflowError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile),
 )
 _DOCUMENT = re.compile(r"read.?me|licen[cs]e|copying", re.IGNORECASE)
-_LITTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+LITTER = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNORECASE)
 
 
 class Member(NamedTuple):
@@ -116,7 +116,7 @@ def _unpacked(opener: _Opener, packed_bytes: Callable[[], int]) -> Iterator[byte
                 yield block
             else:
                 return
-    except _DAMAGE as error:
+    except DAMAGE as error:
         if isinstance(error, ParseError):
             raise
         raise ParseError(f"the compressed data cannot be read: {error}") from None
@@ -188,7 +188,7 @@ class Walk:
         size = file.seek(0, os.SEEK_END)
         try:
             archive = zipfile.ZipFile(file)
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise _at(outer.place, f"the zip archive cannot be read: {error}") from None
         with archive:
             if sum(i.file_size for i in archive.infolist()) > max(FREE_BYTES, MAX_RATIO * size):
@@ -224,7 +224,7 @@ class Walk:
         names = [
             name
             for name in sorted(names, key=_natural_order)
-            if not any(map(_LITTER.fullmatch, name.parts))
+            if not any(map(LITTER.fullmatch, name.parts))
             and name.name.upper() not in self._companions
         ]
         chosen = [name for name in names if len(names) == 1 or self._may_hold_games(name)]
@@ -262,7 +262,7 @@ def _files_under(folder: Path) -> list[PurePosixPath]:
 
     names = []
     for parent, folders, children in os.walk(folder, onerror=refuse):
-        folders[:] = itertools.filterfalse(_LITTER.fullmatch, folders)
+        folders[:] = itertools.filterfalse(LITTER.fullmatch, folders)
         names += [Path(parent, child).relative_to(folder).as_posix() for child in children]
         for link in filter(os.path.islink, (os.path.join(parent, name) for name in folders)):
             checks.warn(f"{link} is not read, since it is a link to a folder")

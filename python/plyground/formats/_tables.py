@@ -155,12 +155,13 @@ def table(delimiter: str, rows: Iterator[str]) -> Iterator[str]:
         waiting.seek(0)
         # Without the mark, Excel reads UTF-8 as the system's own encoding.
         yield "" if is_ascii else "\ufeff"
-        yield _written([_MOVES, _VARIANT, _WINNER, *names], delimiter)
+        yield csv_line([_MOVES, _VARIANT, _WINNER, *names], delimiter)
         for first, headers in map(json.loads, waiting):
-            yield _written([*first, *(headers.get(name, "") for name in names)], delimiter)
+            yield csv_line([*first, *(headers.get(name, "") for name in names)], delimiter)
 
 
-def _written(cells: list[str], delimiter: str) -> str:
+def csv_line(cells: list[str], delimiter: str = ",") -> str:
+    """A row, in which an apostrophe marks as text what a spreadsheet would change."""
     text = io.StringIO()
     escaped = (f"'{c}" if _table_shape.CHANGED_BY_SPREADSHEETS.match(c) else c for c in cells)
     csv.writer(text, delimiter=delimiter).writerow(escaped)

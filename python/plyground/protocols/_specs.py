@@ -127,6 +127,10 @@ def import_callable(text: str) -> Any:
     return found
 
 
+def is_python_game(text: str) -> bool:
+    return ":" in text or text.lower().endswith(".py")
+
+
 def parse_game(text: str, seed: int = 0) -> Board:
     """The start of a game written in Python, whose chance is drawn from `seed`.
 

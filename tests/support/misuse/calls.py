@@ -125,7 +125,7 @@ _EXCEPTIONS = {
         "engine": othello.Engine(1) if game == "othello" else None,
         "agent": pg.MCTS(5),
     },
-    r"\.check_(minimax|alphabeta)": lambda game: {"function": _minimax},
+    r"\.(check_minimax|check_alphabeta|trace)": lambda game: {"function": _minimax},
     r"\.check_moves": lambda game: {"function": lambda board: board.legal_moves()},
     r"\.(save|dumps|from_games)": lambda game: {"games": [board(game)], "format": "json"},
     r"(plyground\.load|\.iter_games)": lambda game: {"path": _saved("games", game)},

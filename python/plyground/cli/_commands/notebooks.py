@@ -10,13 +10,15 @@ from plyground._support.text import printable
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", type=Path, help="it is made if need be")
     parser.add_argument("--solutions", action="store_true", help="copy the solutions too")
+    parser.add_argument("--assignment", action="store_true", help="copy an example assignment too")
 
 
 def run(arguments: argparse.Namespace) -> None:
     from plyground.course._material import copy_notebooks, material
 
-    written = copy_notebooks(arguments.folder, solutions=arguments.solutions)
-    for place in material(arguments.solutions):
+    wanted = {"solutions": arguments.solutions, "assignment": arguments.assignment}
+    written = copy_notebooks(arguments.folder, **wanted)
+    for place in material(**wanted):
         path = arguments.folder / place
         print("wrote" if path in written else "kept ", printable(str(path)))
     if importlib.util.find_spec("jupyterlab") is None:

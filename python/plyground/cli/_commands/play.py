@@ -17,6 +17,7 @@ from plyground._base.terminal import RANDOM_LEVEL
 from plyground._core import Board
 from plyground._support import checks
 from plyground.cli import _options
+from plyground.protocols import _specs
 from plyground.tui._games import GAMES, is_python_game, terminal, terminal_of
 from plyground.tui._levels import find_level
 
@@ -80,7 +81,7 @@ def _check(arguments: argparse.Namespace) -> None:
             refuse(excluded, f"--{flag}")
     if arguments.players == "people":
         refuse(("level",), "--players people")
-    if _options.is_python_game(arguments.game or ""):
+    if _specs.is_python_game(arguments.game or ""):
         refuse(("host", "join", "resume"), "a game written in Python")
     elif arguments.game is not None and GAMES[arguments.game].players == 1:
         refuse(

@@ -12,6 +12,7 @@ from plyground._base.description import Description
 from plyground._core import Board
 from plyground._support import checks, files
 from plyground.cli import _options, _outputs
+from plyground.protocols import _specs
 from plyground.protocols._specs import parse_evaluator
 
 _BY_PLAY = ("games", "method", "step", "opponent", "checkpoint", "tag")
@@ -118,7 +119,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
 def _dataset(path: str, game: str) -> Any:
     from plyground.data import Dataset
 
-    if _options.is_python_game(game):
+    if _specs.is_python_game(game):
         raise ValueError("--data fits native evaluators, and a game written in Python has none")
     data = Dataset.open(path)
     if data.settings["game"] != game:

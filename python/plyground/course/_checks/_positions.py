@@ -28,8 +28,11 @@ def _random_game(start: Board, agent: Random, seed: int) -> Board:
     return board
 
 
-def sample(start: Board, seed: int) -> list[Board]:
-    """Unfinished positions from random games, rich in what is rare: endings and passes."""
+def sample(start: Board, seed: int, *, endings: bool = False) -> list[Board]:
+    """Positions from random games, rich in what is rare: last moves and passes.
+
+    The first is `start`. None is finished, unless `endings` adds those.
+    """
     agent, rng = Random(seed), np.random.default_rng(seed)
     found = {start.key(): start}
     for _ in range(_GAMES):
@@ -39,7 +42,7 @@ def sample(start: Board, seed: int) -> list[Board]:
         if (passing := describe(game).pass_move(game)) is not None:
             passes = [ply for ply in plies if game.moves[ply] == passing]
             chosen += [ply - back for ply in passes for back in (0, 1) if ply - back in plies]
-        for board in map(game.rewound, chosen):
+        for board in map(game.rewound, chosen + [game.ply] * endings):
             found.setdefault(board.key(), board)
     return list(found.values())
 
@@ -53,6 +56,12 @@ def children(board: Board) -> Iterator[Board]:
             yield child
 
 
+def after_first_move(start: Board) -> list[Board]:
+    """The position after the first legal move. A stone in a corner leaves few candidates."""
+    child = describe(start).afterstate(start, start.legal_moves()[0])
+    return [] if child.is_over() else [child]
+
+
 def thinned(board: Board) -> Iterator[Board]:
     """The position with only one line of its pieces, without one line, or without one piece."""
     if describe(board).grid is None:
@@ -63,13 +72,13 @@ def thinned(board: Board) -> Iterator[Board]:
     straights = [axis == index for axis in axes for index in np.unique(axis[occupied])]
     singles = [rows * board.size + columns == cell for cell in np.flatnonzero(occupied)]
     for kept in (*straights, *(~lifted for lifted in (*straights, *singles))):
-        if (smaller := _set_up(board, board.cells * kept)) is not None:
+        if (occupied & kept).any() and (smaller := _set_up(board, board.cells * kept)) is not None:
             yield smaller
 
 
 def _set_up(board: Board, cells: NDArray[np.int8]) -> Board | None:
-    """The board with other pieces, unless that is no position to play from."""
+    """The board with other pieces, unless that is no position, or changes whether it is over."""
     smaller: Board | None = None
     with contextlib.suppress(ValueError):
         smaller = describe(board).with_cells(board, cells)
-    return None if smaller is None or smaller.is_over() else smaller
+    return None if smaller is None or smaller.is_over() != board.is_over() else smaller

@@ -1,0 +1,1 @@
+"""How the checks compare a student's function with the right answers."""

@@ -1,0 +1,1 @@
+"""Running students' code, each submission in a process of its own."""
