@@ -66,6 +66,8 @@ nav:
       - Quick start: quickstart.md
       - Installing: install.md
       - Teacher's guide: teaching.md
+      - Marking: marking.md
+      - Class tournaments: tournaments.md
   - Guide:
       - Games:
           - Boards: boards.md

@@ -194,3 +194,9 @@ def test_a_mistake_in_the_assignment_is_named_before_any_marking(run, tmp_path, 
     status, _, errors = run("grade a.toml class")
     assert (status, errors.count("\n"), Path("marks").exists()) == (2, 1, False)
     assert message in errors
+
+
+def test_the_manuals_assignment_is_read(run, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "marking.md").read_text(encoding="utf-8")
+    write_all(tmp_path, {"a.toml": manual.split("```toml\n")[1].split("```")[0], "a.py": SOLUTION})
+    assert run("check a.toml a.py")[1].endswith("Total: 10 of 10\n")

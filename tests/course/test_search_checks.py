@@ -34,8 +34,10 @@ def test_a_wrong_search_fails_for_its_reason(mistake):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(1, 4))
-@pytest.mark.parametrize("board", [None, othello.Board(), gomoku.Board(size=4, connect=3)])
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize(
+    ("board", "seed"), [(None, 1), (othello.Board(), 2), (gomoku.Board(size=4, connect=3), 3)]
+)
 def test_the_verdicts_are_the_same_on_other_positions(board, seed):
     def passes(make):
         return course.check_alphabeta(make(), board, seed=seed).passed

@@ -190,7 +190,7 @@ def posterior_ratings(players: int, matches: Scores) -> Ratings:
         scale = 1 / np.sqrt(1 + np.pi / 8 * _variances_of_differences(covariance))
         expected = _expected(strengths, scale)
         hessian = _laplacian(games * scale * expected * expected.T) + np.eye(players) / variance
-        covariance = np.linalg.inv(hessian)
+        covariance = np.linalg.inv(hessian).astype(np.float64)
         step = covariance @ ((points - games * expected).sum(axis=1) - strengths / variance)
         strengths += step / max(1, np.abs(step).max())
         squares = strengths @ strengths + np.trace(covariance)
