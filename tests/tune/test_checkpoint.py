@@ -118,7 +118,9 @@ def test_a_huge_setting_is_named_and_cut_short(tmp_path):
     document = json.loads(FIXTURE.read_text())
     document["settings"]["depth"] = "z" * 100_000
     (path := tmp_path / "run.json").write_text(json.dumps(document))
-    with pytest.raises(ValueError, match=r"it has depth 'z{799}\.\.\., not \[?1\]?$"):
+    with pytest.raises(
+        ValueError, match=r"it has depth 'z{799}\.\.\., not \[?1\]?\. To begin afresh"
+    ):
         tuned(path)
 
 

@@ -86,7 +86,8 @@ class TournamentResult(RoundRobinResult):
 
     def to_dict(self) -> dict[str, Any]:
         """The attributes as plain data for JSON, with each game as its list of move names."""
-        return {**super().to_dict(), "forfeits": _as_data(self.forfeits), "rounds": [*self.rounds]}
+        rounds = {"rounds": [*self.rounds]} if self.rounds else {}
+        return {**super().to_dict(), "forfeits": _as_data(self.forfeits), **rounds}
 
     def _kind(self) -> str:
         return f"{len(self.rounds)} Swiss rounds" if self.rounds else super()._kind()

@@ -24,6 +24,7 @@ from plyground.course._submissions import Submission, collected
 from plyground.course._tournament import _site, _swiss
 from plyground.course._tournament._field import Field
 from plyground.course._tournament._formats import Format, Result, RoundRobin, SameDeals, SwissRounds
+from plyground.course._tournament._results import TournamentResult
 
 #: Each is a Python process of about 40 MB, for the whole tournament.
 _MAX_STUDENTS = 500
@@ -216,7 +217,7 @@ def tournament(
     checkpoint: StrPath | None = None,
     tag: str | None = None,
     progress: bool = True,
-) -> Any:
+) -> TournamentResult | Any:  # With `Any`, a type checker also lets a game for one pass.
     """Plays a class's agents against each other, and rates them.
 
     Each student's code runs in a process of its own. An agent that raises, hangs, crashes or plays
