@@ -109,8 +109,8 @@ def tune_weights():
 
 def copy_the_course():
     command("plyground notebooks course --solutions")
-    assert len(list(Path("course").glob("*.ipynb"))) == 9
-    assert len(list(Path("course").glob("solutions/*.py"))) == 9
+    assert len(list(Path("course").glob("*.ipynb"))) == 11
+    assert len(list(Path("course").glob("solutions/*.py"))) == 11
     assert othello.Board()._repr_svg_().startswith("<svg")
 
 
