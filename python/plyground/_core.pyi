@@ -347,6 +347,7 @@ class OthelloEngine:
         game_seconds: float | None,
         endgame: int | None,
         selective: bool,
+        threads: int,
         table_mb: int,
     ) -> Self: ...
     def table_bytes(self) -> int: ...

@@ -1,6 +1,10 @@
 """The engine as a player, and its analysis of games."""
 
+import os
 import pickle
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -50,6 +54,40 @@ def test_the_first_limit_reached_stops_it():
     assert 50_000 <= result.nodes < 55_000
     assert 5 < result.depth < 40
     assert 0.05 <= othello.Engine(depth=40, time=0.05).search(MIDGAME).seconds < 5
+
+
+@pytest.mark.parametrize("threads", [2, 5, None])
+def test_threads_share_the_limits(threads):
+    result = othello.Engine(nodes=400_000, threads=threads).search(MIDGAME)
+    assert 400_000 <= result.nodes < 400_000 + 5000 * (threads or os.cpu_count())
+    assert 0.05 <= othello.Engine(time=0.05, threads=threads).search(MIDGAME).seconds < 5
+
+
+def test_threads_change_no_minimax_or_exact_score():
+    for plies in (4, 36, 42):
+        board = played(othello.Board(), plies, plies)
+        alone, shared = (
+            othello.Engine(10, endgame=18, selective=False, threads=threads).best_moves(board, 2)
+            for threads in (1, 3)
+        )
+        assert [move.score for move in shared] == [move.score for move in alone]
+        reply = board.copy()
+        reply.push(shared[0].move)
+        assert othello.Engine(9, endgame=17, selective=False).search(reply).score == -alone[0].score
+
+
+@pytest.mark.skipif(
+    not os.path.isdir("/proc/self/task"), reason="counts threads as Linux lists them"
+)
+def test_threads_are_started_and_a_stop_ends_them_all():
+    stop, before = threading.Event(), set(os.listdir("/proc/self/task"))
+    with ThreadPoolExecutor(1) as pool:
+        search = pool.submit(othello.Engine(time=20, threads=4).search, MIDGAME, stop=stop)
+        while len(set(os.listdir("/proc/self/task")) - before) < 4 and not search.done():
+            time.sleep(0.01)
+        stop.set()
+        with pytest.raises(pg.Cancelled):
+            search.result(timeout=10)
 
 
 def test_it_stops_early_once_the_game_is_solved():
@@ -116,6 +154,7 @@ def test_analysis_finds_an_opening_blunder_on_any_threads():
         (lambda: othello.Engine(0), ValueError, "depth"),
         (lambda: othello.Engine(game_time=0), ValueError, "game_time"),
         (lambda: othello.Engine(endgame=10), ValueError, "needs a depth"),
+        (lambda: othello.Engine(threads=0), ValueError, "threads"),
         (lambda: othello.Engine(table_mb=0), ValueError, "table_mb"),
         (lambda: othello.Engine(evaluator=othello.SquareEvaluator()), TypeError, "Pattern"),
         (lambda: othello.Engine()(gomoku.Board()), TypeError, "Othello board"),

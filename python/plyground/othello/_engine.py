@@ -32,6 +32,8 @@ class Engine(TableEngine):
         endgame: With `depth`, it plays perfectly from this many empty squares, or from `depth` if
             that is more. By default it is `depth + 8`, up to 24.
         selective: Whether to prune with Multi-ProbCut. Without it, `depth` searches every move.
+        threads: How many share each search; None means one for each core. With more than one, the
+            result may differ from run to run.
         table_mb: The most memory for its table, in megabytes. Short searches take less.
     """
 
@@ -43,6 +45,7 @@ class Engine(TableEngine):
     game_time: float | None = None
     endgame: int | None = None
     selective: bool = True
+    threads: int | None = 1
     table_mb: int = _core.OTHELLO_TABLE_MB
 
     def __post_init__(self) -> None:
@@ -52,6 +55,7 @@ class Engine(TableEngine):
         self._set(
             endgame=checks.optional_integer("endgame", self.endgame, 0, _SQUARES),
             selective=checks.flag("selective", self.selective),
+            threads=None if self.threads is None else checks.threads(self.threads),
             table_mb=table_megabytes(self.table_mb),
         )
         if self.endgame is not None and self.depth is None:
@@ -63,6 +67,7 @@ class Engine(TableEngine):
         require_standard_size(othello_board(board), "the engine", advice)
         patterns = (self.evaluator or PatternEvaluator())._model
         given = limits(self, (None, None if self.game_time else _DEFAULT_SECONDS, None))
+        threads = checks.threads(self.threads)
         return _core.OthelloEngine(
-            patterns, given, self.game_time, self.endgame, self.selective, self.table_mb
+            patterns, given, self.game_time, self.endgame, self.selective, threads, self.table_mb
         )

@@ -157,11 +157,12 @@ impl EngineSettings {
         game_seconds: Option<f64>,
         endgame: Option<u32>,
         selective: bool,
+        threads: usize,
         table_mb: usize,
     ) -> Self {
         let defaults = Settings::new(patterns.0.clone(), limits(given_limits));
         let table_bytes = table_bytes(table_mb);
-        Self(Settings { game_seconds, endgame, selective, table_bytes, ..defaults })
+        Self(Settings { game_seconds, endgame, selective, threads, table_bytes, ..defaults })
     }
 
     fn table_bytes(&self) -> usize {

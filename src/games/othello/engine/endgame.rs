@@ -3,6 +3,7 @@
 //! Every search has a null window: it asks whether the mover's margin is above `alpha`, and
 //! returns a bound that says so. Margins are even, so `alpha` is odd.
 
+use super::abdada::Claim;
 use super::last_moves::NO_SCORE;
 use super::move_list::MoveList;
 use super::node::{DISC, INFINITE, Node};
@@ -186,17 +187,12 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
                 )?;
                 for square in list.by_ref() {
                     let child = node.after(self.cpu, square);
-                    let claim = abdada.map(|abdada| (abdada, Key::new(child.own, child.other)));
-                    let is_busy = claim.is_some_and(|(abdada, key)| !abdada.claim(key));
-                    if is_busy && best != NO_SCORE && round < 2 {
+                    let may_wait = best != NO_SCORE && round < 2;
+                    let Some(_claim) = Claim::new(abdada, child.own, child.other, may_wait) else {
                         deferred |= 1 << square;
                         continue;
-                    }
-                    let reply = self.solve(&child, -alpha, selectivity);
-                    if let Some((abdada, key)) = claim {
-                        abdada.release(key);
-                    }
-                    best = best.max(-reply?);
+                    };
+                    best = best.max(-self.solve(&child, -alpha, selectivity)?);
                     if best > alpha {
                         return Ok((best, square as u8));
                     }

@@ -1,5 +1,6 @@
 //! Principal variation search (PVS) to a fixed depth, short of the game's end. Passes cost no depth.
 
+use super::abdada::Claim;
 use super::move_list::MoveList;
 use super::node::{DISC, INFINITE, Node};
 use super::searcher::{Abortable, Searcher};
@@ -13,6 +14,9 @@ use crate::support::simd::Cpu;
 pub const MIDGAME_DEVIATIONS: f32 = 1.0;
 /// ProbCut searches only if the static estimate has come this part of the way to its bound.
 const PROBCUT_GATE_DIVISOR: i32 = 4;
+
+/// Threads share out the moves of searches at least this deep.
+const MIN_SHARED_DEPTH: u32 = 5;
 
 /// From this depth moves are ordered by a search, a ply deeper for each so many plies more.
 const MIN_ORDERING_SEARCH_DEPTH: u32 = 11;
@@ -99,13 +103,24 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         mut improved: impl FnMut(i32, u8),
     ) -> Abortable<(i32, u8)> {
         let (mut best, mut best_square) = (-INFINITE, NO_SQUARE);
-        // The hash move often cuts off, so the others are ordered only after it.
+        let (abdada, mut deferred) = (self.abdada.filter(|_| depth >= MIN_SHARED_DEPTH), 0);
         let hash_bit = node.moves & 1u64.unbounded_shl(hash_move.into());
-        for group in [hash_bit, node.moves ^ hash_bit] {
+        // The hash move often cuts off, so the others are ordered only after it. Last come those
+        // deferred to other threads.
+        for round in 0..3 {
+            let group = [hash_bit, node.moves ^ hash_bit, deferred][round];
+            if group == 0 {
+                continue;
+            }
             let mut list = MoveList::new();
             self.order_by_estimate(node, group, depth, alpha, &mut list)?;
             for square in list.by_ref() {
                 let child = node.after(self.cpu, square);
+                let may_wait = best_square != NO_SQUARE && round < 2;
+                let Some(_claim) = Claim::new(abdada, child.own, child.other, may_wait) else {
+                    deferred |= 1 << square;
+                    continue;
+                };
                 let floor = alpha.max(best);
                 let is_scout = best_square != NO_SQUARE && beta > floor + 1;
                 let ceiling = if is_scout { floor + 1 } else { beta };

@@ -28,7 +28,7 @@ const MAX_SOLVED_BY_DEPTH: u32 = 24;
 /// The least selective search to the end costs about as much as one that stops this far short.
 const SELECTIVE_EXTRA_EMPTIES: u32 = 11;
 
-/// For sizing the table: about how fast the engine runs, and what it stores for each node.
+/// For sizing the table: about how fast a thread runs, and what it stores for each node.
 const NODES_PER_SECOND: f64 = 2e7;
 const TABLE_BYTES_PER_NODE: usize = 4;
 const MIN_TABLE_BYTES: usize = 1 << 12;
@@ -56,6 +56,8 @@ pub struct Settings {
     pub endgame: Option<u32>,
     /// Whether to prune with ProbCut before the end.
     pub selective: bool,
+    /// How many share each search.
+    pub threads: usize,
     /// The most that the table may take. Short searches take less.
     pub table_bytes: usize,
     pub cpu: AnyCpu,
@@ -69,6 +71,7 @@ impl Settings {
             game_seconds: None,
             endgame: None,
             selective: true,
+            threads: 1,
             table_bytes: DEFAULT_TABLE_BYTES,
             cpu: simd::chosen(),
         }
@@ -97,7 +100,9 @@ impl Settings {
     /// The table that the first of the limits leaves a use for.
     pub fn useful_table_bytes(&self) -> usize {
         let Limits { depth, seconds, nodes } = self.limits;
-        let for_nodes = |nodes: f64| (nodes * TABLE_BYTES_PER_NODE as f64) as usize;
+        let for_seconds = |seconds: f64| {
+            (seconds * NODES_PER_SECOND * (self.threads * TABLE_BYTES_PER_NODE) as f64) as usize
+        };
         let sizes = [
             // Three plies of a selective search add about as much as two empty squares.
             depth.map(|depth| {
@@ -108,8 +113,8 @@ impl Settings {
             nodes.map(|nodes| {
                 usize::try_from(nodes).unwrap_or(usize::MAX).saturating_mul(TABLE_BYTES_PER_NODE)
             }),
-            seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND)),
-            self.game_seconds.map(|seconds| for_nodes(seconds * NODES_PER_SECOND / 10.0)),
+            seconds.map(for_seconds),
+            self.game_seconds.map(|seconds| for_seconds(seconds / 10.0)),
         ];
         let useful = sizes.into_iter().flatten().min().unwrap_or(usize::MAX);
         useful.max(MIN_TABLE_BYTES).min(self.table_bytes)
@@ -184,8 +189,16 @@ impl Engine {
             searcher.deviations = searcher.deviations.filter(|_| settings.selective);
             let may_run_out = deadline.is_some() || settings.limits.nodes.is_some();
             let iterations = settings.iterations(position.empties(), may_run_out);
-            let scored =
-                rank(&mut searcher, position, squares, count.max(1), &iterations, soft_deadline);
+            let options = SolveOptions { threads: settings.threads, ..SolveOptions::MARGIN };
+            let scored = rank(
+                &mut searcher,
+                position,
+                squares,
+                count.max(1),
+                &iterations,
+                options,
+                soft_deadline,
+            );
             self.cache = std::mem::take(&mut searcher.cache);
             searcher.finish().map(|()| (scored, searcher.nodes))
         });
@@ -222,6 +235,7 @@ fn rank(
     squares: u64,
     count: usize,
     iterations: &[Iteration],
+    options: SolveOptions,
     soft_deadline: Option<Instant>,
 ) -> Vec<ScoredMove> {
     let (mut root, passed) = root_with_moves(searcher.cpu, position.sides());
@@ -247,7 +261,7 @@ fn rank(
             let rest = without(&searched);
             let earlier = ranking.iter().find(|best| rest.moves >> best.square & 1 != 0);
             let mut best = *earlier.unwrap_or(&ranking[0]);
-            if searcher.run_iteration(&rest, iteration, SolveOptions::MARGIN, &mut best).is_err() {
+            if searcher.run_iteration(&rest, iteration, options, &mut best).is_err() {
                 // Half an iteration can better a lone move, but would mix depths in a ranking.
                 if count == 1 {
                     ranking[0] = best;

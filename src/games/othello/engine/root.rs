@@ -1,5 +1,7 @@
 //! The search of a root position: iterative deepening, and the principal variation.
 
+use std::sync::Mutex;
+
 use super::endgame::Selectivity;
 use super::node::{DISC, INFINITE, MAX_MARGIN, Node};
 use super::searcher::{Abortable, Searcher};
@@ -9,10 +11,12 @@ use crate::games::othello::PASS;
 use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
+use crate::support::parallel::locked;
 use crate::support::simd::Cpu;
 
-/// With fewer empty squares, starting threads takes longer than solving.
+/// With fewer empty squares or less depth, starting threads takes longer than searching.
 const MIN_PARALLEL_EMPTIES: u32 = 16;
+const MIN_PARALLEL_DEPTH: u32 = 9;
 /// The empty squares from which each selective iteration saves the exact one more than it costs.
 const MIN_EMPTIES_BY_SELECTIVITY: [u32; Selectivity::EXACT.0 as usize] = [17, 21, 24, 27];
 /// From this depth, an iteration first tries a window this wide on each side of the last score.
@@ -50,7 +54,7 @@ pub struct RootMove {
     pub iteration: Iteration,
 }
 
-/// What a search to the end has to find out, and with how many threads.
+/// What a search has to find out, and with how many threads.
 #[derive(Clone, Copy)]
 pub struct SolveOptions {
     /// Margins of this size or more need not be told apart.
@@ -88,7 +92,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         best: &mut RootMove,
     ) -> Abortable<()> {
         match iteration {
-            Iteration::Depth(depth) => self.aspiration_search(root, depth, best),
+            Iteration::Depth(depth) => self.aspiration_search(root, depth, options.threads, best),
             Iteration::End(selectivity) => self.mtdf(root, selectivity, options, best),
         }
     }
@@ -98,20 +102,32 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         &mut self,
         root: &Node<L>,
         depth: u32,
+        threads: usize,
         best: &mut RootMove,
     ) -> Abortable<()> {
+        let threads = if depth < MIN_PARALLEL_DEPTH { 1 } else { threads };
         let mut width = if depth < MIN_ASPIRATION_DEPTH { 2 * INFINITE } else { ASPIRATION_WINDOW };
         let (mut alpha, mut beta) = (best.score - width, best.score + width);
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
             let hash_move = best.square;
+            // The best of any thread is kept, in case the search is stopped.
+            let improvement = Mutex::new(None);
             let improved = |score, square| {
-                *best = RootMove { square, score, iteration: Iteration::Depth(depth) }
+                let mut known = locked(&improvement);
+                *known = known.max(Some((score, square)));
             };
-            let (score, _) = inside!(
-                self.cpu,
-                self.search_moves(root, depth, (alpha, beta), hash_move, improved)
-            )?;
+            let result = self.in_parallel(threads, |worker| {
+                inside!(
+                    worker.cpu,
+                    worker.search_moves(root, depth, (alpha, beta), hash_move, improved)
+                )
+            });
+            let found = result.ok().filter(|&(score, _)| score > alpha).or(*locked(&improvement));
+            if let Some((score, square)) = found {
+                *best = RootMove { square, score, iteration: Iteration::Depth(depth) };
+            }
+            let (score, _) = result?;
             width *= 2;
             if score <= alpha {
                 alpha = score - width;
@@ -131,22 +147,15 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         options: SolveOptions,
         best: &mut RootMove,
     ) -> Abortable<()> {
-        self.cache.reserve(root.empties());
+        let threads = if root.empties() < MIN_PARALLEL_EMPTIES { 1 } else { options.threads };
         let (mut lower, mut upper) = (-options.decisive_margin, options.decisive_margin);
         let mut guess = 2 * (best.score + DISC).div_euclid(2 * DISC);
         while lower < upper {
             let alpha = (guess - 1).clamp(lower + 1, upper - 1);
-            let (bound, square) = if options.threads > 1 && root.empties() >= MIN_PARALLEL_EMPTIES {
-                self.solve_moves_in_parallel(
-                    options.threads,
-                    root,
-                    alpha,
-                    selectivity,
-                    best.square,
-                )?
-            } else {
-                self.solve_moves(root, alpha, selectivity, best.square)?
-            };
+            let (bound, square) = self.in_parallel(threads, |worker| {
+                worker.cache.reserve(root.empties());
+                worker.solve_moves(root, alpha, selectivity, best.square)
+            })?;
             if bound > alpha {
                 lower = bound.min(upper);
                 if square != best.square {
@@ -190,6 +199,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         let (mut line, mut node) =
             (vec![best.square.into()], root.after(self.cpu, best.square.into()));
         let mut margin = -best.score / DISC;
+        self.cache.reserve(root.empties());
         loop {
             if node.moves != 0 {
                 let hash_move = self.table.probe(Key::new(node.own, node.other)).square;

@@ -55,6 +55,8 @@ pub struct Searcher<'a, C, L = Standard> {
     pub path: Vec<SharedNode>,
     pub poll: Poll<'a>,
     next_check: u64,
+    /// The nodes that `abdada` has been told of.
+    shared_nodes: u64,
     pub failure: Option<Error>,
 }
 
@@ -74,6 +76,7 @@ impl<'a, C: Cpu, L: Layout> Searcher<'a, C, L> {
             path: Vec::new(),
             poll,
             next_check: 0,
+            shared_nodes: 0,
             failure: None,
         }
     }
@@ -89,15 +92,17 @@ impl<'a, C: Cpu, L: Layout> Searcher<'a, C, L> {
             self.failure = Some(error);
             return Err(Abort::Stopped);
         }
+        let further = self.nodes - std::mem::replace(&mut self.shared_nodes, self.nodes);
+        let all_nodes = self.abdada.map_or(self.nodes, |abdada| abdada.add_nodes(further));
         if self.abdada.is_some_and(Abdada::is_finished)
-            || self.nodes >= self.node_limit
+            || all_nodes >= self.node_limit
             || self.deadline.is_some_and(|end| Instant::now() >= end)
         {
             return Err(Abort::Stopped);
         }
-        let is_cold = self.nodes < self.table.bytes() / BYTES_PER_COLD_NODE;
+        let is_cold = all_nodes < self.table.bytes() / BYTES_PER_COLD_NODE;
         let gap = if is_cold { COLD_NODES_BETWEEN_CHECKS } else { NODES_BETWEEN_CHECKS };
-        self.next_check = self.node_limit.min(self.nodes + gap);
+        self.next_check = self.nodes + gap.min(self.node_limit - all_nodes);
         let is_solved = |&SharedNode { key, draft, alpha }| {
             self.table.probe(key).cutoff(draft, alpha, alpha + 1).is_some()
         };
