@@ -1,9 +1,13 @@
 //! Othello's solver and engine against plain minimax, on every instruction set.
 
+use std::sync::Arc;
+
 use plyground::game::symmetry::Symmetry;
 use plyground::game::{Color, Move, Rules, Symmetric};
 use plyground::games::othello::bitboard::Bitboard;
-use plyground::games::othello::engine::{Engine, PatternEvaluator, Settings, Solver};
+use plyground::games::othello::engine::{
+    AnyEvaluator, Engine, NetworkEvaluator, PatternEvaluator, Settings, Solver,
+};
 use plyground::games::othello::geometry::{Geometry, Variant};
 use plyground::games::othello::layout::{Centered, Standard};
 use plyground::games::othello::{GenericPosition, PASS, Position, kernels};
@@ -31,7 +35,7 @@ fn perfect<G: Geometry>(position: &GenericPosition<G>, mut alpha: i32, beta: i32
     alpha
 }
 
-fn minimax(evaluator: &PatternEvaluator, position: &Position, depth: u32) -> f64 {
+fn minimax(evaluator: &dyn Heuristic<Position>, position: &Position, depth: u32) -> f64 {
     if depth == 0 || position.is_over() {
         return evaluator.value(position);
     }
@@ -66,6 +70,14 @@ fn lopsided<G: Geometry>(geometry: G, empties: u32, seed: u64) -> GenericPositio
     GenericPosition::on(geometry, black, white, rng.pick(&[Color::Black, Color::White])).unwrap()
 }
 
+/// The patterns or the network, by turns. Each has its own settings of the searches.
+fn either_evaluator(turn: u64) -> AnyEvaluator {
+    match turn % 2 {
+        0 => AnyEvaluator::Patterns(PatternEvaluator::trained()),
+        _ => AnyEvaluator::Network(NetworkEvaluator::trained()),
+    }
+}
+
 fn solver(cpu: simd::AnyCpu) -> Solver {
     Solver { cpu, ..Solver::default() }
 }
@@ -73,11 +85,11 @@ fn solver(cpu: simd::AnyCpu) -> Solver {
 /// Asserts that the solver finds `expected`, with a legal line that ends in it.
 fn assert_solves<G: Geometry>(
     solver: Solver,
+    evaluator: &AnyEvaluator,
     position: &GenericPosition<G>,
     expected: i32,
 ) -> Vec<Move> {
-    let evaluator = PatternEvaluator::trained();
-    let found = solver.solve(&evaluator, position, UNINTERRUPTED).unwrap();
+    let found = solver.solve_ordered(evaluator, position, UNINTERRUPTED).unwrap();
     assert_eq!(found.score, expected, "{solver:?} on\n{position}");
     let end = found.line.iter().fold(*position, |position, action| {
         assert!(moves(&position).contains(action));
@@ -87,10 +99,10 @@ fn assert_solves<G: Geometry>(
     assert_eq!(end.disc_margin() * i32::from(position.turn().sign()), expected);
 
     let quick = Solver { outcome_only: true, ..solver };
-    let outcome = quick.solve(&evaluator, position, UNINTERRUPTED).unwrap();
+    let outcome = quick.solve_ordered(evaluator, position, UNINTERRUPTED).unwrap();
     assert_eq!(outcome.score, expected.signum());
     if let Some(&action) = outcome.line.first() {
-        let reply = quick.solve(&evaluator, &position.after(Scalar, action), UNINTERRUPTED);
+        let reply = quick.solve_ordered(evaluator, &position.after(Scalar, action), UNINTERRUPTED);
         assert_eq!(-reply.unwrap().score, expected.signum());
     }
     found.line
@@ -103,7 +115,7 @@ fn assert_agrees_with_plain_search<G: Geometry>(geometry: G, seeds: u64) {
         for position in [played_on(geometry, empties, seed), lopsided(geometry, empties, seed)] {
             let expected = perfect(&position, -65, 65);
             for cpu in simd::supported() {
-                let line = assert_solves(solver(cpu), &position, expected);
+                let line = assert_solves(solver(cpu), &either_evaluator(seed), &position, expected);
                 let discs = line.iter().filter(|&&action| action != position.pass_move()).count();
                 passes += line.len() - discs;
                 early_ends += usize::from(discs < empties as usize);
@@ -128,11 +140,16 @@ fn the_solver_agrees_with_plain_search_on_small_boards() {
 #[test]
 fn the_selective_iterations_and_threads_change_no_score_on_six_by_six() {
     let position = played_on(Variant::Six, 17, 0);
-    let found = Solver::default().solve(&PatternEvaluator::trained(), &position, UNINTERRUPTED);
+    let found = Solver::default().solve(&position, UNINTERRUPTED);
     let expected = found.unwrap().score;
     assert_eq!(perfect(&position, expected - 1, expected + 1), expected);
     for cpu in simd::supported() {
-        assert_solves(Solver { threads: 2, ..solver(cpu) }, &position, expected);
+        assert_solves(
+            Solver { threads: 2, ..solver(cpu) },
+            &either_evaluator(0),
+            &position,
+            expected,
+        );
     }
 }
 
@@ -142,14 +159,17 @@ fn threads_and_tiny_tables_change_no_score() {
         let position =
             if seed == 0 { lopsided(Centered, 16, 1) } else { played_at_random(16, seed) };
         // Plain search would take minutes to find the margin, so it only confirms it.
-        let found = Solver::default().solve(&PatternEvaluator::trained(), &position, UNINTERRUPTED);
+        let found = Solver::default().solve(&position, UNINTERRUPTED);
         let expected = found.unwrap().score;
         if seed < 2 {
             assert_eq!(perfect(&position, expected - 1, expected + 1), expected);
         }
         for cpu in simd::supported() {
             for (threads, table_bytes) in [(1, 256), (2, 1 << 20), (3, 1 << 10), (8, 1 << 20)] {
-                assert_solves(Solver { threads, table_bytes, ..solver(cpu) }, &position, expected);
+                let solver = Solver { threads, table_bytes, ..solver(cpu) };
+                for evaluator in [0, 1].map(either_evaluator) {
+                    assert_solves(solver, &evaluator, &position, expected);
+                }
             }
         }
     }
@@ -186,9 +206,37 @@ fn the_evaluation_is_the_same_under_every_symmetry() {
     }
 }
 
+/// Random weights, under which some units are off, some active and some clipped.
+fn noisy_network() -> Arc<NetworkEvaluator> {
+    let (untrained, mut rng) = (NetworkEvaluator::untrained(), Rng::new(&[3]));
+    let noisy = |weight: &f64| weight + 0.3 * (rng.unit() - 0.5);
+    let weights: Vec<_> = untrained.weights().iter().map(noisy).collect();
+    Arc::new(untrained.with_weights(&weights).unwrap())
+}
+
+#[test]
+fn a_network_searches_alike_on_every_instruction_set_and_changes_no_exact_score() {
+    let evaluator = AnyEvaluator::Network(noisy_network());
+    let search = |cpu| {
+        let settings = Settings { cpu, ..Settings::new(evaluator.clone(), Limits::depth(6)) };
+        Engine::new(settings).rank(&played_at_random(40, 7), 3, UNINTERRUPTED).unwrap()
+    };
+    let endgame = played_at_random(13, 7);
+    for cpu in simd::supported() {
+        assert_eq!(search(cpu), search(simd::AnyCpu::Scalar(Scalar)));
+        let solved = solver(cpu).solve_ordered(&evaluator, &endgame, UNINTERRUPTED).unwrap();
+        assert_eq!(solved.score, perfect(&endgame, -65, 65));
+    }
+}
+
 #[test]
 fn without_probcut_each_move_has_its_minimax_score() {
-    let evaluator = PatternEvaluator::trained();
+    let (patterns, network) = (PatternEvaluator::trained(), noisy_network());
+    assert_minimax_scores(&AnyEvaluator::Patterns(patterns.clone()), &*patterns);
+    assert_minimax_scores(&AnyEvaluator::Network(network.clone()), &*network);
+}
+
+fn assert_minimax_scores(evaluator: &AnyEvaluator, heuristic: &dyn Heuristic<Position>) {
     for seed in 0..60 {
         let (depth, empties) = (1 + seed as u32 % 5, 7 + seed as u32 * 7 % 50);
         let position = if seed % 3 == 0 {
@@ -209,7 +257,7 @@ fn without_probcut_each_move_has_its_minimax_score() {
                 (scored_move.line[0], position.after(Scalar, scored_move.line[0]));
             assert_eq!(
                 scored_move.score,
-                -minimax(&evaluator, &child, depth - u32::from(action != PASS))
+                -minimax(heuristic, &child, depth - u32::from(action != PASS))
             );
         }
     }
@@ -218,16 +266,20 @@ fn without_probcut_each_move_has_its_minimax_score() {
 /// These counts change with any change to the searches or the weights, which needs its evidence.
 #[test]
 fn fixed_searches_visit_known_numbers_of_nodes_on_every_instruction_set() {
-    let evaluator = PatternEvaluator::trained();
+    assert_node_counts(&either_evaluator(0), [39132, 201101, 1170961]);
+    assert_node_counts(&either_evaluator(1), [7895, 206278, 750594]);
+}
+
+fn assert_node_counts(evaluator: &AnyEvaluator, expected: [u64; 3]) {
     for cpu in simd::supported() {
         let search = |limits, empties| {
             let mut engine =
                 Engine::new(Settings { cpu, ..Settings::new(evaluator.clone(), limits) });
             engine.rank(&played_at_random(empties, 7), 1, UNINTERRUPTED).unwrap().1
         };
-        let solved = solver(cpu).solve(&evaluator, &played_at_random(19, 7), UNINTERRUPTED);
+        let solved = solver(cpu).solve_ordered(evaluator, &played_at_random(19, 7), UNINTERRUPTED);
         let by_nodes = Limits { nodes: Some(200_000), ..Limits::default() };
         let counts = [search(Limits::depth(12), 40), search(by_nodes, 24), solved.unwrap().nodes];
-        assert_eq!(counts, [39132, 201101, 1170961], "{cpu:?}");
+        assert_eq!(counts, expected, "{cpu:?}");
     }
 }

@@ -339,10 +339,38 @@ class OthelloPatterns:
     ) -> tuple[OthelloPatterns, list[tuple[float, float]]]: ...
 
 @final
+class OthelloNetwork:
+    @staticmethod
+    def trained() -> OthelloNetwork: ...
+    @staticmethod
+    def untrained() -> OthelloNetwork: ...
+    @staticmethod
+    def from_bytes(content: bytes) -> OthelloNetwork: ...
+    def to_bytes(self) -> bytes: ...
+    def weights(self) -> NDArray[np.float64]: ...
+    def with_weights(self, weights: NDArray[np.float64]) -> OthelloNetwork: ...
+    def heuristic(self) -> Heuristic: ...
+    def fit(
+        self,
+        training: OthelloExamples,
+        validation: OthelloExamples,
+        regularization: float,
+        seed: int,
+        watch: _Watch,
+    ) -> tuple[OthelloNetwork, list[tuple[float, float]]]: ...
+
+@final
+class OthelloTrainer:
+    def __new__(cls, start: OthelloNetwork) -> Self: ...
+    def learn(
+        self, examples: OthelloExamples, rate: float, calibrate: bool, seed: int, watch: _Watch
+    ) -> tuple[OthelloNetwork, float]: ...
+
+@final
 class OthelloEngine:
     def __new__(
         cls,
-        patterns: OthelloPatterns,
+        model: OthelloPatterns | OthelloNetwork,
         given_limits: tuple[int | None, float | None, int | None],
         game_seconds: float | None,
         endgame: int | None,

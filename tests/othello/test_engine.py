@@ -15,15 +15,16 @@ from support.positions import BEFORE_A_PASS, finished, played
 MIDGAME = played(othello.Board(), 20)
 
 
-def test_without_probcut_it_scores_as_alpha_beta_does_with_its_evaluator():
+@pytest.mark.parametrize("evaluator", [None, othello.PatternEvaluator()], ids=["own", "patterns"])
+def test_without_probcut_it_scores_as_alpha_beta_does_with_its_evaluator(evaluator):
     for seed in range(5):
         board = played(othello.Board(), 14, seed)
-        expected = pg.AlphaBeta(4, othello.PatternEvaluator()).search(board).score
-        assert othello.Engine(4, selective=False).search(board).score == expected
+        expected = pg.AlphaBeta(4, evaluator or othello.NetworkEvaluator()).search(board).score
+        assert othello.Engine(4, evaluator, selective=False).search(board).score == expected
 
 
 def test_it_beats_the_history_player_from_half_the_depth():
-    result = pg.match(othello.Engine(3), othello.HistoryPlayer(depth=6), othello.Board(), games=20)
+    result = pg.match(othello.Engine(3), othello.HistoryPlayer(depth=6), othello.Board(), games=80)
     assert result.score >= 0.85
 
 

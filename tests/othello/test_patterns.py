@@ -11,18 +11,11 @@ import plyground as pg
 from plyground import othello
 from plyground.evaluators import Evaluator
 from support.fresh_python import run_python
-from support.positions import played
+from support.positions import endgame_error
 
 Patterns = othello.PatternEvaluator
 GAME = "d3c3c4e3c2c5e2b3b5d2c6f1f4b6d6b4a6f3f5c1a5g4h3e6a4g3a3d7f2c7h4g1e7g5f6g2e8b7e1d1d8c8a8b2b8"
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "patterns-v1.bin.gz"
-
-
-def endgame_error(evaluator):
-    """The root mean square error in discs, on random endgames, against the solver."""
-    boards = [played(othello.Board(), 50, seed) for seed in range(300)]
-    errors = othello.label(boards, evaluator).scores - othello.label(boards).scores
-    return np.sqrt(np.mean(errors**2))
 
 
 def test_it_predicts_the_exact_margin():

@@ -43,6 +43,13 @@ def finished(board, seed=0):
     return board
 
 
+def endgame_error(evaluator):
+    """The root mean square error in discs, on random Othello endgames, against the solver."""
+    boards = [played(othello.Board(), 50, seed) for seed in range(300)]
+    errors = othello.label(boards, evaluator).scores - othello.label(boards).scores
+    return np.sqrt(np.mean(errors**2))
+
+
 def stones(black, white="", *, size=15, turn=1, rule="freestyle"):
     """A Gomoku position from the names of its stones."""
     cells = np.zeros((size, size), dtype=int)

@@ -70,7 +70,7 @@ def arrays():
 
 
 def tables():
-    """Zeroed pages, small and huge, and prefetches into them, from one thread and from two."""
+    """Zeroed pages, small and huge, prefetches from one thread and two, and Othello's network."""
     endgame = played(othello.Board(), 44)
     assert othello.solve(endgame, table_mb=1).score == othello.solve(endgame, threads=2).score
     board = played(othello.Board(), 20)

@@ -43,11 +43,11 @@ class BinaryEvaluator(Evaluator):
         return evaluator
 
     @classmethod
-    def _check_for_engine(cls, evaluator: object) -> None:
+    def _check_for_engine(cls, evaluator: object, kinds: str | None = None) -> None:
         if not (evaluator is None or (isinstance(evaluator, cls) and is_native(evaluator))):
             raise TypeError(
-                f"the engine takes only a {cls.__name__}, not {type(evaluator).__name__}: "
-                f"{cls._TEACHING_SEARCH} takes any evaluator"
+                f"the engine takes only a {kinds or cls.__name__}, not "
+                f"{type(evaluator).__name__}: {cls._TEACHING_SEARCH} takes any evaluator"
             )
 
     @property

@@ -17,6 +17,7 @@ from plyground.othello._evaluators import (
 )
 from plyground.othello._game import OPENINGS, PASS, SIZES, Game
 from plyground.othello._labels import Labels, label
+from plyground.othello._network import NetworkEvaluator
 from plyground.othello._patterns import PatternEvaluator
 from plyground.othello._solver import Solution, Solver, solve
 
@@ -33,6 +34,7 @@ __all__ = [
     "HistoryPlayer",
     "Labels",
     "MoveReview",
+    "NetworkEvaluator",
     "PatternEvaluator",
     "ScoredMove",
     "Solution",

@@ -17,6 +17,7 @@ from plyground.othello._classic import HistoryPlayer, StabilityPlayer
 from plyground.othello._engine import Engine
 from plyground.othello._evaluators import FeatureEvaluator, SquareEvaluator, StabilityEvaluator
 from plyground.othello._game import OPENINGS, STANDARD_SIZE, Game, title_of
+from plyground.othello._network import NetworkEvaluator
 from plyground.othello._patterns import PatternEvaluator
 from plyground.othello._solver import Solver
 
@@ -28,7 +29,13 @@ if TYPE_CHECKING:
 class Othello(Description):
     name, title = "othello", "Othello"
     board_class, game_class = Board, Game
-    evaluators = (FeatureEvaluator, SquareEvaluator, StabilityEvaluator, PatternEvaluator)
+    evaluators = (
+        FeatureEvaluator,
+        SquareEvaluator,
+        StabilityEvaluator,
+        PatternEvaluator,
+        NetworkEvaluator,
+    )
     agents = MappingProxyType(
         {"stability": StabilityPlayer, "history": HistoryPlayer, "engine": Engine, "solver": Solver}
     )

@@ -8,7 +8,9 @@ from plyground import _core
 from plyground._base.agent import check_limits, limits, settings
 from plyground._support import checks
 from plyground.agents._engines import TableEngine, table_megabytes
+from plyground.othello._fitted import FittedEvaluator
 from plyground.othello._game import othello_board, require_standard_size
+from plyground.othello._network import NetworkEvaluator
 from plyground.othello._patterns import PatternEvaluator
 
 _DEFAULT_SECONDS = 0.1
@@ -24,9 +26,10 @@ class Engine(TableEngine):
 
     Attributes:
         depth: Plies to search; a pass is not one.
-        evaluator: A `PatternEvaluator`; by default the trained one.
+        evaluator: A `NetworkEvaluator`, by default the trained one, or a `PatternEvaluator`.
         time: Seconds for a move.
-        nodes: Positions to visit for a move. It may go over by a few thousand.
+        nodes: Positions to visit for a move. It may go over by a few thousand, or near the end
+            of a game by some tens of thousands.
         game_time: Seconds for all its moves in a game, which it shares out. The clock starts again
             when it is shown a board with more empty squares than the last.
         endgame: With `depth`, it plays perfectly from this many empty squares, or from `depth` if
@@ -38,7 +41,7 @@ class Engine(TableEngine):
     """
 
     depth: int | None = None
-    evaluator: PatternEvaluator | None = None
+    evaluator: PatternEvaluator | NetworkEvaluator | None = None
     _: KW_ONLY
     time: float | None = None
     nodes: int | None = None
@@ -60,14 +63,14 @@ class Engine(TableEngine):
         )
         if self.endgame is not None and self.depth is None:
             raise ValueError("endgame needs a depth: other limits solve as early as they allow")
-        PatternEvaluator._check_for_engine(self.evaluator)
+        FittedEvaluator._check_for_engine(self.evaluator, "NetworkEvaluator or a PatternEvaluator")
 
     def _native(self, board: _core.Board) -> _core.OthelloEngine:
         advice = ": AlphaBeta and MCTS play any size, and solve takes 4x4 and 6x6"
         require_standard_size(othello_board(board), "the engine", advice)
-        patterns = (self.evaluator or PatternEvaluator())._model
+        model = (self.evaluator or NetworkEvaluator())._model
         given = limits(self, (None, None if self.game_time else _DEFAULT_SECONDS, None))
         threads = checks.threads(self.threads)
         return _core.OthelloEngine(
-            patterns, given, self.game_time, self.endgame, self.selective, threads, self.table_mb
+            model, given, self.game_time, self.endgame, self.selective, threads, self.table_mb
         )

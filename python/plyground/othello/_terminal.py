@@ -44,8 +44,8 @@ class OthelloTerminal(Terminal):
         Level("novice", "stability:level=1", "grabs safe discs, one move ahead"),
         Level("stability", "stability", "the course program that hoards stable discs"),
         Level("history", "history", "the course program that looks seven moves ahead"),
-        Level("expert", "engine:depth=4,table_mb=16", "the engine, four moves ahead"),
-        Level("master", "engine:depth=8,table_mb=16", "the engine, eight moves ahead"),
+        Level("expert", "engine:depth=3,endgame=3,table_mb=16", "the engine, three moves ahead"),
+        Level("master", "engine:depth=7,table_mb=16", "the engine, seven moves ahead"),
         Level(
             "champion", "engine:depth=14,table_mb=64", "the engine, perfect from 22 empty squares"
         ),

@@ -1,6 +1,7 @@
 //! Othello's board, evaluators and classic player.
 
 mod engine;
+mod models;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
@@ -220,6 +221,7 @@ fn history_player(board: &Bound<PyBoard>, depth: u32, endgame: u32) -> PyResult<
 /// Returns the game's name.
 pub fn register(module: &Bound<PyModule>) -> PyResult<&'static str> {
     engine::register(module)?;
+    models::register(module)?;
     module.add("OthelloBoard", module.py().get_type::<OthelloBoard>())?;
     module.add("OTHELLO_OPENINGS", othello::OPENINGS.map(|(name, _)| name))?;
     module.add("OTHELLO_SIZES", SIZES)?;

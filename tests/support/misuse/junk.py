@@ -122,6 +122,7 @@ OURS = [
     *("pg.Random()", "pg.Expectimax()", "othello.Engine(1)", "gomoku.ClassicScorer()"),
     *("othello.PatternEvaluator()", "gomoku.PatternEvaluator()", "lines.WindowEvaluator()"),
     *("othello.FeatureEvaluator([0] * 8)", "othello.FeatureEvaluator([1e308] * 8)"),
+    "othello.NetworkEvaluator()",
 ]
 CALLBACKS = [
     *("raising", "meddling", "lambda: 0", "answering(None)", "answering(float('nan'))"),

@@ -1,12 +1,10 @@
 //! Othello's engine and solver. Python has already checked their settings.
 
-use std::sync::Arc;
-
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
 
 use super::each_size;
+use super::models::Model;
 use crate::bindings::agents::{Player, PyLimits, limits, table_bytes};
 use crate::bindings::board::PyBoard;
 use crate::bindings::evaluators::PyHeuristic;
@@ -17,15 +15,10 @@ use crate::bindings::watch::{self, Watch};
 use crate::game::{Encoding, Move};
 use crate::games::othello::Position;
 use crate::games::othello::engine::labels::{self, Label};
-use crate::games::othello::engine::{
-    DEFAULT_TABLE_BYTES, Engine, PatternEvaluator, ScoredMove, Settings, Solver,
-};
-use crate::games::othello::train::{Example, Losses, add_examples, fit};
-use crate::require;
+use crate::games::othello::engine::{DEFAULT_TABLE_BYTES, Engine, ScoredMove, Settings, Solver};
 use crate::search::Agent;
 use crate::support::error::{Error, Result};
-use crate::support::poll::{Poll, UNINTERRUPTED};
-use crate::support::random::Rng;
+use crate::support::poll::Poll;
 
 /// Scores, moves (-1 for none), whether each is exact, and nodes.
 type PyLabels<'py> = (
@@ -40,109 +33,12 @@ fn to_tuple(ScoredMove { score, line, depth, exact }: ScoredMove) -> PyScoredMov
 }
 
 /// Positions of the same size as `start`.
-fn unpacked<P: Encoding>(start: &P, packed: &[u8], poll: Poll) -> Result<Vec<P>> {
+pub(super) fn unpacked<P: Encoding>(start: &P, packed: &[u8], poll: Poll) -> Result<Vec<P>> {
     let unpack = |(row, bytes)| {
         poll()?;
         start.unpacked(bytes).map_err(|cause| Error::Value(format!("position {row}: {cause}")))
     };
     packed.chunks(start.packed()?.len()).enumerate().map(unpack).collect()
-}
-
-#[pyclass(frozen, name = "OthelloPatterns", module = "plyground._core")]
-struct Patterns(Arc<PatternEvaluator>);
-
-#[pymethods]
-impl Patterns {
-    #[staticmethod]
-    fn trained() -> Self {
-        Self(PatternEvaluator::trained())
-    }
-
-    #[staticmethod]
-    fn untrained() -> Self {
-        Self(Arc::new(PatternEvaluator::untrained()))
-    }
-
-    #[staticmethod]
-    fn from_bytes(content: &[u8]) -> PyResult<Self> {
-        Ok(Self(Arc::new(PatternEvaluator::from_bytes(content)?)))
-    }
-
-    fn to_bytes<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
-        PyBytes::new(py, &self.0.to_bytes())
-    }
-
-    fn weights<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
-        PyArray1::from_vec(py, self.0.weights())
-    }
-
-    fn with_weights(&self, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
-        Ok(Self(Arc::new(self.0.with_weights(weights.as_slice()?)?)))
-    }
-
-    fn heuristic(&self) -> PyHeuristic {
-        PyHeuristic::shared(self.0.clone(), Vec::new()).only_for_size(8)
-    }
-
-    fn fit(
-        &self,
-        py: Python,
-        mut training: PyRefMut<Examples>,
-        validation: PyRef<Examples>,
-        regularization: f32,
-        seed: u64,
-        watch: Watch,
-    ) -> PyResult<(Self, Vec<Losses>)> {
-        let (training, validation) = (&mut training.0, &validation.0);
-        let (fitted, history) = watch::in_parallel(py, 1, watch.as_ref(), |workers| {
-            fit(
-                &self.0,
-                training,
-                validation,
-                regularization,
-                &mut Rng::new(&[seed]),
-                workers.watch,
-            )
-        })?;
-        Ok((Self(Arc::new(fitted)), history))
-    }
-}
-
-/// Positions to fit the patterns to.
-#[pyclass(name = "OthelloExamples", module = "plyground._core")]
-struct Examples(Vec<Example>);
-
-#[pymethods]
-impl Examples {
-    #[new]
-    fn new() -> Self {
-        Self(Vec::new())
-    }
-
-    /// Adds packed positions, each with a score or NaN. A run of them with the same number in
-    /// `games` is a game's moves in order, whose scores are blended.
-    fn add(
-        &mut self,
-        packed: &[u8],
-        scores: PyReadonlyArray1<f32>,
-        games: PyReadonlyArray1<i64>,
-    ) -> PyResult<()> {
-        let (positions, scores, games) = (
-            unpacked(&Position::default(), packed, UNINTERRUPTED)?,
-            scores.as_slice()?,
-            games.as_slice()?,
-        );
-        require!(
-            [scores.len(), games.len()] == [positions.len(); 2],
-            "the columns differ in length"
-        );
-        let known = scores.iter().map(|&score| Some(score).filter(|score| !score.is_nan()));
-        let mut steps = positions.into_iter().zip(known);
-        for game in games.chunk_by(i64::eq) {
-            add_examples(&steps.by_ref().take(game.len()).collect::<Vec<_>>(), &mut self.0);
-        }
-        Ok(())
-    }
 }
 
 #[pyclass(frozen, name = "OthelloEngine", module = "plyground._core")]
@@ -152,7 +48,7 @@ struct EngineSettings(Settings);
 impl EngineSettings {
     #[new]
     fn new(
-        patterns: PyRef<Patterns>,
+        model: Model,
         given_limits: PyLimits,
         game_seconds: Option<f64>,
         endgame: Option<u32>,
@@ -160,7 +56,7 @@ impl EngineSettings {
         threads: usize,
         table_mb: usize,
     ) -> Self {
-        let defaults = Settings::new(patterns.0.clone(), limits(given_limits));
+        let defaults = Settings::new(model.evaluator(), limits(given_limits));
         let table_bytes = table_bytes(table_mb);
         Self(Settings { game_seconds, endgame, selective, threads, table_bytes, ..defaults })
     }
@@ -228,11 +124,9 @@ impl SolverSettings {
         threads: usize,
         watch: Watch,
     ) -> PyResult<(i32, Vec<Move>, u64)> {
-        let (solver, evaluator) = (Solver { threads, ..self.0 }, PatternEvaluator::trained());
+        let solver = Solver { threads, ..self.0 };
         let found = each_size!(super::position(board)?, |position| {
-            watch::detached(board.py(), watch.as_ref(), |poll| {
-                solver.solve(&evaluator, &position, poll)
-            })
+            watch::detached(board.py(), watch.as_ref(), |poll| solver.solve(&position, poll))
         })?;
         Ok((found.score, found.line, found.nodes))
     }
@@ -291,8 +185,6 @@ fn othello_label<'py>(
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("OTHELLO_TABLE_MB", DEFAULT_TABLE_BYTES >> 20)?;
-    module.add_class::<Patterns>()?;
-    module.add_class::<Examples>()?;
     module.add_class::<EngineSettings>()?;
     module.add_class::<SolverSettings>()?;
     module.add_function(wrap_pyfunction!(othello_label, module)?)

@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::evaluation::Evaluation;
 use super::searcher::{Abort, Abortable, Searcher};
 use super::table::Key;
 use crate::games::othello::layout::Layout;
@@ -65,13 +66,13 @@ impl Drop for Claim<'_> {
     }
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     /// Runs a `search` of the root's moves on this thread and `threads - 1` others, within this
     /// one's limits. Only this one polls.
     pub fn in_parallel(
         &mut self,
         threads: usize,
-        search: impl Fn(&mut Searcher<C, L>) -> Abortable<(i32, u8)> + Sync,
+        search: impl Fn(&mut Searcher<C, L, E>) -> Abortable<(i32, u8)> + Sync,
     ) -> Abortable<(i32, u8)> {
         if threads == 1 {
             return search(self);

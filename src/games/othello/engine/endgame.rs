@@ -4,12 +4,14 @@
 //! returns a bound that says so. Margins are even, so `alpha` is odd.
 
 use super::abdada::Claim;
+use super::evaluation::Evaluation;
 use super::last_moves::NO_SCORE;
 use super::move_list::MoveList;
 use super::node::{DISC, INFINITE, Node};
 use super::searcher::{Abort, Abortable, Searcher, SharedNode};
-use super::shallow::{MAX_SHALLOW_EMPTIES, stability_cutoff, weighted_mobility};
+use super::shallow::{stability_cutoff, weighted_mobility};
 use super::table::{Draft, Entry, Key, NO_SQUARE};
+use super::tuning::SELECTIVITIES;
 use crate::games::othello::kernels;
 use crate::games::othello::layout::Layout;
 use crate::inside;
@@ -17,17 +19,14 @@ use crate::support::bits::Bits;
 use crate::support::simd::Cpu;
 
 /// How many standard deviations of error ProbCut allows for at each selectivity.
-const DEVIATIONS: [f32; 4] = [0.7, 1.1, 1.6, 2.3];
+const DEVIATIONS: [f32; SELECTIVITIES] = [0.7, 1.1, 1.6, 2.3];
 /// Nearer the end than this, a selective search saves nothing.
 const MIN_SELECTIVE_EMPTIES: u32 = 12;
-/// The enhanced transposition cutoff pays from this many empty squares.
-const MIN_ETC_EMPTIES: u32 = 11;
+/// A shallow search cannot be stopped. From this size it takes long enough to check the limits first.
+const MIN_CHECKED_EMPTIES: u32 = 10;
 /// Threads share out positions with at least this many empty squares.
 const MIN_SHARED_EMPTIES: u32 = 13;
 
-/// From this many empty squares moves are ordered by a search, a ply deeper for each so many more.
-const MIN_ORDERING_SEARCH_EMPTIES: u32 = 17;
-const EMPTIES_PER_ORDERING_PLY: u32 = 3;
 /// A position this far below alpha is an expected all-node, where the order of moves is no help.
 const FAIL_LOW_MARGIN: i32 = 12 * DISC;
 /// Estimates further from alpha than this need not be told apart.
@@ -35,24 +34,12 @@ const ORDERING_WINDOW: i32 = 18 * DISC;
 /// A move this far above alpha will very likely do, so a greater lead counts only a quarter.
 const SAFE_LEAD: i32 = 6 * DISC;
 
-/// The cost of a proof grows ever more slowly with the opponent's mobility: as its square root.
-/// This is what it takes off a move's estimate, in 64ths of a part for each empty square.
-static PROOF_COST: [i32; 64] = {
-    const SCALE: i32 = 216;
-    let (mut costs, mut mobility) = ([0; 64], 0);
-    while mobility < 64 {
-        costs[mobility] = ((mobility as i32 + 1) * SCALE * SCALE).isqrt();
-        mobility += 1;
-    }
-    costs
-};
-
 /// How much ProbCut prunes in a search to the end: an index into `DEVIATIONS`, or past them, exact.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Selectivity(pub u8);
 
 impl Selectivity {
-    pub const EXACT: Self = Self(DEVIATIONS.len() as u8);
+    pub const EXACT: Self = Self(SELECTIVITIES as u8);
 
     /// Above any depth in plies.
     fn draft(self) -> Draft {
@@ -65,11 +52,19 @@ fn probcut_depth(empties: u32) -> u32 {
     2 * (empties.saturating_sub(8) / 4) + empties % 2
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     #[inline(always)]
-    fn solve(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve(&mut self, node: &Node<L, E>, alpha: i32, selectivity: Selectivity) -> Abortable {
+        let selectivity =
+            if node.empties() < MIN_SELECTIVE_EMPTIES { Selectivity::EXACT } else { selectivity };
         match node.empties() {
-            0..=MAX_SHALLOW_EMPTIES => {
+            empties
+                if empties <= E::TUNING.max_shallow_empties
+                    && selectivity == Selectivity::EXACT =>
+            {
+                if empties >= MIN_CHECKED_EMPTIES {
+                    self.check_limits()?;
+                }
                 Ok(self.solve_shallow(node.own, node.other, node.moves, alpha))
             }
             MIN_SHARED_EMPTIES.. if self.abdada.is_some() => {
@@ -80,7 +75,12 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     }
 
     /// Gives up on the node as soon as another thread has solved it.
-    fn solve_shared(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve_shared(
+        &mut self,
+        node: &Node<L, E>,
+        alpha: i32,
+        selectivity: Selectivity,
+    ) -> Abortable {
         let (key, draft) = (Key::new(node.own, node.other), selectivity.draft());
         loop {
             self.path.push(SharedNode { key, draft, alpha: alpha * DISC });
@@ -94,7 +94,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         }
     }
 
-    fn solve_deep(&mut self, node: &Node<L>, alpha: i32, selectivity: Selectivity) -> Abortable {
+    fn solve_deep(&mut self, node: &Node<L, E>, alpha: i32, selectivity: Selectivity) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
@@ -107,8 +107,6 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
             if let Some(bound) = stability_cutoff::<L>(node.own, node.other, alpha, empties) {
                 return Ok(bound);
             }
-            let selectivity =
-                if empties < MIN_SELECTIVE_EMPTIES { Selectivity::EXACT } else { selectivity };
             let (key, draft) = (Key::new(node.own, node.other), selectivity.draft());
             let window = (alpha * DISC, alpha * DISC + 1);
             let known = self.table.probe(key);
@@ -140,11 +138,12 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     fn enhanced_transposition_cutoff(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         alpha: i32,
         draft: Draft,
     ) -> Option<(i32, u8)> {
-        if node.empties() < MIN_ETC_EMPTIES {
+        // Shallow positions are not solved into the table.
+        if node.empties() - 1 <= E::TUNING.max_shallow_empties {
             return None;
         }
         // All the buckets are asked for first, so that the waits for memory overlap.
@@ -167,7 +166,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// A bound on the best move's margin, and its square if that is above `alpha`.
     pub fn solve_moves(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         alpha: i32,
         selectivity: Selectivity,
         hash_move: u8,
@@ -207,7 +206,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     fn order_by_cost(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         squares: u64,
         alpha: i32,
         list: &mut MoveList,
@@ -218,9 +217,9 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
             return Ok(());
         }
         let (empties, threshold) = (node.empties(), alpha * DISC);
-        let mut ordering_depth = (empties + EMPTIES_PER_ORDERING_PLY)
-            .saturating_sub(MIN_ORDERING_SEARCH_EMPTIES)
-            / EMPTIES_PER_ORDERING_PLY;
+        let mut ordering_depth = empties
+            .checked_sub(E::TUNING.min_ordering_search_empties)
+            .map_or(0, |further| 1 + further / E::TUNING.empties_per_ordering_ply);
         if ordering_depth > 0 && self.evaluator.score(self.cpu, node) < threshold - FAIL_LOW_MARGIN
         {
             ordering_depth = 0;
@@ -233,8 +232,8 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
             let child = node.after(self.cpu, square);
             let estimate = -self.search(&child, ordering_depth, -ceiling, -floor)?;
             let surplus = (estimate - threshold - SAFE_LEAD).max(0);
-            let cost =
-                empties as i32 * PROOF_COST[weighted_mobility::<L>(child.moves) as usize % 64] / 64;
+            let mobility = weighted_mobility::<L>(child.moves) as usize % 64;
+            let cost = empties as i32 * E::TUNING.proof_costs[mobility] / 64;
             list.push(square, estimate - 3 * surplus / 4 - cost);
         }
         Ok(())

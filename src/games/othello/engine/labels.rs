@@ -2,7 +2,7 @@
 
 use crate::game::board::Board;
 use crate::game::{Move, Rules};
-use crate::games::othello::engine::{Engine, PatternEvaluator, Review, Settings, Solver, review};
+use crate::games::othello::engine::{Engine, Review, Settings, Solver, review};
 use crate::games::othello::geometry::Geometry;
 use crate::games::othello::{GenericPosition, Position};
 use crate::search::{Agent, Heuristic, Report, Request};
@@ -27,7 +27,7 @@ impl Label {
         poll: Poll,
     ) -> Result<Self> {
         let solver = Solver { whole_line: false, ..solver };
-        let found = solver.solve(&PatternEvaluator::trained(), position, poll)?;
+        let found = solver.solve(position, poll)?;
         let action = found.line.first().copied();
         Ok(Self { score: found.score.into(), action, exact: true, nodes: found.nodes })
     }
@@ -53,8 +53,8 @@ impl<G: Geometry> Agent<GenericPosition<G>> for Solver {
         board: &Board<GenericPosition<G>>,
         request: &mut Request,
     ) -> Result<Report> {
-        let (first, evaluator) = (request.root_move.as_slice(), PatternEvaluator::trained());
-        let found = self.solve(&evaluator, board.after(first)?.position(), request.poll)?;
+        let first = request.root_move.as_slice();
+        let found = self.solve(board.after(first)?.position(), request.poll)?;
         let score = if first.is_empty() { found.score } else { -found.score };
         let pv = [first, &found.line].concat();
         let (depth, nodes) = (board.position().empties(), found.nodes);

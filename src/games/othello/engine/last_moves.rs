@@ -2,6 +2,7 @@
 //!
 //! Each function says whether the mover's margin is above `alpha`, by returning a bound on it.
 
+use super::evaluation::Evaluation;
 use super::node::Node;
 use super::searcher::Searcher;
 use crate::games::othello::kernels;
@@ -41,12 +42,14 @@ static NEIGHBOURS: [u64; 64] = {
 fn last_one<L: Layout>(own: u64, square: usize) -> i32 {
     let lead = 2 * own.count_ones() as i32 - (Node::<L>::MAX_MARGIN - 1);
     let gained = kernels::last_flips(own, square);
+    if gained > 0 {
+        return lead + 2 * gained + 1;
+    }
     let lost = kernels::last_flips(L::MASKS.squares & !own, square);
-    let if_passing = if lost > 0 { lead - 2 * lost - 1 } else { lead + (lead >> 31 | 1) };
-    std::hint::select_unpredictable(gained > 0, lead + 2 * gained + 1, if_passing)
+    if lost > 0 { lead - 2 * lost - 1 } else { lead + (lead >> 31 | 1) }
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     #[inline(always)]
     fn flips_if_any(&self, own: u64, other: u64, square: usize) -> u64 {
         if NEIGHBOURS[square % 64] & other == 0 {

@@ -1,6 +1,7 @@
 //! Principal variation search (PVS) to a fixed depth, short of the game's end. Passes cost no depth.
 
 use super::abdada::Claim;
+use super::evaluation::Evaluation;
 use super::move_list::MoveList;
 use super::node::{DISC, INFINITE, Node};
 use super::searcher::{Abortable, Searcher};
@@ -26,23 +27,33 @@ const FAIL_LOW_MARGIN: i32 = 8 * DISC;
 /// What each reply that a move allows takes off its estimate, for ordering.
 const REPLY_COST: i32 = DISC / 2;
 
+/// On the last ply, a position is given up this many times further below alpha than it is taken
+/// to hold above beta.
+const FUTILITY_FACTOR: i32 = 2;
+/// A square's history is a running sum of its leads over beta, in about so many tries.
+const HISTORY_SPAN: i16 = 4;
+const MAX_HISTORY_LEAD: i32 = 8 * DISC;
+
 /// The depth whose result ProbCut takes to predict a deeper one. It has the same parity.
 pub fn probcut_depth(depth: u32) -> u32 {
     2 * (depth / 4) + depth % 2
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     /// The node's score if it lies within the window, and otherwise a bound on it.
     #[inline(always)]
-    pub fn search(&mut self, node: &Node<L>, depth: u32, alpha: i32, beta: i32) -> Abortable {
+    pub fn search(&mut self, node: &Node<L, E>, depth: u32, alpha: i32, beta: i32) -> Abortable {
         match depth {
-            0 => Ok(self.evaluator.score(self.cpu, node)),
+            0 => Ok(self.static_score(node)),
+            1 if node.moves != 0 && E::TUNING.saves_evaluations => {
+                Ok(self.search_one_ply_sparingly(node, alpha, beta))
+            }
             1 if node.moves != 0 => Ok(self.search_one_ply(node, beta)),
             _ => self.search_deeper(node, depth, alpha, beta),
         }
     }
 
-    fn search_one_ply(&mut self, node: &Node<L>, beta: i32) -> i32 {
+    fn search_one_ply(&mut self, node: &Node<L, E>, beta: i32) -> i32 {
         inside!(self.cpu, {
             let mut best = -INFINITE;
             for group in [
@@ -62,7 +73,40 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         })
     }
 
-    fn search_deeper(&mut self, node: &Node<L>, depth: u32, alpha: i32, beta: i32) -> Abortable {
+    /// For a slow evaluation: with a static ProbCut, and the moves in the order of their history.
+    fn search_one_ply_sparingly(&mut self, node: &Node<L, E>, alpha: i32, beta: i32) -> i32 {
+        inside!(self.cpu, {
+            if let Some(deviations) = self.deviations.filter(|_| beta == alpha + 1) {
+                let margin = self.evaluator.errors().margin(node.empties(), 0, 1, deviations);
+                let estimate = self.static_score(node);
+                if estimate >= beta + margin {
+                    return beta;
+                }
+                if estimate <= alpha - FUTILITY_FACTOR * margin {
+                    return alpha;
+                }
+            }
+            let (side, mut list) = (node.empties() as usize % 2, <MoveList>::new());
+            for square in Bits(node.moves) {
+                list.push(square, self.memory.history[side][square].into());
+            }
+            let mut best = -INFINITE;
+            for square in list.by_ref() {
+                self.nodes += 1;
+                let score = -self.static_score(&node.after(self.cpu, square));
+                let lead = (score - beta).clamp(-MAX_HISTORY_LEAD, MAX_HISTORY_LEAD) as i16;
+                let history = &mut self.memory.history[side][square];
+                *history += lead - *history / HISTORY_SPAN;
+                best = best.max(score);
+                if best >= beta {
+                    break;
+                }
+            }
+            best
+        })
+    }
+
+    fn search_deeper(&mut self, node: &Node<L, E>, depth: u32, alpha: i32, beta: i32) -> Abortable {
         inside!(self.cpu, {
             if node.moves == 0 {
                 let passed = node.passed(self.cpu);
@@ -96,7 +140,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     pub fn search_moves(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         depth: u32,
         (alpha, beta): (i32, i32),
         hash_move: u8,
@@ -145,7 +189,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     fn order_by_estimate(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         squares: u64,
         depth: u32,
         alpha: i32,
@@ -176,15 +220,15 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     #[inline(always)]
     pub fn probcut(
         &mut self,
-        node: &Node<L>,
+        node: &Node<L, E>,
         shallow: u32,
         deep: u32,
         alpha: i32,
         deviations: f32,
     ) -> Abortable<Option<bool>> {
-        let margin = self.evaluator.errors.margin(node.empties(), shallow, deep, deviations);
+        let margin = self.evaluator.errors().margin(node.empties(), shallow, deep, deviations);
         let (high, low) = (alpha + 1 + margin, alpha - margin);
-        let estimate = self.evaluator.score(self.cpu, node);
+        let estimate = self.static_score(node);
         if shallow == 0 {
             return Ok((estimate >= high || estimate <= low).then_some(estimate >= high));
         }

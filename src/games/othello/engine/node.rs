@@ -1,6 +1,8 @@
 //! A position as the engine's searches carry it.
 
-use super::patterns::PatternIndices;
+use super::evaluation::Evaluation;
+use super::indices::PatternIndices;
+use super::pattern_sum::PatternEvaluator;
 use crate::games::othello::layout::{Layout, Standard};
 use crate::games::othello::{Position, kernels};
 use crate::support::simd::Cpu;
@@ -12,16 +14,15 @@ pub const MAX_MARGIN: i32 = 64;
 /// Beyond any score.
 pub const INFINITE: i32 = (MAX_MARGIN + 1) * DISC;
 
-#[derive(Clone, Copy)]
-pub struct Node<L = Standard> {
-    pub indices: PatternIndices<L>,
+pub struct Node<L = Standard, E: Evaluation = PatternEvaluator> {
+    pub indices: PatternIndices<L, E>,
     pub own: u64,
     pub other: u64,
     /// The mover's legal squares.
     pub moves: u64,
 }
 
-impl Node {
+impl<E: Evaluation> Node<Standard, E> {
     #[inline(always)]
     pub fn new(position: &Position) -> Self {
         let (own, other) = position.sides();
@@ -29,7 +30,7 @@ impl Node {
     }
 }
 
-impl<L: Layout> Node<L> {
+impl<L: Layout, E: Evaluation> Node<L, E> {
     /// The margin of a wipe-out, in discs.
     pub const MAX_MARGIN: i32 = (L::SIZE * L::SIZE) as i32;
 

@@ -1,18 +1,17 @@
 //! The engine as a player: its limits, its clock and its memory between moves.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::endgame::Selectivity;
-use super::evaluator::PatternEvaluator;
+use super::evaluation::{AnyEvaluator, Evaluation, with_evaluator};
 use super::node::{DISC, Node};
 use super::root::{Iteration, RootMove, SolveOptions, root_with_moves, solving_iterations};
-use super::searcher::Searcher;
-use super::shallow::Cache;
+use super::searcher::{Memory, Searcher};
 use super::solver::{DEFAULT_TABLE_BYTES, useful_table_bytes};
 use super::table::Table;
 use crate::game::Move;
 use crate::game::board::{Board, require_unfinished};
+use crate::games::othello::layout::Standard;
 use crate::games::othello::{PASS, Position};
 use crate::search::{Agent, Limits, Report, Request};
 use crate::support::error::Result;
@@ -47,7 +46,7 @@ const FORCED_SHARE: f64 = 0.05;
 
 #[derive(Clone)]
 pub struct Settings {
-    pub evaluator: Arc<PatternEvaluator>,
+    pub evaluator: AnyEvaluator,
     /// For each move.
     pub limits: Limits,
     /// Seconds for all of a game's moves.
@@ -64,7 +63,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn new(evaluator: Arc<PatternEvaluator>, limits: Limits) -> Self {
+    pub fn new(evaluator: AnyEvaluator, limits: Limits) -> Self {
         Self {
             evaluator,
             limits,
@@ -81,12 +80,12 @@ impl Settings {
         depth.max(self.endgame.unwrap_or(MAX_SOLVED_BY_DEPTH.min(depth + EXACT_EXTRA_EMPTIES)))
     }
 
-    fn iterations(&self, empties: u32, may_run_out: bool) -> Vec<Iteration> {
+    fn iterations<E: Evaluation>(&self, _: &E, empties: u32, may_run_out: bool) -> Vec<Iteration> {
         match self.limits.depth {
             Some(depth) if empties > self.solved_empties(depth) => {
                 (2..=depth).map(Iteration::Depth).collect()
             }
-            _ if !may_run_out => solving_iterations(empties).collect(),
+            _ if !may_run_out => solving_iterations::<E>(empties).collect(),
             _ => {
                 let depths =
                     (2..=empties.saturating_sub(SELECTIVE_EXTRA_EMPTIES)).map(Iteration::Depth);
@@ -138,20 +137,14 @@ pub struct Engine {
     settings: Settings,
     /// Made by the first search.
     table: Option<Table>,
-    cache: Cache,
+    memory: Option<Memory>,
     seconds_used: f64,
     last_empties: u32,
 }
 
 impl Engine {
     pub fn new(settings: Settings) -> Self {
-        Self {
-            settings,
-            table: None,
-            cache: Cache::default(),
-            seconds_used: 0.0,
-            last_empties: u32::MAX,
-        }
+        Self { settings, table: None, memory: None, seconds_used: 0.0, last_empties: u32::MAX }
     }
 
     /// The best `count` moves, best first, and the nodes that it took.
@@ -181,27 +174,29 @@ impl Engine {
             none => none.insert(Table::new(settings.useful_table_bytes())?),
         };
         table.new_search();
-        let ranking = with_cpu!(settings.cpu, |cpu| {
-            let mut searcher = Searcher::new(cpu, &settings.evaluator, table, poll);
-            searcher.node_limit = settings.limits.nodes.unwrap_or(u64::MAX);
-            searcher.deadline = deadline;
-            searcher.cache = std::mem::take(&mut self.cache);
-            searcher.deviations = searcher.deviations.filter(|_| settings.selective);
-            let may_run_out = deadline.is_some() || settings.limits.nodes.is_some();
-            let iterations = settings.iterations(position.empties(), may_run_out);
-            let options = SolveOptions { threads: settings.threads, ..SolveOptions::MARGIN };
-            let scored = rank(
-                &mut searcher,
-                position,
-                squares,
-                count.max(1),
-                &iterations,
-                options,
-                soft_deadline,
-            );
-            self.cache = std::mem::take(&mut searcher.cache);
-            searcher.finish().map(|()| (scored, searcher.nodes))
-        });
+        let memory = self.memory.take();
+        let ranking =
+            with_evaluator!(&settings.evaluator, |evaluator| with_cpu!(settings.cpu, |cpu| {
+                let mut searcher = Searcher::remembering(cpu, evaluator, table, memory, poll);
+                searcher.node_limit = settings.limits.nodes.unwrap_or(u64::MAX);
+                searcher.deadline = deadline;
+                searcher.deviations = searcher.deviations.filter(|_| settings.selective);
+                let may_run_out = deadline.is_some() || settings.limits.nodes.is_some();
+                let iterations = settings.iterations(evaluator, position.empties(), may_run_out);
+                let options = SolveOptions { threads: settings.threads, ..SolveOptions::MARGIN };
+                let scored = rank(
+                    &mut searcher,
+                    position,
+                    squares,
+                    count.max(1),
+                    &iterations,
+                    options,
+                    soft_deadline,
+                );
+                let outcome = searcher.finish().map(|()| (scored, searcher.nodes));
+                self.memory = Some(searcher.memory);
+                outcome
+            }));
         self.seconds_used += started.elapsed().as_secs_f64();
         ranking
     }
@@ -230,7 +225,7 @@ impl Engine {
 }
 
 fn rank(
-    searcher: &mut Searcher<impl Cpu>,
+    searcher: &mut Searcher<impl Cpu, Standard, impl Evaluation>,
     position: &Position,
     squares: u64,
     count: usize,

@@ -1,6 +1,7 @@
 //! Multi-ProbCut's model of how far a shallow search strays from a deep one.
 
 use super::node::{DISC, MAX_MARGIN};
+use crate::support::error::{Error, Result};
 
 pub const ERROR_TERMS: usize = 6;
 /// Larger endgames take too long to solve by the hundred, so the error is taken to level off here.
@@ -25,6 +26,23 @@ pub fn terms(empties: u32, shallow: u32, deep: u32) -> [f32; ERROR_TERMS] {
 impl ErrorModel {
     /// A cautious guess, for weights that have not been measured.
     pub const UNFITTED: Self = Self([[8.0, 0.0, 0.0, 0.0, 0.0, 0.0]; 2]);
+
+    pub const BYTES: usize = size_of::<Self>();
+
+    pub fn to_bytes(self) -> Vec<u8> {
+        self.0.as_flattened().iter().flat_map(|term| term.to_le_bytes()).collect()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut model = Self::UNFITTED;
+        for (term, bytes) in model.0.as_flattened_mut().iter_mut().zip(bytes.as_chunks().0) {
+            *term = f32::from_le_bytes(*bytes);
+        }
+        if !model.0.as_flattened().iter().all(|term| term.is_finite()) {
+            return Err(Error::Parse("the error model of these weights is not finite".into()));
+        }
+        Ok(model)
+    }
 
     /// So many `deviations` of the error, in parts of a disc.
     #[inline(always)]

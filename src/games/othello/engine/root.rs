@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use super::endgame::Selectivity;
+use super::evaluation::Evaluation;
 use super::node::{DISC, INFINITE, MAX_MARGIN, Node};
 use super::searcher::{Abortable, Searcher};
 use super::table::{Key, NO_SQUARE};
@@ -17,8 +18,6 @@ use crate::support::simd::Cpu;
 /// With fewer empty squares or less depth, starting threads takes longer than searching.
 const MIN_PARALLEL_EMPTIES: u32 = 16;
 const MIN_PARALLEL_DEPTH: u32 = 9;
-/// The empty squares from which each selective iteration saves the exact one more than it costs.
-const MIN_EMPTIES_BY_SELECTIVITY: [u32; Selectivity::EXACT.0 as usize] = [17, 21, 24, 27];
 /// From this depth, an iteration first tries a window this wide on each side of the last score.
 const MIN_ASPIRATION_DEPTH: u32 = 5;
 const ASPIRATION_WINDOW: i32 = 3 * DISC / 2;
@@ -36,9 +35,10 @@ impl Iteration {
 }
 
 /// The iterations that solve a position soonest. Each leaves the next good moves and a close guess.
-pub fn solving_iterations(empties: u32) -> impl Iterator<Item = Iteration> {
+pub fn solving_iterations<E: Evaluation>(empties: u32) -> impl Iterator<Item = Iteration> {
     let depths = (2..=empties.saturating_sub(6) * 3 / 4).map(Iteration::Depth);
-    let selective = (0..).zip(MIN_EMPTIES_BY_SELECTIVITY).filter(move |&(_, min)| empties >= min);
+    let selective =
+        (0..).zip(E::TUNING.min_empties_by_selectivity).filter(move |&(_, min)| empties >= min);
     depths
         .chain(selective.map(|(level, _)| Iteration::End(Selectivity(level))))
         .chain([Iteration::EXACT])
@@ -66,15 +66,15 @@ impl SolveOptions {
     pub const MARGIN: Self = Self { decisive_margin: MAX_MARGIN, threads: 1 };
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     /// The best of the root's moves, of which there must be one, by static evaluation.
-    pub fn best_by_evaluation(&mut self, root: &Node<L>) -> RootMove {
+    pub fn best_by_evaluation(&mut self, root: &Node<L, E>) -> RootMove {
         inside!(self.cpu, {
             let mut best =
                 RootMove { square: NO_SQUARE, score: -INFINITE, iteration: Iteration::Depth(1) };
             for square in Bits(root.moves) {
                 self.nodes += 1;
-                let score = -self.evaluator.score(self.cpu, &root.after(self.cpu, square));
+                let score = -self.static_score(&root.after(self.cpu, square));
                 if score > best.score {
                     (best.square, best.score) = (square as u8, score);
                 }
@@ -86,7 +86,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// Improves `best` by one iteration. If that is stopped, `best` holds the best move known.
     pub fn run_iteration(
         &mut self,
-        root: &Node<L>,
+        root: &Node<L, E>,
         iteration: Iteration,
         options: SolveOptions,
         best: &mut RootMove,
@@ -100,7 +100,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// Aspiration windows: searches near the last score, and widens until the new one is inside.
     fn aspiration_search(
         &mut self,
-        root: &Node<L>,
+        root: &Node<L, E>,
         depth: u32,
         threads: usize,
         best: &mut RootMove,
@@ -142,7 +142,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     /// MTD(f): closes in on the margin with null windows, starting from the last score.
     fn mtdf(
         &mut self,
-        root: &Node<L>,
+        root: &Node<L, E>,
         selectivity: Selectivity,
         options: SolveOptions,
         best: &mut RootMove,
@@ -153,7 +153,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
         while lower < upper {
             let alpha = (guess - 1).clamp(lower + 1, upper - 1);
             let (bound, square) = self.in_parallel(threads, |worker| {
-                worker.cache.reserve(root.empties());
+                worker.memory.endgames.reserve(root.empties());
                 worker.solve_moves(root, alpha, selectivity, best.square)
             })?;
             if bound > alpha {
@@ -171,7 +171,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     }
 
     /// The moves that the table expects, starting with `best`.
-    pub fn principal_variation(&self, root: &Node<L>, best: &RootMove) -> Vec<Move> {
+    pub fn principal_variation(&self, root: &Node<L, E>, best: &RootMove) -> Vec<Move> {
         let max_plies = match best.iteration {
             Iteration::Depth(depth) => depth,
             Iteration::End(_) => root.empties(),
@@ -195,11 +195,11 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
     }
 
     /// Perfect play to the end of the game, starting with a move whose score is exact.
-    pub fn perfect_line(&mut self, root: &Node<L>, best: &RootMove) -> Abortable<Vec<Move>> {
+    pub fn perfect_line(&mut self, root: &Node<L, E>, best: &RootMove) -> Abortable<Vec<Move>> {
         let (mut line, mut node) =
             (vec![best.square.into()], root.after(self.cpu, best.square.into()));
         let mut margin = -best.score / DISC;
-        self.cache.reserve(root.empties());
+        self.memory.endgames.reserve(root.empties());
         loop {
             if node.moves != 0 {
                 let hash_move = self.table.probe(Key::new(node.own, node.other)).square;
@@ -221,7 +221,10 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
 
 /// The root to search, which is the opponent's after a forced pass, and whether that was made.
 /// It has no moves only if the game is over.
-pub fn root_with_moves<L: Layout>(cpu: impl Cpu, (own, other): (u64, u64)) -> (Node<L>, bool) {
+pub fn root_with_moves<L: Layout, E: Evaluation>(
+    cpu: impl Cpu,
+    (own, other): (u64, u64),
+) -> (Node<L, E>, bool) {
     inside!(cpu, {
         let node = Node::from_sides(cpu, own, other);
         if node.moves == 0 { (node.passed(cpu), true) } else { (node, false) }

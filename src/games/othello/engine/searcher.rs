@@ -4,11 +4,12 @@ use std::marker::PhantomData;
 use std::time::Instant;
 
 use super::abdada::Abdada;
-use super::evaluator::PatternEvaluator;
+use super::evaluation::Evaluation;
 use super::midgame::MIDGAME_DEVIATIONS;
+use super::scores::ScoreCache;
 use super::shallow::Cache;
 use super::table::{Draft, Key, Table};
-use crate::games::othello::layout::{Layout, Standard};
+use crate::games::othello::layout::Layout;
 use crate::support::error::{Error, Result};
 use crate::support::poll::Poll;
 use crate::support::simd::Cpu;
@@ -38,12 +39,27 @@ pub struct SharedNode {
     pub alpha: i32,
 }
 
-pub struct Searcher<'a, C, L = Standard> {
+/// What a thread keeps to itself, and an engine from one move to the next.
+pub struct Memory {
+    pub endgames: Cache,
+    pub scores: ScoreCache,
+    /// The history heuristic: for each side, how well each square has lately done on the last ply.
+    pub history: [[i16; 64]; 2],
+}
+
+impl Memory {
+    fn new<E: Evaluation>(table: &Table) -> Self {
+        let scores = ScoreCache::new(if E::TUNING.saves_evaluations { table.bytes() } else { 0 });
+        Self { endgames: Cache::default(), scores, history: [[0; 64]; 2] }
+    }
+}
+
+pub struct Searcher<'a, C, L, E> {
     pub cpu: C,
     layout: PhantomData<L>,
-    pub evaluator: &'a PatternEvaluator,
+    pub evaluator: &'a E,
     pub table: &'a Table,
-    pub cache: Cache,
+    pub memory: Memory,
     /// Every move made, whether to search it or only to order it.
     pub nodes: u64,
     pub node_limit: u64,
@@ -60,14 +76,25 @@ pub struct Searcher<'a, C, L = Standard> {
     pub failure: Option<Error>,
 }
 
-impl<'a, C: Cpu, L: Layout> Searcher<'a, C, L> {
-    pub fn new(cpu: C, evaluator: &'a PatternEvaluator, table: &'a Table, poll: Poll<'a>) -> Self {
+impl<'a, C: Cpu, L: Layout, E: Evaluation> Searcher<'a, C, L, E> {
+    pub fn new(cpu: C, evaluator: &'a E, table: &'a Table, poll: Poll<'a>) -> Self {
+        Self::remembering(cpu, evaluator, table, None, poll)
+    }
+
+    /// With the memory of an earlier search, if there was one, by the same evaluator.
+    pub fn remembering(
+        cpu: C,
+        evaluator: &'a E,
+        table: &'a Table,
+        memory: Option<Memory>,
+        poll: Poll<'a>,
+    ) -> Self {
         Self {
             cpu,
             layout: PhantomData,
             evaluator,
             table,
-            cache: Cache::default(),
+            memory: memory.unwrap_or_else(|| Memory::new::<E>(table)),
             nodes: 0,
             node_limit: u64::MAX,
             deadline: None,

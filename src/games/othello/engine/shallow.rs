@@ -1,29 +1,25 @@
 //! Exact search of small endgames, on bare bitboards. Scores and `alpha` are as in `endgame`.
 
+use super::evaluation::Evaluation;
 use super::last_moves::{NO_SCORE, odd_quadrants};
 use super::move_list::MoveList;
 use super::node::Node;
 use super::searcher::Searcher;
 use super::table::NO_SQUARE;
+use super::tuning::ShallowOrder;
 use crate::games::othello::kernels;
 use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
+use crate::support::memory::prefetch;
 use crate::support::simd::Cpu;
 
-/// Endgames of up to this many empty squares are searched here.
-pub const MAX_SHALLOW_EMPTIES: u32 = 9;
-/// With this many or fewer, moves are not worth making just to order them.
+/// With this many empty squares or fewer, moves are not worth making just to order them.
 const MAX_PARITY_EMPTIES: u32 = 5;
 const MAX_MOVES: usize = 16;
 const MAX_CACHE_BITS: u32 = 14;
 
-/// The terms of a move's ordering score. An isolated square has no empty neighbour.
 const HASH_MOVE_BONUS: i32 = 1000;
-const PARITY_BONUS: i32 = 2;
-const ISOLATED_BONUS: i32 = 2;
-const CORNER_BONUS: i32 = 1;
-const REPLY_COST: i32 = 4;
 
 /// Stable discs are counted only if all the opponent's would prove this much more than is needed.
 const STABILITY_MARGIN: i32 = 14;
@@ -58,6 +54,12 @@ impl Cache {
             own.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ other.wrapping_mul(0xbf58_476d_1ce4_e5b9);
         (mixed >> 46) as usize & (self.slots.len() - 1)
     }
+
+    /// Where the position would be.
+    #[inline(always)]
+    fn slot(&self, own: u64, other: u64) -> &Slot {
+        &self.slots[self.index(own, other)]
+    }
 }
 
 /// Stability cutoff: a bound of `alpha` or less, if the opponent's stable discs prove one.
@@ -78,7 +80,24 @@ pub fn weighted_mobility<L: Layout>(moves: u64) -> i32 {
     (moves.count_ones() + (moves & L::MASKS.corners).count_ones()) as i32
 }
 
-impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
+impl ShallowOrder {
+    /// For a move on `square`, one of the `empty` ones, that leaves its side these `discs`.
+    #[inline(always)]
+    fn score<L: Layout>(&self, empty: u64, square: usize, discs: u64, replies: u64) -> i32 {
+        let (masks, is_in) = (L::MASKS, |squares: u64| (squares >> square & 1) as i32);
+        let (isolated, edges) = (!masks.neighbours(empty), !(masks.inner[0] & masks.inner[1]));
+        self.in_odd_quadrant * is_in(odd_quadrants(empty))
+            + self.isolated * is_in(isolated)
+            + self.corner * is_in(masks.corners)
+            + self.beside_empty_corner * is_in(masks.neighbours(empty & masks.corners))
+            + self.reply * weighted_mobility::<L>(replies)
+            + self.isolated_reply * (replies & isolated).count_ones() as i32
+            + self.own_disc * discs.count_ones() as i32
+            + self.own_edge_disc * (discs & edges).count_ones() as i32
+    }
+}
+
+impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
     /// A bound on the mover's margin that tells whether it is above `alpha`.
     #[inline(always)]
     pub fn solve_shallow(&mut self, own: u64, other: u64, moves: u64, alpha: i32) -> i32 {
@@ -143,11 +162,13 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
             if moves == 0 {
                 return self.solve_after_pass(own, other, alpha);
             }
-            if let Some(bound) = stability_cutoff::<L>(own, other, alpha, empty.count_ones()) {
+            let empties = empty.count_ones();
+            if let Some(bound) = stability_cutoff::<L>(own, other, alpha, empties) {
                 return bound;
             }
-            let index = self.cache.index(own, other);
-            let mut slot = self.cache.slots[index];
+            let cache = &self.memory.endgames;
+            let index = cache.index(own, other);
+            let mut slot = cache.slots[index];
             if (slot.own, slot.other) != (own, other) {
                 let max = Node::<L>::MAX_MARGIN as i8;
                 slot = Slot { own, other, lower: -max, upper: max, square: NO_SQUARE };
@@ -157,25 +178,41 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
                 return slot.upper.into();
             }
 
-            let odd = odd_quadrants(empty);
-            let isolated = !L::MASKS.neighbours(empty);
             let mut list = MoveList::<MAX_MOVES>::new();
             let mut children = [(0, 0); MAX_MOVES];
-            for (index, square) in Bits(moves).enumerate() {
-                self.nodes += 1;
-                let (next, waiting) = kernels::play::<L>(self.cpu, own, other, square);
+            self.nodes += u64::from(moves.count_ones());
+            // Software pipelining: each move is made while the replies to the one before are found.
+            // The move made after the last is on any square, and is not used.
+            let first_of = |moves: u64| moves.trailing_zeros() as usize % 64;
+            let (mut rest, mut ahead) =
+                (moves, kernels::play::<L>(self.cpu, own, other, first_of(moves)));
+            for (child, square) in children.iter_mut().zip(Bits(moves)) {
+                let (next, waiting) = ahead;
+                rest ^= 1 << square;
+                ahead = kernels::play::<L>(self.cpu, own, other, first_of(rest));
+                if empties > MAX_PARITY_EMPTIES + 1 {
+                    prefetch(cache.slot(next, waiting));
+                }
                 let replies = kernels::moves::<L>(self.cpu, next, waiting);
-                children[index % MAX_MOVES] = (next, replies);
-                let is_in = |squares: u64| (squares >> square & 1) as i32;
-                let ordering_score = PARITY_BONUS * is_in(odd)
-                    + CORNER_BONUS * is_in(L::MASKS.corners)
-                    + ISOLATED_BONUS * is_in(isolated)
-                    - REPLY_COST * weighted_mobility::<L>(replies)
-                    + HASH_MOVE_BONUS * i32::from(square == usize::from(slot.square));
-                list.push(square, ordering_score);
+                *child = (next, replies);
+                let score = E::TUNING.shallow_order.score::<L>(empty, square, waiting, replies);
+                list.push(
+                    square,
+                    score + HASH_MOVE_BONUS * i32::from(square == usize::from(slot.square)),
+                );
+            }
+            if empties >= E::TUNING.min_shallow_etc_empties {
+                for (&(next, _), square) in children.iter().zip(Bits(moves)) {
+                    let waiting = (own | other | 1 << square) ^ next;
+                    let known = cache.slot(next, waiting);
+                    let score = -i32::from(known.upper);
+                    if (known.own ^ next) | (known.other ^ waiting) == 0 && score > alpha {
+                        return score;
+                    }
+                }
             }
             let mut best = NO_SCORE;
-            for square in list {
+            for square in list.by_ref() {
                 let (next, replies) =
                     children[(moves & ((1 << square) - 1)).count_ones() as usize % MAX_MOVES];
                 let waiting = (own | other | 1 << square) ^ next;
@@ -188,7 +225,7 @@ impl<C: Cpu, L: Layout> Searcher<'_, C, L> {
             if best <= alpha {
                 slot.upper = best as i8;
             }
-            self.cache.slots[index] = slot;
+            self.memory.endgames.slots[index] = slot;
             best
         })
     }

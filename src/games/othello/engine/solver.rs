@@ -1,7 +1,8 @@
 //! The exact solver.
 
-use super::evaluator::PatternEvaluator;
+use super::evaluation::{AnyEvaluator, Evaluation, with_evaluator};
 use super::node::{DISC, Node};
+use super::pattern_sum::PatternEvaluator;
 use super::root::{SolveOptions, root_with_moves, solving_iterations};
 use super::searcher::{Abortable, Searcher};
 use super::table::Table;
@@ -21,6 +22,8 @@ use crate::with_cpu;
 pub const DEFAULT_TABLE_BYTES: usize = 256 << 20;
 /// The smallest margin of a win.
 const WINNING_MARGIN: i32 = 2;
+/// Smaller endgames take milliseconds either way, and with the patterns they keep their old lines.
+const MIN_NETWORK_EMPTIES: u32 = 17;
 
 /// How to solve positions.
 #[derive(Clone, Copy, Debug)]
@@ -62,10 +65,24 @@ pub fn useful_table_bytes(empties: u32) -> usize {
 }
 
 impl Solver {
-    /// The evaluator only orders moves, on a small board too.
+    /// With the trained evaluation that suits the position.
     pub fn solve<G: Geometry>(
         &self,
-        evaluator: &PatternEvaluator,
+        position: &GenericPosition<G>,
+        poll: Poll,
+    ) -> Result<Solution> {
+        let evaluator = if position.size() == 8 && position.empties() >= MIN_NETWORK_EMPTIES {
+            AnyEvaluator::trained()
+        } else {
+            AnyEvaluator::Patterns(PatternEvaluator::trained())
+        };
+        self.solve_ordered(&evaluator, position, poll)
+    }
+
+    /// The evaluator only orders moves. On a small board the trained patterns do that instead.
+    pub fn solve_ordered<G: Geometry>(
+        &self,
+        evaluator: &AnyEvaluator,
         position: &GenericPosition<G>,
         poll: Poll,
     ) -> Result<Solution> {
@@ -75,16 +92,20 @@ impl Solver {
 
     fn solve_sides(
         &self,
-        evaluator: &PatternEvaluator,
+        evaluator: &AnyEvaluator,
         size: usize,
         sides: (u64, u64),
         poll: Poll,
     ) -> Result<Solution> {
         match size {
             // The whole game takes under a thousand nodes, so it is compiled only once.
-            4 => self.solve_centered::<4>(Scalar, evaluator, sides, poll),
-            6 => with_cpu!(self.cpu, |cpu| self.solve_centered::<6>(cpu, evaluator, sides, poll)),
-            8 => with_cpu!(self.cpu, |cpu| self.solve_centered::<8>(cpu, evaluator, sides, poll)),
+            4 => self.solve_centered::<4>(Scalar, &*PatternEvaluator::trained(), sides, poll),
+            6 => with_cpu!(self.cpu, |cpu| {
+                self.solve_centered::<6>(cpu, &*PatternEvaluator::trained(), sides, poll)
+            }),
+            8 => with_evaluator!(evaluator, |evaluator| {
+                with_cpu!(self.cpu, |cpu| self.solve_centered::<8>(cpu, evaluator, sides, poll))
+            }),
             _ => Err(Error::Value(format!(
                 "the solver is for 4x4, 6x6 and 8x8 only, not {size}x{size}"
             ))),
@@ -96,7 +117,7 @@ impl Solver {
     fn solve_centered<const SIZE: usize>(
         &self,
         cpu: impl Cpu,
-        evaluator: &PatternEvaluator,
+        evaluator: &impl Evaluation,
         (own, other): (u64, u64),
         poll: Poll,
     ) -> Result<Solution> {
@@ -107,7 +128,7 @@ impl Solver {
         let sides = (centered(own), centered(other));
         let empties = Centered::<SIZE>::MASKS.empty(sides.0, sides.1).count_ones();
         let table = Table::new(self.table_bytes.min(useful_table_bytes(empties)))?;
-        let mut searcher = Searcher::<_, Centered<SIZE>>::new(cpu, evaluator, &table, poll);
+        let mut searcher = Searcher::<_, Centered<SIZE>, _>::new(cpu, evaluator, &table, poll);
         let found = self.solve_with(&mut searcher, sides);
         searcher.finish()?;
         let (margin, mut line) = found.map_err(|_| Error::Cancelled)?;
@@ -121,12 +142,12 @@ impl Solver {
         Ok(Solution { score, line, nodes: searcher.nodes })
     }
 
-    fn solve_with<L: Layout>(
+    fn solve_with<L: Layout, E: Evaluation>(
         &self,
-        searcher: &mut Searcher<impl Cpu, L>,
+        searcher: &mut Searcher<impl Cpu, L, E>,
         sides: (u64, u64),
     ) -> Abortable<(i32, Vec<Move>)> {
-        let (mut root, passed) = root_with_moves::<L>(searcher.cpu, sides);
+        let (mut root, passed) = root_with_moves::<L, E>(searcher.cpu, sides);
         if root.moves == 0 {
             return Ok((-root.margin(), Vec::new()));
         }
@@ -138,7 +159,7 @@ impl Solver {
             if self.outcome_only { WINNING_MARGIN } else { Node::<L>::MAX_MARGIN };
         let options = SolveOptions { decisive_margin, threads: self.threads };
         let mut best = searcher.best_by_evaluation(&root);
-        for iteration in solving_iterations(root.empties()) {
+        for iteration in solving_iterations::<E>(root.empties()) {
             searcher.run_iteration(&root, iteration, options, &mut best)?;
         }
         let mut line = if self.whole_line && !self.outcome_only {
@@ -154,7 +175,7 @@ impl Solver {
 }
 
 /// One move from each set that the position's own symmetries make equal.
-fn distinct_moves<L: Layout>(node: &Node<L>) -> u64 {
+fn distinct_moves<L: Layout, E: Evaluation>(node: &Node<L, E>) -> u64 {
     let is_kept = |symmetry: &Symmetry| {
         [node.own, node.other].iter().all(|&discs| transformed(discs, *symmetry) == discs)
     };

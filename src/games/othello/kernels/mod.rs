@@ -8,6 +8,7 @@ mod avx2;
 mod avx512;
 pub mod lanes;
 mod last_square;
+pub mod layers;
 pub mod portable;
 
 pub use last_square::last_flips;

@@ -2,7 +2,7 @@
 
 use crate::games::othello::Position;
 use crate::games::othello::engine::endgame::Selectivity;
-use crate::games::othello::engine::evaluator::PatternEvaluator;
+use crate::games::othello::engine::evaluation::Evaluation;
 use crate::games::othello::engine::midgame::probcut_depth;
 use crate::games::othello::engine::node::{DISC, INFINITE};
 use crate::games::othello::engine::probcut::{
@@ -11,6 +11,7 @@ use crate::games::othello::engine::probcut::{
 use crate::games::othello::engine::root::{Iteration, SolveOptions, root_with_moves};
 use crate::games::othello::engine::searcher::{Abortable, Searcher};
 use crate::games::othello::engine::table::Table;
+use crate::games::othello::layout::Standard;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::simd::Cpu;
@@ -61,13 +62,13 @@ impl Regression {
     }
 }
 
-/// Measures how far the evaluator's searches of `positions` err, and gives it that error model.
+/// Measures how far the evaluator's searches of `positions` err.
 pub fn calibrate(
-    evaluator: &mut PatternEvaluator,
+    evaluator: &impl Evaluation,
     positions: &[Position],
     poll: Poll,
-) -> Result<()> {
-    let mut regressions = evaluator.errors.0.map(Regression::near);
+) -> Result<ErrorModel> {
+    let mut regressions = evaluator.errors().0.map(Regression::near);
     for position in positions {
         let table = Table::new(TABLE_BYTES)?;
         with_cpu!(|cpu| {
@@ -78,12 +79,11 @@ pub fn calibrate(
             searcher.finish()
         })?;
     }
-    evaluator.errors = ErrorModel(regressions.map(Regression::solved));
-    Ok(())
+    Ok(ErrorModel(regressions.map(Regression::solved)))
 }
 
 fn measure(
-    searcher: &mut Searcher<impl Cpu>,
+    searcher: &mut Searcher<impl Cpu, Standard, impl Evaluation>,
     position: &Position,
     [to_depth, to_end]: &mut [Regression; 2],
 ) -> Abortable<()> {

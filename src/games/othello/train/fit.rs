@@ -1,38 +1,19 @@
-//! Fitting the pattern weights to scored positions.
-//!
-//! Most indices are too rare to be fitted in each phase alone. So the change in a weight is a sum of
-//! smooth basis functions of the phase, and every position trains the phases around its own.
+//! Fitting an evaluation to scored positions, in shuffled epochs, and then ProbCut to the result.
+
+use std::ops::Range;
 
 use super::calibration::calibrate;
+use super::examples::Example;
 use crate::game::Color;
-use crate::games::othello::engine::evaluator::{
-    PHASES, PatternEvaluator, STAGES, TERMS, WEIGHT_OF_ENTRY, for_each_entry, phase,
-    weights_per_phase,
-};
-use crate::games::othello::engine::node::{DISC, Node};
-use crate::games::othello::layout::Standard;
-use crate::games::othello::{Position, kernels};
+use crate::games::othello::Position;
+use crate::games::othello::engine::evaluation::Evaluation;
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::random::Rng;
 use crate::support::simd::Cpu;
 use crate::{require, with_cpu};
 
-/// A constant, one for each further stage, and five that tell even counts of empty squares from
-/// odd. With the count of its uses, a weight's coefficients fill one cache line.
-const BASIS_FUNCTIONS: usize = 15;
-/// In stages.
-const STAGE_BASIS_WIDTH: f32 = 2.0;
-const PARITY_BASIS_WIDTH: f32 = 2.5;
-const PARITY_BASIS_HEIGHT: f32 = 0.4;
-
-/// How much of an example's margin comes from the positions after it.
-const LAMBDA: f32 = 0.75;
 const EPOCHS: usize = 3;
-/// The learning rate falls linearly to zero over the epochs, and for each
-/// weight as the square root of its uses, once they pass this number.
-const INITIAL_LEARNING_RATE: f32 = 0.012;
-const DECAY_USES: f32 = 1000.0;
 const EXAMPLES_BETWEEN_POLLS: usize = 4096;
 
 /// ProbCut is fitted again to one example in so many, if that makes a sample of such a size.
@@ -40,201 +21,91 @@ const EXAMPLES_PER_SAMPLE: usize = 2000;
 const MIN_SAMPLES: usize = 100;
 const MAX_SAMPLES: usize = 600;
 
-/// A position whose mover has a move, and the margin that it should be given.
-#[derive(Clone, Copy)]
-pub struct Example {
-    pub own: u64,
-    pub other: u64,
-    pub margin: f32,
-}
-
-/// A position of a game, with the score that a search gave it if the move played was that search's.
-pub type Step = (Position, Option<f32>);
-
-/// Turns a game into examples. Each margin blends the position's own score with those after it,
-/// as far as the next move that no search chose: this is TD(λ).
-pub fn add_examples(game: &[Step], examples: &mut Vec<Example>) {
-    let mut later: Option<f32> = None;
-    for &(position, score) in game.iter().rev() {
-        later = score.map(|score| later.map_or(score, |later| score + LAMBDA * (-later - score)));
-        if let Some(margin) = later.filter(|_| position.mobility() != 0) {
-            let (own, other) = position.sides();
-            examples.push(Example { own, other, margin });
-        }
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-struct Coefficients([f32; BASIS_FUNCTIONS + 1]);
-
-/// The value of each basis function at a phase. Their squares add up to 1.
-fn basis(phase: usize) -> Coefficients {
-    let (stage, sign) = ((phase / 2) as f32, [1.0, -1.0][phase % 2]);
-    let bump = |centre: f32, width: f32| {
-        let distance = (stage - centre) / width;
-        let root = 1.0 + distance * distance;
-        1.0 / (root * root)
-    };
-    let basis: [f32; BASIS_FUNCTIONS + 1] = std::array::from_fn(|function| match function {
-        0 => 1.0,
-        1..STAGES => bump(function as f32 - 0.5, STAGE_BASIS_WIDTH),
-        STAGES..BASIS_FUNCTIONS => {
-            sign * PARITY_BASIS_HEIGHT * bump(2.0 * (function - STAGES) as f32, PARITY_BASIS_WIDTH)
-        }
-        _ => 0.0,
-    });
-    let length = basis.iter().map(|value| value * value).sum::<f32>().sqrt();
-    Coefficients(basis.map(|value| value / length))
-}
-
 /// The mean squared error, in discs, on the training and the validation examples.
 pub type Losses = (f64, f64);
 
 /// As a `Poll`, and told what percentage of the work is done.
 type Watch<'a> = &'a dyn Fn(usize) -> Result<()>;
 
-/// Moves the weights of `start` towards the examples, and fits ProbCut to the result.
-/// `regularization` is the L2 penalty on each weight's change.
-pub fn fit(
-    start: &PatternEvaluator,
+/// An evaluation's weights while they are being fitted.
+pub trait Learner {
+    type Evaluator: Evaluation;
+
+    /// Sees an epoch's examples before any of them is learnt.
+    fn prepare(&mut self, _examples: &[Example]) {}
+
+    /// Moves the weights towards the examples, at this share of the full learning rate, and adds
+    /// up the errors that they had.
+    fn learn(&mut self, cpu: impl Cpu, examples: &[Example], rate: f32, squared_error: &mut f64);
+
+    /// In discs, of either sign.
+    fn error(&self, cpu: impl Cpu, example: &Example) -> f32;
+
+    fn evaluator(&self, poll: Poll) -> Result<Self::Evaluator>;
+}
+
+/// The learning rate falls linearly to zero over the epochs.
+pub fn fit<T: Learner>(
+    mut learner: T,
     training: &mut [Example],
     validation: &[Example],
-    regularization: f32,
     rng: &mut Rng,
     watch: Watch,
-) -> Result<(PatternEvaluator, Vec<Losses>)> {
-    require!(!training.is_empty(), "there is no scored position to fit the patterns to");
-    let changes = vec![Coefficients::default(); weights_per_phase()];
-    let mut sgd = Sgd { start, changes, basis: std::array::from_fn(basis), regularization };
+) -> Result<(T::Evaluator, Vec<Losses>)> {
     let mut history = Vec::new();
     for epoch in 0..EPOCHS {
-        let training_loss = sgd.run_epoch(training, epoch, rng, watch)?;
-        let poll = &|| watch(100 * (epoch + 1) / EPOCHS);
-        history.push((training_loss, sgd.loss(validation, poll)?));
+        let watch = &|percent| watch((100 * epoch + percent) / EPOCHS);
+        let part = epoch..EPOCHS;
+        let training_loss = run_epoch(&mut learner, training, part, 1.0, rng, watch)?;
+        history.push((training_loss, loss(&learner, validation, &|| watch(100))?));
     }
     let poll = &|| watch(100);
-    let mut fitted = sgd.evaluator(poll)?;
-    let samples = MAX_SAMPLES.min(training.len() / EXAMPLES_PER_SAMPLE);
-    if samples >= MIN_SAMPLES {
-        let position = |example: &Example| Position::new(example.own, example.other, Color::Black);
-        let positions: Result<Vec<_>> = training[..samples].iter().map(position).collect();
-        calibrate(&mut fitted, &positions?, poll)?;
-    }
-    Ok((fitted, history))
+    Ok((calibrated(learner.evaluator(poll)?, training, poll)?, history))
 }
 
-/// Stochastic gradient descent on the squared error, in which rare weights take larger steps.
-struct Sgd<'a> {
-    start: &'a PatternEvaluator,
-    changes: Vec<Coefficients>,
-    basis: [Coefficients; PHASES],
-    regularization: f32,
+/// With ProbCut fitted to the first of some shuffled examples, if there are enough.
+pub fn calibrated<E: Evaluation>(evaluator: E, examples: &[Example], poll: Poll) -> Result<E> {
+    let samples = MAX_SAMPLES.min(examples.len() / EXAMPLES_PER_SAMPLE);
+    if samples < MIN_SAMPLES {
+        return Ok(evaluator);
+    }
+    let position = |example: &Example| Position::new(example.own, example.other, Color::Black);
+    let positions: Result<Vec<_>> = examples[..samples].iter().map(position).collect();
+    let errors = calibrate(&evaluator, &positions?, poll)?;
+    Ok(evaluator.with_errors(errors))
 }
 
-/// An example as the weights that it uses, and how far they now fall short of its margin.
-struct Residual {
-    weights: [u32; TERMS],
-    basis: Coefficients,
-    error: f32,
+/// Runs the first of the `epochs` that remain of a schedule, in which the learning rate falls from
+/// `rate` to zero. It shuffles the examples as it goes, and gives their mean squared error.
+pub fn run_epoch(
+    learner: &mut impl Learner,
+    examples: &mut [Example],
+    epochs: Range<usize>,
+    rate: f32,
+    rng: &mut Rng,
+    watch: Watch,
+) -> Result<f64> {
+    require!(!examples.is_empty(), "there is no scored position to fit the weights to");
+    learner.prepare(examples);
+    let (count, mut squared_error) = (examples.len(), 0.0);
+    for first in (0..count).step_by(EXAMPLES_BETWEEN_POLLS) {
+        watch((100.0 * first as f64 / count as f64) as usize)?;
+        let done = (epochs.start * count + first) as f32 / (epochs.end * count) as f32;
+        let (batch, rate) = (first..count.min(first + EXAMPLES_BETWEEN_POLLS), rate * (1.0 - done));
+        batch.clone().for_each(|index| examples.swap(index, index + rng.below(count - index)));
+        with_cpu!(|cpu| learner.learn(cpu, &examples[batch], rate, &mut squared_error));
+    }
+    Ok(squared_error / count as f64)
 }
 
-impl Sgd<'_> {
-    /// Shuffles the examples as it learns from them, and gives their mean squared error.
-    fn run_epoch(
-        &mut self,
-        examples: &mut [Example],
-        epoch: usize,
-        rng: &mut Rng,
-        watch: Watch,
-    ) -> Result<f64> {
-        let (count, mut squared_error) = (examples.len(), 0.0);
-        for first in (0..count).step_by(EXAMPLES_BETWEEN_POLLS) {
-            let done = (epoch * count + first) as f32 / (EPOCHS * count) as f32;
-            watch((100.0 * done) as usize)?;
-            let batch = first..count.min(first + EXAMPLES_BETWEEN_POLLS);
-            batch.clone().for_each(|index| examples.swap(index, index + rng.below(count - index)));
-            let rate = INITIAL_LEARNING_RATE * (1.0 - done);
-            with_cpu!(|cpu| for example in &examples[batch] {
-                let residual = self.residual(cpu, example);
-                squared_error += f64::from(residual.error * residual.error);
-                self.update(&residual, rate);
-            });
-        }
-        Ok(squared_error / count as f64)
+/// NaN if there are no examples.
+fn loss(learner: &impl Learner, examples: &[Example], poll: Poll) -> Result<f64> {
+    let mut squared_error = 0.0;
+    for batch in examples.chunks(EXAMPLES_BETWEEN_POLLS) {
+        poll()?;
+        with_cpu!(|cpu| for example in batch {
+            squared_error += f64::from(learner.error(cpu, example)).powi(2);
+        });
     }
-
-    /// NaN if there are no examples.
-    fn loss(&self, examples: &[Example], poll: Poll) -> Result<f64> {
-        let mut squared_error = 0.0;
-        for batch in examples.chunks(EXAMPLES_BETWEEN_POLLS) {
-            poll()?;
-            with_cpu!(|cpu| for example in batch {
-                squared_error += f64::from(self.residual(cpu, example).error).powi(2);
-            });
-        }
-        Ok(squared_error / examples.len() as f64)
-    }
-
-    #[inline(always)]
-    fn residual(&self, cpu: impl Cpu, &Example { own, other, margin }: &Example) -> Residual {
-        let node = Node::<Standard>::from_sides(cpu, own, other);
-        let moves = [node.moves, kernels::moves::<Standard>(cpu, other, own)];
-        let (weight_of_entry, mut weights, mut term) = (WEIGHT_OF_ENTRY.as_slice(), [0; TERMS], 0);
-        for_each_entry(
-            &node.indices.mover,
-            moves,
-            node.empties(),
-            #[inline(always)]
-            |entry| {
-                weights[term] = weight_of_entry[entry];
-                term += 1;
-            },
-        );
-        let mut sum = Coefficients::default();
-        for weight in weights {
-            let change = &self.changes[weight as usize].0;
-            sum.0.iter_mut().zip(change).for_each(|(sum, change)| *sum += change);
-        }
-        let basis = self.basis[phase(node.empties())];
-        let estimate = self.start.score(cpu, &node) as f32 / DISC as f32 + dot(&sum, &basis);
-        Residual { weights, basis, error: margin - estimate }
-    }
-
-    #[inline(always)]
-    fn update(&mut self, residual: &Residual, rate: f32) {
-        let mut rates = [0.0; TERMS];
-        for (uses, &weight) in rates.iter_mut().zip(&residual.weights) {
-            *uses = self.changes[weight as usize].0[BASIS_FUNCTIONS];
-        }
-        for uses in &mut rates {
-            *uses = rate * (DECAY_USES / (DECAY_USES + *uses)).sqrt();
-        }
-        for (&weight, rate) in residual.weights.iter().zip(rates) {
-            let change = &mut self.changes[weight as usize].0;
-            let uses = change[BASIS_FUNCTIONS];
-            let (kept, step) = ((1.0 - rate * self.regularization).max(0.0), rate * residual.error);
-            for (change, value) in change.iter_mut().zip(&residual.basis.0) {
-                *change = kept * *change + step * value;
-            }
-            change[BASIS_FUNCTIONS] = uses + 1.0;
-        }
-    }
-
-    fn evaluator(&self, poll: Poll) -> Result<PatternEvaluator> {
-        let mut weights = self.start.weights();
-        for (weights, basis) in weights.chunks_mut(self.changes.len()).zip(&self.basis) {
-            poll()?;
-            for (weight, change) in weights.iter_mut().zip(&self.changes) {
-                *weight += f64::from(dot(change, basis));
-            }
-        }
-        self.start.with_weights(&weights)
-    }
-}
-
-#[inline(always)]
-fn dot(a: &Coefficients, b: &Coefficients) -> f32 {
-    let quarter = |first: usize| (first..first + 4).map(|lane| a.0[lane] * b.0[lane]).sum::<f32>();
-    (quarter(0) + quarter(4)) + (quarter(8) + quarter(12))
+    Ok(squared_error / examples.len() as f64)
 }

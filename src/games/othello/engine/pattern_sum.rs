@@ -2,22 +2,20 @@
 
 use std::sync::{Arc, LazyLock};
 
+use super::evaluation::{Evaluation, PHASES, STAGE_EMPTIES, phase};
+use super::indices::Lanes;
 use super::node::{DISC, MAX_MARGIN, Node};
-use super::patterns::{CLASSES, Lanes, PATTERNS, STARTS};
-use super::probcut::{ERROR_TERMS, ErrorModel};
+use super::patterns::{CLASSES, LANES, PATTERNS, STARTS, place_values};
+use super::probcut::ErrorModel;
+use super::tuning::Tuning;
+use crate::games::othello::Position;
 use crate::games::othello::layout::Layout;
-use crate::games::othello::{Position, kernels};
 use crate::search::{Heuristic, check_weights};
-use crate::support::error::{Error, Result};
+use crate::support::error::Result;
 use crate::support::header::Header;
 use crate::support::memory::Pages;
 use crate::support::simd::Cpu;
 use crate::with_cpu;
-
-/// A stage is this many empty squares long. Each has a phase for even counts and one for odd.
-const STAGE_EMPTIES: u32 = 6;
-pub const STAGES: usize = 10;
-pub const PHASES: usize = 2 * STAGES;
 
 /// After the patterns come entries for the mover's count of moves, the opponent's, and the count
 /// of empty squares within the stage.
@@ -43,15 +41,10 @@ pub fn weights_per_phase() -> usize {
     WEIGHT_OF_ENTRY[TABLE_LEN - 1] as usize + 1
 }
 
-#[inline(always)]
-pub fn phase(empties: u32) -> usize {
-    2 * (STAGES - 1).min((empties / STAGE_EMPTIES) as usize) + empties as usize % 2
-}
-
 /// Calls `visit` with each table entry of a position in which the sides have these legal squares.
 #[inline(always)]
 pub fn for_each_entry(
-    indices: &Lanes,
+    indices: &Lanes<LANES>,
     moves: [u64; 2],
     empties: u32,
     mut visit: impl FnMut(usize),
@@ -75,8 +68,7 @@ pub fn for_each_entry(
 pub struct PatternEvaluator {
     /// One table after another, in parts of a disc.
     tables: Pages<i8>,
-    /// How far searches with these weights differ from deeper ones.
-    pub(in crate::games::othello) errors: ErrorModel,
+    errors: ErrorModel,
 }
 
 impl PatternEvaluator {
@@ -132,47 +124,36 @@ impl PatternEvaluator {
     /// The file form: a magic word, a version, the error model, and a byte for each weight.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = HEADER.to_bytes();
-        bytes.extend(self.errors.0.as_flattened().iter().flat_map(|term| term.to_le_bytes()));
+        bytes.extend(self.errors.to_bytes());
         bytes.extend(self.packed_weights());
         bytes
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let model_len = size_of::<[[f32; ERROR_TERMS]; 2]>();
-        let body = HEADER.body(bytes, model_len + PHASES * weights_per_phase())?;
-        let (model, weights) = body.split_at(model_len);
-        let mut errors = ErrorModel::UNFITTED;
-        for (term, bytes) in errors.0.as_flattened_mut().iter_mut().zip(model.as_chunks().0) {
-            *term = f32::from_le_bytes(*bytes);
-        }
-        if !errors.0.as_flattened().iter().all(|term| term.is_finite()) {
-            return Err(Error::Parse(
-                "the error model of these pattern weights is not finite".into(),
-            ));
-        }
-        Ok(Self::from_parts(weights, errors))
+        let body = HEADER.body(bytes, ErrorModel::BYTES + PHASES * weights_per_phase())?;
+        let (errors, weights) = body.split_at(ErrorModel::BYTES);
+        Ok(Self::from_parts(weights, ErrorModel::from_bytes(errors)?))
     }
+}
 
-    /// The mover's score in parts of a disc; exact if the game is over.
+impl Evaluation for PatternEvaluator {
+    type Lanes = Lanes<LANES>;
+
+    const TUNING: Tuning = Tuning::PATTERNS;
+
     #[inline(always)]
-    pub(in crate::games::othello) fn score<L: Layout>(&self, cpu: impl Cpu, node: &Node<L>) -> i32 {
-        let replies = kernels::moves::<L>(cpu, node.other, node.own);
-        if node.moves == 0 {
-            return self.score_without_move(node, replies);
-        }
-        self.sum::<L>(&node.indices.mover, [node.moves, replies], node.empties())
-    }
-
-    #[cold]
-    fn score_without_move<L: Layout>(&self, node: &Node<L>, replies: u64) -> i32 {
-        match replies {
-            0 => node.margin() * DISC,
-            _ => -self.sum::<L>(&node.indices.passed().mover, [replies, 0], node.empties()),
-        }
+    fn place_values<L: Layout>(square: usize) -> &'static Self::Lanes {
+        place_values::<L>(square)
     }
 
     #[inline(always)]
-    fn sum<L: Layout>(&self, indices: &Lanes, moves: [u64; 2], empties: u32) -> i32 {
+    fn estimate<L: Layout>(
+        &self,
+        _: impl Cpu,
+        indices: &Self::Lanes,
+        moves: [u64; 2],
+        empties: u32,
+    ) -> i32 {
         let table = &self.tables[phase(empties) * TABLE_LEN..][..TABLE_VIEW];
         let mut sum = 0;
         for_each_entry(
@@ -182,12 +163,16 @@ impl PatternEvaluator {
             #[inline(always)]
             |entry| sum += i32::from(table[entry]),
         );
-        if L::SIZE < 8 {
-            sum = sum * Node::<L>::MAX_MARGIN / MAX_MARGIN;
-        }
-        // Estimates stay short of a wipe-out, so that a real one is preferred.
-        let max = (Node::<L>::MAX_MARGIN - 1) * DISC;
-        sum.clamp(-max, max)
+        if L::SIZE < 8 { sum * Node::<L>::MAX_MARGIN / MAX_MARGIN } else { sum }
+    }
+
+    #[inline(always)]
+    fn errors(&self) -> &ErrorModel {
+        &self.errors
+    }
+
+    fn with_errors(self, errors: ErrorModel) -> Self {
+        Self { errors, ..self }
     }
 }
 
