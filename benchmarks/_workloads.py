@@ -214,6 +214,12 @@ def ffo(threads):
     return lambda: othello.solve(board, threads).score
 
 
+@workload("othello_engine.ffo", "Solve FFO 40-49", is_steady=True, gain=1.4)
+def whole_ffo():
+    boards, _ = othello_engine.ffo_positions()
+    return lambda: [othello.solve(board).score for board in boards]
+
+
 @workload("othello_engine.labelling", "Label positions with 14 empty squares")
 def labelling():
     boards = othello_engine.endgames(40)
@@ -223,10 +229,10 @@ def labelling():
 @workload(
     "othello_engine.against_zebra othello_engine.against_rhino "
     "othello_engine.against_history_player",
-    "Othello's engine, 14 plies",
+    "Othello's engine with the patterns, 14 plies",
 )
 def engine_at_othello():
-    return searching(lambda: othello.Engine(depth=14, table_mb=16), midgame())
+    return searching(lambda: othello.Engine(14, othello.PatternEvaluator(), table_mb=16), midgame())
 
 
 @workload("othello_engine.cold_start", "The first move of Othello's engine", unit="s")

@@ -1,7 +1,8 @@
-"""Othello's solver and engine against Zebra, GRhino and the history player."""
+"""Othello's solver and engine against Zebra, GRhino, the history player and release 0.1.0."""
 
 import random
 import shutil
+import statistics
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,7 +13,9 @@ from benchmarks.harness import (
     Row,
     Unavailable,
     benchmark,
+    on_request,
     one_core,
+    peer_program,
     points_row,
     run_python,
     samples,
@@ -26,6 +29,8 @@ from plyground.agents import AgentLike
 LARGE_TABLE, SMALL_TABLE = 24, 14
 #: Each side's clock against Zebra: an XOT game leaves it 26 moves.
 GAME_SECONDS = 3
+#: The mean number of nodes behind neural-reversi's published figures for the hard positions.
+HARD_NODES = 589_000
 
 
 def time_ratio(work: str, ours: float, theirs: float) -> Row:
@@ -127,6 +132,48 @@ def against_rhino() -> Iterator[Row]:
 @benchmark
 def against_history_player() -> Iterator[Row]:
     yield weaker_opponent("HistoryPlayer", othello.HistoryPlayer())
+
+
+@on_request
+def against_release() -> Iterator[Row]:
+    command = [str(peer_program("PLYGROUND_RELEASE")), "engine", "gtp", "engine:time=0.05"]
+    openings = [othello.Board.from_moves(opening) for opening in xot_openings(200)]
+    with pg.protocols.GtpAgent(command) as release:
+        agents = othello.Engine(time=0.05), release
+        result = pg.match(*agents, othello.Board(), openings=openings, threads=GAMES_AT_ONCE)
+    assert result.forfeits == (0, 0)
+    low, high = result.elo_interval
+    yield Row(
+        f"Engine against 0.1.0: {result.wins} won, {result.draws} drawn, {result.losses} lost",
+        *(f"{seconds:.3f} s a move" for seconds in result.seconds_per_move),
+        f"{result.elo:+.0f} Elo ({low:+.0f} to {high:+.0f})",
+        "+100",
+        result.elo >= 100,
+    )
+
+
+def hard_figures(evaluator: othello.PatternEvaluator | None) -> tuple[float, float]:
+    """The mean error of the engine's score, and its share of best moves."""
+    errors, are_best = [], []
+    for line in (samples() / "obf" / "hard-30.obf").read_text().splitlines():
+        position, *moves = (part.strip() for part in line.rstrip("; ").split(";"))
+        scores = {move[:2].lower(): int(move[3:]) for move in moves}
+        board, best = othello.Board.from_string(position), max(scores.values())
+        result = othello.Engine(evaluator=evaluator, nodes=HARD_NODES).search(board)
+        assert result.score is not None
+        errors.append(abs(result.score - best))
+        are_best.append(scores[board.move_name(result.move)] == best)
+    return statistics.fmean(errors), statistics.fmean(are_best)
+
+
+@benchmark
+def hard_positions() -> Iterator[Row]:
+    error, share = hard_figures(None)
+    old_error, old_share = hard_figures(othello.PatternEvaluator())
+    figures = f"{error:.2f} discs", f"patterns: {old_error:.2f}"
+    yield Row("Hard positions, mean error of the score", *figures, "", "2.0", error <= 2)
+    figures = f"{share:.1%}", f"patterns: {old_share:.1%}"
+    yield Row("Hard positions, best moves", *figures, "", "77%", share >= 0.77)
 
 
 @benchmark
