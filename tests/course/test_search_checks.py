@@ -149,3 +149,9 @@ def test_no_hint_speaks_of_what_is_right(change):
     message = course.check_alphabeta(function, othello.Board()).message
     assert message.startswith("Not yet")
     assert [words for words in ("A pass", "A game won", "sign", "twice") if words in message] == []
+
+
+@pytest.mark.parametrize("answer", [10**400, float("nan"), None], ids=["huge", "nan", "none"])
+def test_a_teachers_evaluator_that_gives_no_score_is_not_blamed_on_the_student(answer):
+    with pytest.raises(ValueError, match=r"the evaluator returned .*, not a finite number"):
+        course.check_minimax(written(), evaluator=lambda _: answer)
