@@ -245,29 +245,6 @@ def cold_start():
     return lambda: run_python(code).split()
 
 
-@workload(
-    "gomoku_engine.against_classic gomoku_engine.against_wine gomoku_engine.against_pentazen "
-    "gomoku_engine.against_rapfi gomoku_engine.under_a_referee",
-    "Gomoku's engine, 30,000 nodes",
-)
-def engine_at_gomoku():
-    return searching(lambda: gomoku.Engine(nodes=30_000), gomoku_midgame())
-
-
-@workload("lines_engine.network_alone", "Color Lines' network alone", {"depth": 1}, False, 200)
-@workload("lines_engine.hidden", "Color Lines' engine, cells hidden", {"nodes": 1000}, False, 200)
-@workload(
-    "lines_engine.shown lines_engine.long_games",
-    "Color Lines' engine, cells shown",
-    {"nodes": 1000},
-    True,
-    200,
-)
-def engine_at_lines(limit, show_cells, turns):
-    engine, board = lines.Engine(**limit), lines.Board(show_cells=show_cells)
-    return lambda: pg.evaluate(engine, board, 1, max_turns=turns, threads=1).scores
-
-
 @workload("ladders.lines", "Color Lines by `Expectimax`")
 def expectimax():
     agent, board = pg.Expectimax(), lines.Board()

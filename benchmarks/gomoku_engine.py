@@ -8,7 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import plyground as pg
-from benchmarks.harness import GAMES_AT_ONCE, Row, benchmark, peer_program, points_row
+from benchmarks.harness import (
+    GAMES_AT_ONCE,
+    Row,
+    benchmark,
+    cold_start_row,
+    elo_row,
+    on_request,
+    peer_program,
+    points_row,
+)
 from plyground import gomoku
 
 #: Not a seed that the engine was trained or tuned on.
@@ -57,6 +66,29 @@ def against_pentazen() -> Iterator[Row]:
 @benchmark
 def against_rapfi() -> Iterator[Row]:
     yield peer_row("Rapfi", 0.35)
+
+
+def release_row(rule: str, target: int) -> Row:
+    release = [peer_program("PLYGROUND_RELEASE"), "engine", "gomocup"]
+    board = gomoku.Board(rule=rule)
+    openings = pg.arena.openings(board, 150, seed=SEED)
+    with (
+        pg.protocols.GomocupAgent(PBRAIN, time=0.1) as ours,
+        pg.protocols.GomocupAgent(release, time=0.1) as theirs,
+    ):
+        result = pg.match(ours, theirs, board, openings=openings, threads=GAMES_AT_ONCE)
+    return elo_row(f"Engine against 0.1.0, {rule}", result, target)
+
+
+@on_request
+def against_release() -> Iterator[Row]:
+    yield release_row("freestyle", 200)
+    yield release_row("renju", 100)
+
+
+@benchmark
+def cold_start() -> Iterator[Row]:
+    yield cold_start_row("gomoku")
 
 
 def refereed_endings(rule: str) -> list[str]:

@@ -5,6 +5,7 @@ import importlib
 import math
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -81,6 +82,31 @@ def points_row(work: str, points: list[float], seconds: Sequence[float], target:
     result = f"{score:.1%} ({low:.1%} to {high:.1%})"
     times = (f"{each:.3f} s a move" for each in seconds)
     return Row(f"{work}, {len(points)} games", *times, result, f"{target:.0%}", score >= target)
+
+
+def elo_row(work: str, result: Any, target: int) -> Row:
+    """A row for the result of a match."""
+    assert result.forfeits == (0, 0)
+    low, high = result.elo_interval
+    return Row(
+        f"{work}: {result.wins} won, {result.draws} drawn, {result.losses} lost",
+        *(f"{seconds:.3f} s a move" for seconds in result.seconds_per_move),
+        f"{result.elo:+.0f} Elo ({low:+.0f} to {high:+.0f})",
+        f"{target:+}",
+        result.elo >= target,
+    )
+
+
+def cold_start_row(game: str) -> Row:
+    """What an engine's first move takes in a new process, when it is given no time to think."""
+    code = (
+        f"import time; from plyground import {game} as game; started = time.perf_counter();"
+        "game.Engine(depth=1)(game.Board()); print(time.perf_counter() - started)"
+    )
+    seconds = statistics.median(float(run_python(code)) for _ in range(5))
+    return Row(
+        f"The first move at {game}", f"{seconds * 1e3:.0f} ms", "", "", "100 ms", seconds < 0.1
+    )
 
 
 def timed(work: Callable[[], T]) -> tuple[float, T]:

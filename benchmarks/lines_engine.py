@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import plyground as pg
-from benchmarks.harness import Row, benchmark
+from benchmarks import _splitting
+from benchmarks.harness import Row, benchmark, cold_start_row, on_request
 from plyground import lines
 
 #: Not a seed that anything was trained or tuned on.
 SEED = 31415
 GAMES = 50
+SPLIT_GAMES = 300
 
 
 def survival(
@@ -37,9 +39,32 @@ def network_alone() -> Iterator[Row]:
     yield survival(lines.Engine(depth=1), show_cells=False, max_turns=10_000, target=125, games=200)
 
 
-@benchmark
+def loss_rate(
+    engine: lines.Engine, games: int, thresholds: tuple[float, ...] = _splitting.THRESHOLDS
+) -> _splitting.LossRate:
+    seeds = range(SEED, SEED + games)
+    return _splitting.loss_rate([_splitting.played(engine, seed, thresholds) for seed in seeds])
+
+
+@on_request
 def hidden() -> Iterator[Row]:
-    yield survival(lines.Engine(time=0.02), show_cells=False, max_turns=2_000, target=500)
+    rate = loss_rate(lines.Engine(time=0.02), SPLIT_GAMES)
+    yield Row("Engine(time=0.02), cells hidden", str(rate), "", "", "30,000", rate.turns >= 30_000)
+
+
+@benchmark
+def splitting() -> Iterator[Row]:
+    """The method against plain games, with a player so weak that those show its losses."""
+    weak = lines.Engine(nodes=8)
+    split, plain = loss_rate(weak, 1000), loss_rate(weak, 5000, thresholds=())
+    agree = split.interval[0] < plain.interval[1] and plain.interval[0] < split.interval[1]
+    ratio = f"{split.turns / plain.turns:.2f}x"
+    yield Row(f"{weak}, by splitting", str(split), f"plain: {plain}", ratio, "the same", agree)
+
+
+@benchmark
+def cold_start() -> Iterator[Row]:
+    yield cold_start_row("lines")
 
 
 @benchmark

@@ -13,11 +13,12 @@ from benchmarks.harness import (
     Row,
     Unavailable,
     benchmark,
+    cold_start_row,
+    elo_row,
     on_request,
     one_core,
     peer_program,
     points_row,
-    run_python,
     samples,
     timed,
 )
@@ -141,15 +142,7 @@ def against_release() -> Iterator[Row]:
     with pg.protocols.GtpAgent(command) as release:
         agents = othello.Engine(time=0.05), release
         result = pg.match(*agents, othello.Board(), openings=openings, threads=GAMES_AT_ONCE)
-    assert result.forfeits == (0, 0)
-    low, high = result.elo_interval
-    yield Row(
-        f"Engine against 0.1.0: {result.wins} won, {result.draws} drawn, {result.losses} lost",
-        *(f"{seconds:.3f} s a move" for seconds in result.seconds_per_move),
-        f"{result.elo:+.0f} Elo ({low:+.0f} to {high:+.0f})",
-        "+100",
-        result.elo >= 100,
-    )
+    yield elo_row("Engine against 0.1.0", result, 100)
 
 
 def hard_figures(evaluator: othello.PatternEvaluator | None) -> tuple[float, float]:
@@ -178,11 +171,4 @@ def hard_positions() -> Iterator[Row]:
 
 @benchmark
 def cold_start() -> Iterator[Row]:
-    code = (
-        "import time; from plyground import othello; started = time.perf_counter();"
-        "othello.Engine(time=0.1)(othello.Board()); print(time.perf_counter() - started - 0.1)"
-    )
-    extra = sorted(float(run_python(code)) for _ in range(5))[2]
-    yield Row(
-        "First move, beyond its 0.1 s", f"{extra * 1e3:.0f} ms", "", "", "100 ms", extra < 0.1
-    )
+    yield cold_start_row("othello")

@@ -266,5 +266,5 @@ fn every_instruction_set_searches_the_same_tree() {
 #[test]
 fn a_fixed_search_visits_a_fixed_number_of_nodes() {
     let (found, nodes) = rank(&middle_game(Rule::Freestyle, 15), Limits::depth(10), simd::chosen());
-    assert_eq!((found.pv[0], found.score, nodes), (130, 471.0, 3889));
+    assert_eq!((found.pv[0], found.score, nodes), (130, 449.0, 1928));
 }

@@ -106,6 +106,7 @@ impl Player {
         board: &Board<P>,
         rng: &mut Rng,
         trace: bool,
+        seconds: Option<f64>,
         watch: Option<&Py<PyAny>>,
     ) -> PyResult<PyReport> {
         let idle = self.exchange_idle(None).and_then(|agent| agent.downcast().ok());
@@ -115,7 +116,8 @@ impl Player {
             let poll = &|| (workers.watch)(0);
             require_unfinished(board.position())?;
             let started = Instant::now();
-            let report = agent.search(board, &mut Request { trace, ..Request::new(rng, poll) })?;
+            let report =
+                agent.search(board, &mut Request { trace, seconds, ..Request::new(rng, poll) })?;
             Ok((report, started.elapsed().as_secs_f64()))
         });
         self.exchange_idle(Some(agent));
@@ -126,12 +128,14 @@ impl Player {
 
 #[pymethods]
 impl Player {
+    #[pyo3(signature = (board, stream, trace, watch, seconds = None))]
     fn search(
         &self,
         board: &Bound<PyBoard>,
         stream: Randomness,
         trace: bool,
         watch: Watch,
+        seconds: Option<f64>,
     ) -> PyResult<PyReport> {
         // Another thread may move on the user's board while this one searches.
         let (py, board) = (board.py(), PyBoard::copied(board)?);
@@ -145,6 +149,7 @@ impl Player {
             &board,
             &mut rng,
             trace,
+            seconds,
             watch.as_ref()
         ));
         if let Randomness::Lent(lent) = stream {

@@ -33,12 +33,14 @@ pub struct Request<'a> {
     pub root_move: Option<Move>,
     /// Makes MCTS stop after this many simulations, and leave out its Dirichlet noise.
     pub fast_simulations: Option<u32>,
+    /// Takes the place of an engine's time for a move, so that one table serves as a clock runs down.
+    pub seconds: Option<f64>,
 }
 
 impl<'a> Request<'a> {
     #[inline(always)]
     pub fn new(rng: &'a mut Rng, poll: Poll<'a>) -> Self {
-        Self { rng, poll, trace: false, root_move: None, fast_simulations: None }
+        Self { rng, poll, trace: false, root_move: None, fast_simulations: None, seconds: None }
     }
 }
 

@@ -6,6 +6,7 @@
 mod agent;
 mod alphabeta;
 mod candidates;
+mod clock;
 mod context;
 mod deepening;
 mod evaluator;
@@ -18,6 +19,7 @@ mod trace;
 pub use agent::{Agent, Random, Report, Request};
 pub use alphabeta::{AlphaBeta, Refinements};
 pub use candidates::list_moves;
+pub use clock::{Allotment, GameClock};
 pub use context::Settings;
 pub use evaluator::{Evaluator, Features, Heuristic, WIN, Weighted, check_weights, final_score};
 pub use expectimax::{Expectimax, Opponent};

@@ -16,6 +16,8 @@ pub unsafe trait Zeroable {}
 
 // SAFETY: zero is an integer, and its size is 1.
 unsafe impl Zeroable for i8 {}
+// SAFETY: zero is an integer, and its size is 4.
+unsafe impl Zeroable for u32 {}
 // SAFETY: zero is false, and its size is 1.
 unsafe impl Zeroable for bool {}
 // SAFETY: zero is 0.0, and its size is 4.
@@ -80,6 +82,10 @@ impl<T> DerefMut for Pages<T> {
     }
 }
 
+pub fn no_memory_for_table(bytes: usize) -> Error {
+    Error::Value(format!("there is no memory for a table of {} MB", bytes >> 20))
+}
+
 /// The memory of a transposition table: buckets of `WORDS` words, which threads share.
 pub struct Buckets<const WORDS: usize> {
     words: Pages<AtomicU64>,
@@ -91,9 +97,7 @@ impl<const WORDS: usize> Buckets<WORDS> {
 
     pub fn new(bytes: usize) -> Result<Self> {
         let count = (bytes / Self::BYTES).clamp(1, u32::MAX as usize);
-        let words = Pages::try_zeroed(count * WORDS).ok_or_else(|| {
-            Error::Value(format!("there is no memory for a table of {} MB", bytes >> 20))
-        })?;
+        let words = Pages::try_zeroed(count * WORDS).ok_or_else(|| no_memory_for_table(bytes))?;
         Ok(Self { words, count: count as u64 })
     }
 

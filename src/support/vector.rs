@@ -22,3 +22,28 @@ pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     let [a, b, c, d, e, f, g, h] = lanes;
     ((a + e) + (c + g)) + ((b + f) + (d + h))
 }
+
+#[inline(always)]
+pub fn sum<const N: usize>(mut a: [f32; N], b: [f32; N]) -> [f32; N] {
+    for at in 0..N {
+        a[at] += b[at];
+    }
+    a
+}
+
+/// Adds the elementwise product.
+#[inline(always)]
+pub fn add_product<const N: usize>(sum: &mut [f32; N], a: &[f32; N], b: &[f32; N]) {
+    for at in 0..N {
+        sum[at] += a[at] * b[at];
+    }
+}
+
+/// The `values` where `mask` is above zero, and elsewhere zero: a ReLU, or its backward pass.
+#[inline(always)]
+pub fn where_positive<const N: usize>(mask: &[f32; N], mut values: [f32; N]) -> [f32; N] {
+    for at in 0..N {
+        values[at] = if mask[at] > 0.0 { values[at] } else { 0.0 };
+    }
+    values
+}

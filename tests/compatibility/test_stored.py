@@ -12,8 +12,8 @@ from support.compatibility.material import middle
 
 EXPECTED_PICKLES, EXPECTED_GAMES = recorded.read("pickles"), recorded.read("games")
 #: Their patterns now follow the rule of their board, MCTS knows decisive moves, and Gumbel search
-#: follows mctx.
-CORRECTED = {"alphabeta", "mcts-gomoku", "mcts-gumbel"}
+#: follows mctx. The search of Gomoku's engine is tuned anew.
+CORRECTED = {"alphabeta", "mcts-gomoku", "mcts-gumbel", "engine-gomoku"}
 
 
 @pytest.mark.parametrize("name", sorted((stored.PICKLES | EXPECTED_PICKLES).keys() - CORRECTED))

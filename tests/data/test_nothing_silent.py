@@ -174,6 +174,14 @@ def test_a_folder_of_version_1_resumes_with_the_textbooks_mcts(tmp_path):
         moves(pg.MCTS(6, decisive_moves=True), out)
 
 
+def test_an_engine_that_goes_on_with_a_run_of_version_1_says_that_it_has_changed(tmp_path):
+    manifest = json.loads((FIXTURES / "dataset-1-othello" / "_manifest.json").read_text())
+    manifest |= {"agent": {"class": "Engine", "depth": 1}, "complete": False}
+    (tmp_path / "_manifest.json").write_text(json.dumps(manifest))
+    with pytest.warns(UserWarning, match="0.1.0, and its remaining games have a stronger engine"):
+        assert run(tmp_path, othello.Engine(depth=1), games=2).complete
+
+
 def test_a_run_resumes_with_another_batch(tmp_path):
     options = {"agent": pg.MCTS(2, NETWORK), "games": 40, "max_turns": 11, "tag": "1"}
     run(tmp_path, batch=20, part=(0, 2), **options)

@@ -1,18 +1,14 @@
-import gzip
 import pickle
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import plyground as pg
 from plyground import gomoku, othello, viz
-from plyground.cli import main
 from support.positions import names, played, stones
 
 MIDDLE = gomoku.Board.from_moves("h8i8i9g7g9h9j7f10")
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "gomoku-network-v1.bin.gz"
 
 
 @pytest.mark.parametrize("rule", gomoku.RULES)
@@ -96,6 +92,23 @@ def test_it_keeps_its_table_until_reset():
     assert engine.search(MIDDLE).nodes == first
 
 
+def test_a_game_clock_is_shared_out_and_starts_again_with_a_new_game():
+    engine, start = gomoku.Engine(game_time=0.3), played(gomoku.Board(), 2)
+    first = engine.search(start).nodes
+    # The same position again is the same game, so the clock runs down until a move takes no time.
+    assert any(engine.search(start).depth <= 1 for _ in range(2000))
+    engine.search(played(gomoku.Board(), 1))
+    assert min(first, engine.search(start).nodes) > 100
+
+
+def test_a_game_clock_replaces_the_default_time_but_not_a_limit_that_is_given():
+    assert gomoku.Engine(game_time=1e6, nodes=500).search(MIDDLE).nodes <= 500
+    stop = threading.Event()
+    threading.Timer(0.5, stop.set).start()
+    with pytest.raises(pg.agents.Cancelled):
+        gomoku.Engine(game_time=1e6).search(played(gomoku.Board(), 1), stop=stop)
+
+
 def test_threads_share_the_nodes_and_find_the_win():
     found = gomoku.Engine(nodes=20_000, threads=2).search(played(gomoku.Board(), 2))
     assert 10_000 <= found.nodes <= 20_000
@@ -119,6 +132,7 @@ def test_another_thread_can_stop_it(threads):
         (lambda: gomoku.Engine().best_moves(stones("a1 a2 a3 a4 a5")), ValueError, "over"),
         (lambda: gomoku.Engine().search(MIDDLE, trace=True), ValueError, "no trace"),
         (lambda: gomoku.Engine(threads=0), ValueError, "threads"),
+        (lambda: gomoku.Engine(game_time=0), ValueError, "game_time"),
         (lambda: gomoku.Engine(evaluator=len), TypeError, "NetworkEvaluator"),
         (lambda: gomoku.NetworkEvaluator([1, 2]), ValueError, "not 2"),
         (lambda: pg.arena.openings(MIDDLE, 2, judge=pg.Random()), ValueError, "no scores"),
@@ -128,53 +142,6 @@ def test_another_thread_can_stop_it(threads):
 def test_mistakes_are_explained(call, error, words):
     with pytest.raises(error, match=words):
         call()
-
-
-def test_the_network_is_an_ordinary_evaluator_that_knows_no_direction(tmp_path):
-    network = gomoku.NetworkEvaluator()
-    assert len({network(MIDDLE.transformed(k)) for k in range(8)}) == 1
-    assert network(stones("g8 h8 h9", "a1 o15 a15")) > 200
-    assert network(stones("g8 h8 h9", "a1 o15 a15", turn=pg.WHITE)) < -200
-    assert MIDDLE.is_legal(pg.AlphaBeta(2, network)(MIDDLE))
-
-    halved = network.with_weights(network.weights / 2)
-    halved.save(tmp_path / "half.bin")
-    assert pg.evaluators.Evaluator.load(tmp_path / "half.bin") == halved != network
-    assert pickle.loads(pickle.dumps(halved)) == halved
-
-
-@pytest.mark.parametrize("weight", [-1e9, 1e9])
-def test_the_most_extreme_weights_still_play(weight):
-    network = gomoku.NetworkEvaluator(np.full_like(gomoku.NetworkEvaluator().weights, weight))
-    assert MIDDLE.is_legal(gomoku.Engine(3, network)(MIDDLE))
-
-
-def test_a_file_of_format_1_opens_and_a_damaged_one_is_refused(tmp_path):
-    content, path = gzip.decompress(FIXTURE.read_bytes()), tmp_path / "network.bin"
-    path.write_bytes(content)
-    network = gomoku.NetworkEvaluator.load(path)
-    assert np.array_equal(network.weights, (np.arange(len(network.weights)) % 37 - 15) / 256)
-    assert network(MIDDLE) == 6
-    for damaged, words in (
-        (content[:-1], "bytes"),
-        (content[:8] + b"\2" + content[9:], "format 2"),
-    ):
-        path.write_bytes(damaged)
-        with pytest.raises(pg.ParseError, match=f"network.bin: .*{words}"):
-            gomoku.NetworkEvaluator.load(path)
-
-
-def test_retraining_learns_and_a_seed_fixes_it(tmp_path):
-    def retrain(name, *options):
-        arguments = ["retrain", "gomoku", "--out", str(tmp_path / name), "--nodes", "30", *options]
-        assert main(arguments) == 0
-        return gomoku.NetworkEvaluator.load(tmp_path / name)
-
-    barely, again = (retrain(n, "--generations=1", "--games=2", f"--threads={n}") for n in "12")
-    assert barely == again
-    better = retrain("3", "--generations=3", "--games=60", "--start", str(tmp_path / "1"))
-    players = (gomoku.Engine(evaluator=network, nodes=30) for network in (better, barely))
-    assert pg.match(*players, gomoku.Board(), 200).score_interval[0] > 0.5
 
 
 def test_match_openings_are_more_level_than_a_shallow_search_makes_them():

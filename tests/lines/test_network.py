@@ -14,7 +14,11 @@ from support.fresh_python import run_python
 from support.positions import balls, finished, played
 
 Network = lines.NetworkEvaluator
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "lines-network-v1.bin.gz"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+def stored(version):
+    return gzip.decompress((FIXTURES / f"lines-network-v{version}.bin.gz").read_bytes())
 
 
 def retrain(*options, **variables):
@@ -60,14 +64,30 @@ def test_weights_survive_files_and_pickles(tmp_path):
     assert halved != trained == Network(trained.weights)
 
 
-def test_a_file_of_the_first_format_keeps_its_meaning(tmp_path):
+@pytest.mark.parametrize(
+    ("version", "rooms", "moves"),
+    [
+        (1, [8.28872, 8.4267, 8.3262], [2945, 2740, 3363]),
+        (2, [6.476143, 3.720671, 4.013708], [2938, 2650, 3035]),
+    ],
+)
+def test_a_file_of_each_format_keeps_its_meaning(tmp_path, version, rooms, moves):
     """Its weights run from -8 to 8 in 128ths, over and over."""
-    (tmp_path / "old").write_bytes(gzip.decompress(FIXTURE.read_bytes()))
+    (tmp_path / "old").write_bytes(stored(version))
     network = Network.load(tmp_path / "old")
     assert np.array_equal(network.weights, (np.arange(len(network.weights)) % 17 - 8) / 128)
     boards = [played(lines.Board(seed=2), plies) for plies in (0, 10, 20)]
-    assert [network(board) for board in boards] == pytest.approx([8.28872, 8.4267, 8.3262])
-    assert [lines.Engine(1, network, nodes=1)(board) for board in boards] == [2945, 2740, 3363]
+    assert [network(board) for board in boards] == pytest.approx(rooms)
+    assert [lines.Engine(1, network, nodes=1)(board) for board in boards] == moves
+    Network(network.weights).save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == stored(version)
+
+
+def test_training_goes_on_from_a_file_of_format_1(tmp_path):
+    (tmp_path / "old").write_bytes(stored(1))
+    retrain("--out", tmp_path / "new", "--start", tmp_path / "old", "--turns", 1, "--rate", 1e-9)
+    assert (tmp_path / "new").read_bytes()[:12] == stored(2)[:12]
+    assert Network.load(tmp_path / "new")(lines.Board(seed=2)) == pytest.approx(8.28872, abs=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -76,12 +96,13 @@ def test_a_file_of_the_first_format_keeps_its_meaning(tmp_path):
         (lambda content: content[:-1], "expected .* bytes"),
         (lambda content: content + b"\0", "expected .* bytes"),
         (lambda content: content[:9], "not a file of"),
-        (lambda content: content[:8] + b"\x02" + content[9:], "format 2"),
+        (lambda content: content[:8] + b"\x02" + content[9:], "expected .* bytes"),
+        (lambda content: content[:8] + b"\x03" + content[9:], "format 3"),
         (lambda content: content[:5000] + b"\x01" + content[5001:], "damaged"),
     ],
 )
 def test_a_spoilt_file_is_refused(tmp_path, spoil, words):
-    (tmp_path / "bad").write_bytes(spoil(gzip.decompress(FIXTURE.read_bytes())))
+    (tmp_path / "bad").write_bytes(spoil(stored(1)))
     with pytest.raises(pg.ParseError, match=f"bad: .*{words}"):
         Network.load(tmp_path / "bad")
 
@@ -105,8 +126,9 @@ def test_the_command_learns_from_nothing(tmp_path):
 
 
 def test_a_seed_fixes_the_training_on_every_instruction_set(tmp_path):
-    for name, seed, simd in (("a", 1, ""), ("b", 1, "scalar"), ("c", 2, "")):
-        retrain("--out", tmp_path / name, "--turns", 4000, "--seed", seed, PLYGROUND_SIMD=simd)
+    for name, seed, simd, threads in (("a", 1, "", 2), ("b", 1, "scalar", 1), ("c", 2, "", 2)):
+        options = "--turns", 4000, "--seed", seed, "--threads", threads
+        retrain("--out", tmp_path / name, *options, PLYGROUND_SIMD=simd)
     first, again, other = (Network.load(tmp_path / name) for name in "abc")
     assert first == again != other
 
@@ -116,6 +138,7 @@ def test_the_command_names_mistakes_before_it_trains(tmp_path):
     mistakes = {
         "--turns": ["--turns", 0],
         "--rate": ["--rate", "nan"],
+        "--explore": ["--explore", 2],
         "not NetworkEvaluator": ["--start", tmp_path / "squares"],
         "not a folder": ["--out", tmp_path / "missing" / "new"],
         "takes a file": ["--out", tmp_path],

@@ -1,3 +1,4 @@
+import io
 import math
 import os
 import re
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 
 import plyground as pg
 from plyground import gomoku, othello
+from plyground.protocols._gomocup_server import GomocupServer
 from plyground.protocols._thinking import Limits, limited, time_limits
 from support.processes import eventually, posix_only
 from support.protocols import managing, student, transcript
@@ -229,6 +231,13 @@ def test_the_clock_lasts_until_the_board_is_full(clock, moves):
         assert clock > 0
 
 
+def test_the_engine_keeps_its_table_as_the_clock_runs_down():
+    server = GomocupServer(gomoku.Engine(depth=8), io.BytesIO(), io.BytesIO())
+    board = gomoku.Board.from_moves("h8i8i9g7g9h9j7f10")
+    nodes = [server._limited(Limits(seconds)).search(board).nodes for seconds in (60, 59, 900)]
+    assert nodes[1] < nodes[0] == nodes[2]
+
+
 def test_the_tighter_of_two_limits_holds():
     assert limited(pg.AlphaBeta(3, time=9), Limits(1, depth=5)) == pg.AlphaBeta(3, time=1)
     assert limited(othello.Engine(), Limits(depth=5)) == othello.Engine(5)
@@ -238,9 +247,12 @@ def test_the_tighter_of_two_limits_holds():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("agent", ["alphabeta:nodes=3000000", "mcts:simulations=40000"])
-def test_the_memory_limit_holds(agent):
-    limit = 48 << 20
+@pytest.mark.parametrize(
+    ("agent", "megabytes"),
+    [("alphabeta:nodes=3000000", 48), ("mcts:simulations=40000", 48), ("engine:nodes=900000", 64)],
+)
+def test_the_memory_limit_holds(agent, megabytes):
+    limit = megabytes << 20
     with managing([*PBRAIN, agent]) as manager:
         manager.ask("START 20")
         board = ["BOARD", "3,3,1", "9,9,2", "15,15,1", "3,15,2", "DONE"]

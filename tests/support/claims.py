@@ -112,8 +112,7 @@ CLAIMS = {
         "agreement[1] < agreement[16] and cost[16] > 3 * cost[4] > 3 * cost[1] > 3 * one_ply_cost",
         "survival['learned'].turns_interval[0] > 1.3 * survival['windows'].turns_interval[1]",
         "survival['learned'].nodes_per_move < survival['windows'].nodes_per_move / 10",
-        "survival['learned, sampling'].truncated.sum() > survival['learned'].truncated.sum()",
-        "list(balls.values()) == sorted(balls.values(), reverse=True)",
+        "np.mean(gains) > 3 * np.std(gains) / np.sqrt(len(gains)) and np.mean(gains) < 1.5",
     ],
     "09_self_play": [
         "agreement[-1] > agreement[0] + 0.2 and 0.4 < error[-1] < error[0] - 0.2",

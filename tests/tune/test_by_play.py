@@ -199,7 +199,6 @@ def test_the_plot_shows_the_history():
         ({"evaluator": corners_and_discs, "weights": "ab"}, TypeError, "numbers"),
         ({"evaluator": lambda: 0, "weights": [1]}, TypeError, "must take"),
         ({"evaluator": lambda weights: 0, "weights": [1]}, TypeError, "return an evaluator"),
-        ({"evaluator": lambda weights: pg.Random(), "weights": [1]}, TypeError, "an evaluator"),
         ({"evaluator": lambda w: ONES, "weights": [1] * 600, "method": "cmaes"}, ValueError, "512"),
         ({"evaluator": lambda w: ONES, "weights": [1] * 5000}, ValueError, "use fit"),
         ({"board": "othello"}, TypeError, "must be a board"),
@@ -223,3 +222,13 @@ def test_the_plot_shows_the_history():
 def test_mistakes_are_named(options, error, words):
     with pytest.raises(error, match=words):
         tuned(**options)
+
+
+def test_a_function_that_returns_agents_tunes_their_settings():
+    def searcher(weights):
+        return pg.AlphaBeta(nodes=round(2 ** min(max(weights[0], 3), 12)))
+
+    with pytest.warns(UserWarning, match="depth has no effect"):
+        found = tuned(searcher, games=400, weights=[6])
+    assert found.evaluator == searcher(found.weights)
+    assert found.weights[0] > 7

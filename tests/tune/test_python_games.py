@@ -39,8 +39,8 @@ def test_a_game_with_chance_resumes_only_under_its_own_rules(tmp_path):
 
 def test_what_cannot_be_tuned_is_refused():
     board = Nim().board()
-    with pytest.raises(TypeError, match="must return an evaluator, not AlphaBeta"):
-        pg.tune.by_play(lambda weights: pg.AlphaBeta(1), board, weights=[1], games=8)
+    with pytest.raises(TypeError, match="must return an evaluator or an agent, not int"):
+        pg.tune.by_play(lambda weights: 1, board, weights=[1], games=8)
     with pytest.raises(TypeError, match="for othello, not for Nim"):
         pg.tune.by_play(pg.othello.SquareEvaluator(), board)
     with pytest.raises(TypeError, match="by_play"):

@@ -104,7 +104,8 @@ class Agent:
         _warn_of_ignored_settings(self)
         watch = watcher(stop)
         player = self._kept_player(board) if self._remembers() else self._player(board)
-        return player.search(board, self._next_stream(), trace, None if stop is None else watch)
+        stream, seconds = self._next_stream(), getattr(self, "time", None)
+        return player.search(board, stream, trace, None if stop is None else watch, seconds)
 
     def _next_stream(self) -> list[int] | _core.Stream:
         """That of the experiment's game, or else a new one for each call, on whichever thread."""

@@ -86,6 +86,10 @@ class TableEngine(UntracedEngine):
     def _bytes_a_game(self, board: _core.Board) -> float:
         return self._native(board).table_bytes()
 
+    def _share_table(self, other: TableEngine) -> None:
+        """Goes on with the table of an engine that differs only in its `time`."""
+        self._set(_players=other.__dict__.setdefault("_players", {}))
+
     def best_moves(
         self, board: _core.Board, count: int | None = None, *, stop: threading.Event | None = None
     ) -> list[ScoredMove]:

@@ -22,6 +22,7 @@ from plyground._base.identity import identity, required_tag
 from plyground._base.registry import describe
 from plyground._support import checks, distribute, files
 from plyground._support.progress import Progress
+from plyground.agents._engines import UntracedEngine
 from plyground.agents._mcts import DEFAULT_SIMULATIONS, MAX_SIMULATIONS, MCTS
 from plyground.arena import _openings, _playing
 from plyground.data import _folder, _writing
@@ -100,14 +101,13 @@ def _resignation(
 
 def _played_by(agent: AgentLike, start: _core.Board, begun: Manifest | None) -> tuple[Any, Any]:
     """The agent as a run's manifest records it, and as it plays."""
-    if begun is None or begun.version > 1 or not isinstance(agent, MCTS):
+    if begun is None or begun.version > 1:
         return agent, agent
-    if agent.gumbel and not begun.complete:
-        checks.warn(
-            "this run was begun by plyground 0.1.0, and its remaining games have the corrected "
-            "Gumbel search"
-        )
-    return agent._without_decisive_moves(start)
+    is_gumbel = isinstance(agent, MCTS) and agent.gumbel
+    if not begun.complete and (is_gumbel or isinstance(agent, UntracedEngine)):
+        player = "the corrected Gumbel search" if is_gumbel else "a stronger engine"
+        checks.warn(f"this run was begun by plyground 0.1.0, and its remaining games have {player}")
+    return agent._without_decisive_moves(start) if isinstance(agent, MCTS) else (agent, agent)
 
 
 def _given_openings(start: _core.Board, openings: Iterable[Any], games: int) -> list[_core.Board]:

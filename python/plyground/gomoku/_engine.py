@@ -19,13 +19,15 @@ class Engine(TableEngine):
 
     Its score is a hundred times the log-odds that the mover wins, or `WIN - n` when it sees a five
     coming in n plies. The first limit to be reached stops a search; with none, it takes 0.1 s.
-    Between direct calls it keeps its table until `reset`.
+    Between direct calls it keeps its table, and its clock, until `reset`.
 
     Attributes:
         depth: Plies to search; it stops at 60. Forcing lines go further, and poor ones less far.
         evaluator: A `NetworkEvaluator`; by default the trained one.
         time: The most seconds for a move.
         nodes: The most positions to visit for a move.
+        game_time: Seconds for all its moves in a game, which it shares out. The clock starts again
+            when it is shown a board with more empty points than the last.
         threads: How many share each search; None means one for each core. With more than one, the
             result may differ from run to run.
         table_mb: The most memory for its table, in megabytes. Short searches take less.
@@ -36,11 +38,14 @@ class Engine(TableEngine):
     _: KW_ONLY
     time: float | None = None
     nodes: int | None = None
+    game_time: float | None = None
     threads: int | None = 1
     table_mb: int = _core.GOMOKU_TABLE_MB
 
     def __post_init__(self) -> None:
         check_limits(self)
+        if self.game_time is not None:
+            self._set(game_time=checks.positive("game_time", self.game_time))
         self._set(
             threads=None if self.threads is None else checks.threads(self.threads),
             table_mb=table_megabytes(self.table_mb),
@@ -53,7 +58,8 @@ class Engine(TableEngine):
             checks.warn(f"Gomoku's engine stops at depth {_MAX_DEPTH}, not {self.depth}")
         return _core.GomokuEngine(
             (self.evaluator or NetworkEvaluator())._model,
-            limits(self, (None, _DEFAULT_SECONDS, None)),
+            limits(self, (None, None if self.game_time else _DEFAULT_SECONDS, None)),
+            self.game_time,
             checks.threads(self.threads),
             self.table_mb,
         )

@@ -20,6 +20,7 @@ from plyground._support import checks
 from plyground._support.processes import private_stdio, read_lines
 from plyground._support.text import shortened
 from plyground.agents import AgentLike, AlphaBeta, agent_name
+from plyground.agents._engines import TableEngine
 from plyground.protocols._thinking import AgentFailed, Limits, Thinker, limited
 
 _T = TypeVar("_T")
@@ -159,10 +160,20 @@ class Server:
         return result
 
     def _limited(self, limits: Limits) -> AgentLike:
-        """The agent under these limits. While they stay the same, it keeps its tables."""
-        if limits != self._last_limited[0]:
-            self._last_limited = limits, limited(self._agent, limits)
-        return self._last_limited[1]
+        """The agent under these limits. It keeps its tables while those suit them."""
+        earlier_limits, earlier = self._last_limited
+        if limits == earlier_limits:
+            return earlier
+        agent = limited(self._agent, limits)
+        if (
+            isinstance(agent, TableEngine)
+            and isinstance(earlier, TableEngine)
+            and limits.suits_table_for(earlier_limits)
+        ):
+            agent._share_table(earlier)
+        else:
+            self._last_limited = limits, agent
+        return agent
 
     def _move_in_time(self, board: _core.Board, limits: Limits) -> int:
         """The agent's move, or a quick one in its place if it overruns."""

@@ -42,6 +42,8 @@ _MIN_TARGET, _MIN_LIMIT = 0.001, 0.05
 _MAX_SHARES = 3
 #: What even the quickest move takes off the clock, and the least share of it left for thinking.
 _MOVE_OVERHEAD, _MIN_SPARE_SHARE = 0.004, 0.05
+#: An engine's table is sized for its time, and serves up to this many times as long a search.
+_MAX_TABLE_STRETCH = 3
 
 #: Python and NumPy take 32 MB before any search.
 BASE_MEMORY = 40 << 20
@@ -61,6 +63,15 @@ class Limits(NamedTuple):
     depth: int | None = None
     nodes: int | None = None
     memory: int | None = None
+
+    def suits_table_for(self, earlier: Limits) -> bool:
+        """Whether only the time has changed, as on a game clock, and is not far longer."""
+        return (
+            self.target is not None
+            and earlier.target is not None
+            and self.target <= _MAX_TABLE_STRETCH * earlier.target
+            and self._replace(target=earlier.target, cutoff=earlier.cutoff) == earlier
+        )
 
 
 def time_limits(

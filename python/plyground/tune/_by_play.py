@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from plyground import _core
 from plyground._base import board_checks
-from plyground._base.agent import AgentLike, calls_python
+from plyground._base.agent import Agent, AgentLike, calls_python
 from plyground._base.registry import describe
 from plyground._support import checks, files
 from plyground._support.distribute import Executor
@@ -61,7 +61,8 @@ def by_play(
 
     Args:
         evaluator: A native evaluator; or a function `f(board, weights)` that gives the board's
-            worth to the mover; or a function `f(weights)` that returns an evaluator.
+            worth to the mover; or a function `f(weights)` that returns an evaluator, or else an
+            agent, which plays in place of those searches.
         board: The position that openings start from, or the rules of the deals.
         depth: The searches' depth: by default 2, or 1 with one player. Several take turns.
         games: How many to tune on: by default 20,000, or 2,000 with one player. The history's
@@ -103,6 +104,9 @@ def by_play(
     runner = _match_runner.checked_runner(
         board, depth, seed, test_games, max_turns, threads, executor, opponent
     )
+    runner.has_agents = isinstance(tuning_target.build(tuning_target.start), Agent)
+    if runner.has_agents and depth is not None:
+        checks.warn("depth has no effect, as the function returns agents with their own limits")
     checkpoint = checked_path(checkpoint, tag)
     is_native = tuning_target.is_native and (opponent is None or not calls_python(opponent))
     if checkpoint is not None and not tag and not is_native:

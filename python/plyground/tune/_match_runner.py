@@ -13,9 +13,10 @@ from plyground._base.agent import usable_threads
 from plyground._base.registry import describe
 from plyground._support import checks, distribute
 from plyground._support.progress import Progress
-from plyground.agents import AgentLike, AlphaBeta, Expectimax, Expectiminimax, agent_name
+from plyground.agents import Agent, AgentLike, AlphaBeta, Expectimax, Expectiminimax, agent_name
 from plyground.arena import _playing, _statistics
 from plyground.arena._match import MatchResult
+from plyground.arena._openings import drawn as drawn_openings
 from plyground.arena._openings import shallow_filter
 from plyground.arena._playing import Pairing, Record, stream_seed
 from plyground.arena._schedule import OpeningKey
@@ -60,6 +61,8 @@ class MatchRunner:
     def __post_init__(self) -> None:
         #: Told of every game that is played.
         self.progress = Progress(0, "games", enabled=False)
+        #: Whether the weights make whole agents. They meet as in a match, and play to the end.
+        self.has_agents = False
 
     def advantages(
         self,
@@ -121,6 +124,10 @@ class MatchRunner:
         return [game.afterstate(board, moves[index]) for index in chosen]
 
     def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+        """A search with the evaluator. An agent in its place plays as it is."""
+        return evaluator if isinstance(evaluator, Agent) else self._search(evaluator, depth)
+
+    def _search(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         raise NotImplementedError
 
     def _max_moves(self, stream: Stream) -> int | None:
@@ -149,16 +156,19 @@ class MatchRunner:
 
 
 class _TwoPlayerRunner(MatchRunner):
-    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+    def _search(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         return (Expectiminimax if describe(self.board).has_chance else AlphaBeta)(depth, evaluator)
 
     def _draw(self, count: int, stream: Stream) -> list[list[int]]:
+        seed = stream_seed(self.seed, stream)
+        if self.has_agents:
+            return drawn_openings(self.board, count, seed, self.threads, progress=False)
         # These weights never change, so a run does not depend on the shipped ones.
         default = describe(self.board).default_evaluator(self.board)
         opening_filter = shallow_filter(
             untuned(default._KIND) if isinstance(default, Evaluator) else default
         )
-        return opening_filter.lines(self.board, count, stream_seed(self.seed, stream), self.threads)
+        return opening_filter.lines(self.board, count, seed, self.threads)
 
     def _identity(self, opening: list[int]) -> int:
         """The same for openings that end alike under symmetry."""
@@ -219,7 +229,8 @@ class _TwoPlayerRunner(MatchRunner):
         return leads
 
     def _max_moves(self, stream: Stream) -> int | None:
-        usual = None if stream == _CLOSING else describe(self.board).max_tuning_moves
+        is_whole = stream == _CLOSING or self.has_agents
+        usual = None if is_whole else describe(self.board).max_tuning_moves
         return usual or _playing.max_moves(self.board, self.max_turns)
 
     def advantages(
@@ -330,7 +341,7 @@ class _OpponentRunner(_TwoPlayerRunner):
 
 
 class _SinglePlayerRunner(MatchRunner):
-    def _agent(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
+    def _search(self, evaluator: EvaluatorLike, depth: int) -> AgentLike:
         return Expectimax(depth, evaluator)
 
     def _pairing(self, evaluator: int, deal: int) -> Pairing:

@@ -14,7 +14,6 @@ from plyground import _core
 from plyground._base import registry
 from plyground._base.evaluator import is_native, weight_vector
 from plyground._support import checks
-from plyground.agents import Agent
 from plyground.evaluators import Evaluator, EvaluatorLike, LinearEvaluator
 
 Vector: TypeAlias = NDArray[np.float64]
@@ -120,9 +119,9 @@ def _builder(function: Callable[..., Any]) -> Callable[[Vector], EvaluatorLike]:
         own = weights.copy()
         own.flags.writeable = False
         made = WithWeights(function, own) if takes_board else function(own)
-        if not callable(made) or isinstance(made, Agent):
+        if not callable(made):
             raise TypeError(
-                "a function of the weights alone must return an evaluator, "
+                "a function of the weights alone must return an evaluator or an agent, "
                 f"not {type(made).__name__}"
             )
         evaluator: EvaluatorLike = made

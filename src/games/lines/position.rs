@@ -168,6 +168,10 @@ impl Position {
         self.landing
     }
 
+    pub fn balls(&self) -> usize {
+        CELLS - self.empty.count_ones() as usize
+    }
+
     pub fn has_balls(&self) -> bool {
         self.empty != ALL
     }

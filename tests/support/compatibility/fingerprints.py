@@ -32,7 +32,7 @@ from support.compatibility.material import (
 )
 from support.fingerprint import digest, uneven
 
-#: Cases that hold for good, and those that hold until the shipped weights are trained again.
+#: Cases that hold for good, and those that hold until an engine is trained or tuned again.
 LASTING, SHIPPED = {}, {}
 _REFINEMENTS = ("ordering", "table", "iterative", "pvs", "history", "killers")
 _PLAIN = dict.fromkeys(_REFINEMENTS, False)
@@ -248,10 +248,11 @@ def _engine(name, shipped, **options):
     )
 
 
-@case(_OTHELLO + FIVE_IN_A_ROW, depth={"depth": 4}, nodes={"nodes": 3000})
+@case(_OTHELLO, depth={"depth": 4}, nodes={"nodes": 3000})
 @case(SINGLE_PLAYER, one={"depth": 1}, depth={"depth": 3}, nodes={"nodes": 2000})
 @case(("othello",), whole={"depth": 4, "selective": False, "endgame": 6})
 @case(_OTHELLO, SHIPPED, deep={"shipped": True, "depth": 9})
+@case(FIVE_IN_A_ROW, SHIPPED, depth={"depth": 4}, nodes={"nodes": 3000})
 @case(FIVE_IN_A_ROW, SHIPPED, deep={"shipped": True, "nodes": 10_000})
 @case(SINGLE_PLAYER, SHIPPED, deep={"shipped": True, "nodes": 5000})
 def engine(name, shipped=False, **options):
@@ -260,7 +261,8 @@ def engine(name, shipped=False, **options):
     return [_play_on(agent, board, 3) for board in starts]
 
 
-@case(("othello", "renju"))
+@case(("othello",))
+@case(("renju",), SHIPPED)
 def best_moves(name):
     return _engine(name, False, depth=3).best_moves(middle(name, seed=2), 3)
 
@@ -270,7 +272,7 @@ def solve_othello(name, **options):
     return [othello.solve(ending(name, plies), table_mb=4, **options) for plies in (3, 9, 16)]
 
 
-@case(FIVE_IN_A_ROW, threes={"threes": True}, fours={"threes": False})
+@case(FIVE_IN_A_ROW, SHIPPED, threes={"threes": True}, fours={"threes": False})
 def solve_gomoku(name, threes):
     positions = [middle(name, seed) for seed in range(12)]
     return [gomoku.solve(board, nodes=2000, threes=threes) for board in positions]
@@ -464,7 +466,7 @@ def fit(name):
 
 @case(("gomoku",), SHIPPED, tiny={"flags": "--generations 2 --games 4 --nodes 50"})
 @case(("othello",), SHIPPED, tiny={"flags": "--generations 1 --games 30 --depth 1"})
-@case(("lines",), tiny={"flags": "--turns 1500"})
+@case(("lines",), SHIPPED, tiny={"flags": "--turns 1500"})
 def retrain(name, flags):
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         path = Path(folder, "weights.bin")

@@ -70,9 +70,8 @@ def linear(board):
 
 
 @functools.cache
-def synthetic(kind, size, period):
+def synthetic(kind, count, size, period):
     """An engine's evaluator, with weights up to `size`. A short period makes them compress."""
-    count = len(kind().weights)
     return kind((np.arange(count) % period * 7919 % 257 - 128) / 128 * size)
 
 
@@ -91,12 +90,13 @@ def textbook_mcts(name, *arguments, **options):
 
 
 def engine_evaluator(game, period=251):
-    kind, size = {
-        "othello": (othello.PatternEvaluator, 1),
-        "gomoku": (gomoku.NetworkEvaluator, 0.125),
-        "lines": (lines.NetworkEvaluator, 0.125),
+    """It has as many weights as in 0.1.0."""
+    kind, count, size = {
+        "othello": (othello.PatternEvaluator, 2_876_340, 1),
+        "gomoku": (gomoku.NetworkEvaluator, 245_888, 0.125),
+        "lines": (lines.NetworkEvaluator, 283_226, 0.125),
     }[game]
-    return synthetic(kind, size, period)
+    return synthetic(kind, count, size, period)
 
 
 def by_key(board):

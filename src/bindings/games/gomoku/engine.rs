@@ -15,10 +15,9 @@ use crate::bindings::watch::{self, Watch};
 use crate::game::Move;
 use crate::games::gomoku::Position;
 use crate::games::gomoku::engine::{
-    DEFAULT_TABLE_BYTES, Engine, Network, ScoredMove, Settings, solve,
+    DEFAULT_TABLE_BYTES, Engine, Network, Parameters, ScoredMove, Settings, solve,
 };
-use crate::games::gomoku::train::{Trainer, selfplay};
-use crate::support::random::Rng;
+use crate::games::gomoku::train::{Trainer, games_of_rows};
 use crate::support::simd;
 
 #[pyclass(frozen, name = "GomokuNetwork", module = "plyground._core")]
@@ -62,11 +61,22 @@ impl EngineSettings {
     fn new(
         network: PyRef<PyNetwork>,
         given_limits: PyLimits,
+        game_seconds: Option<f64>,
         threads: usize,
         table_mb: usize,
     ) -> Self {
         let defaults = Settings::new(network.0.clone(), limits(given_limits));
-        Self(Settings { threads, table_bytes: table_bytes(table_mb), ..defaults })
+        Self(Settings { game_seconds, threads, table_bytes: table_bytes(table_mb), ..defaults })
+    }
+
+    /// The names and tuned values of the search's margins and reductions.
+    #[staticmethod]
+    fn parameters() -> Vec<(&'static str, i16)> {
+        Parameters::TUNED.to_vec()
+    }
+
+    fn with_parameters(&self, values: [i16; Parameters::TUNED.len()]) -> Self {
+        Self(Settings { parameters: Parameters::from_values(values), ..self.0.clone() })
     }
 
     fn table_bytes(&self) -> usize {
@@ -93,48 +103,42 @@ impl EngineSettings {
 }
 
 #[pyclass(name = "GomokuLearner", module = "plyground._core")]
-struct PyTrainer {
-    trainer: Trainer,
-    seed: u64,
-    games_played: u64,
-}
+struct PyTrainer(Trainer);
 
 #[pymethods]
 impl PyTrainer {
     #[new]
     fn new(start: Option<PyRef<PyNetwork>>, seed: u64) -> PyResult<Self> {
-        let trainer = Trainer::new(start.as_ref().map(|start| &*start.0), seed)?;
-        Ok(Self { trainer, seed, games_played: 0 })
+        Ok(Self(Trainer::new(start.as_ref().map(|start| &*start.0), seed)?))
     }
 
     fn network(&self) -> PyResult<PyNetwork> {
-        Ok(PyNetwork(Arc::new(self.trainer.network()?)))
+        Ok(PyNetwork(Arc::new(self.0.network()?)))
     }
 
-    /// Plays games with the network so far, and says how many positions they have to learn from.
-    fn play(
+    /// Takes a dataset's rows, and says how many positions they have to learn from.
+    fn add(
         &mut self,
-        py: Python,
-        games: usize,
-        nodes: u64,
-        remembered: usize,
-        threads: usize,
-        watch: Watch,
+        start: &Bound<PyBoard>,
+        plies: PyReadonlyArray1<u32>,
+        actions: PyReadonlyArray1<Move>,
+        scores: PyReadonlyArray1<f32>,
+        window: usize,
     ) -> PyResult<usize> {
-        let (network, seed, first) = (self.network()?.0, self.seed, self.games_played);
-        let played = watch::in_parallel(py, threads, watch.as_ref(), |workers| {
-            workers.map(games, |game, poll| {
-                selfplay::play(&network, nodes, &mut Rng::new(&[seed, first + game as u64]), poll)
-            })
-        })?;
-        let positions = played.iter().map(|game| game.examples.len()).sum();
-        self.games_played += games as u64;
-        self.trainer.add_games(played, remembered);
+        let columns = plies.as_slice()?.iter().zip(actions.as_slice()?).zip(scores.as_slice()?);
+        let rows: Vec<_> = columns.map(|((&ply, &action), &score)| (ply, action, score)).collect();
+        let games = games_of_rows(Position::copied(start)?.position().rules(), &rows)?;
+        let positions = games.iter().map(|game| game.examples.len()).sum();
+        self.0.add_games(games, window);
         Ok(positions)
     }
 
-    fn fit(&mut self, py: Python, positions: usize) -> PyResult<(f64, f64)> {
-        Ok(watch::detached(py, None, |poll| self.trainer.fit(positions, poll))?.into())
+    fn positions(&self) -> usize {
+        self.0.examples()
+    }
+
+    fn fit(&mut self, py: Python, positions: usize, rate: f32) -> PyResult<(f64, f64)> {
+        Ok(watch::detached(py, None, |poll| self.0.fit(positions, rate, poll))?.into())
     }
 }
 

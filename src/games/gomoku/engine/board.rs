@@ -289,7 +289,6 @@ fn stone_key(color: Color, cell: Cell) -> u64 {
 mod tests {
     use super::*;
     use crate::games::gomoku::RULES;
-    use crate::games::gomoku::engine::Network;
     use crate::support::random::Rng;
     use crate::support::simd::Scalar;
 
@@ -301,15 +300,15 @@ mod tests {
 
     /// Long games with no five, in which the incremental updates follow the rules at every ply.
     #[test]
-    fn threats_and_the_accumulator_keep_up_with_the_game() {
-        let (network, mut fives, mut fouls) = (Network::trained(), 0, 0);
+    fn threats_keep_up_with_the_game() {
+        let (mut fives, mut fouls) = (0, 0);
         for (seed, size) in [5, 6, 9, 15, 16, 17, 26].into_iter().enumerate() {
             for (_, rule) in RULES {
                 let rng = &mut Rng::new(&[seed as u64]);
                 let mut position =
                     Position::new(Variant::new(size, rule, 5).unwrap(), Color::Black).unwrap();
                 let (mut board, mut played) = (EngineBoard::new(&position), Vec::new());
-                let (mut accumulator, start) = (network.refresh_accumulator(&board), board.clone());
+                let start = board.clone();
                 while !position.is_over() && played.len() < 150 {
                     let (legal, mut listed) = (position.all_legal_moves().unwrap(), Vec::new());
                     board.legal_moves(&mut listed);
@@ -345,12 +344,7 @@ mod tests {
                         EngineBoard::new(&position).key()
                     );
                     board.play(board.cell(action));
-                    accumulator =
-                        network.accumulator_after(&accumulator, &board, board.cell(action));
-                    assert_eq!(
-                        accumulator,
-                        network.refresh_accumulator(&EngineBoard::new(&position))
-                    );
+                    assert!(board.lines == EngineBoard::new(&position).lines);
                 }
                 played.into_iter().rev().for_each(|cell| board.undo(cell));
                 assert!(board.lines == start.lines && board.threat_counts == start.threat_counts);

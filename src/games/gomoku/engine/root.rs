@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::line::Cell;
 use super::network::MAX_EVAL;
 use super::ordering::unpack_move;
-use super::search::{SearchParams, late_move_reduction};
+use super::search::SearchParams;
 use super::searcher::{MATE, Outcome, PLY, Searcher, is_mate_score, mate_in};
 use super::threats::ThreatCounts;
 use crate::inside;
@@ -15,8 +15,6 @@ use crate::support::simd::Cpu;
 
 /// The table holds no greater depth.
 const MAX_DEPTH: u32 = 60;
-/// The first aspiration window reaches this far on each side of the last score.
-const ASPIRATION_WINDOW: i32 = 20;
 /// Moves tried at the root, unless all of them lose: this many, and more for each ply of depth.
 const ROOT_MOVES_BASE: i32 = 6;
 const ROOT_MOVES_PER_PLY: i32 = 3;
@@ -71,15 +69,15 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Takes the new moves from the stack to the list.
     fn take_root_moves(&mut self, listed: &mut Vec<RootMove>) {
-        let value = self.network.value_head(&self.board, &self.stack[0].accumulator);
+        let value = self.cache.evaluate(self.cpu, self.network, &self.board);
         self.moves.retain(|&cell| listed.iter().all(|known| known.cell != cell));
-        inside!(self.cpu, self.score_moves(0, &value, 0));
+        self.score_moves(0);
         let mut scored: Vec<Cell> = std::mem::take(&mut self.moves);
         scored.sort_unstable_by_key(|&scored| Reverse(scored));
         let mut top = None;
         for (cell, ordering_score) in scored.into_iter().map(unpack_move) {
             let policy_gap = *top.get_or_insert(ordering_score) - ordering_score;
-            let score = if self.makes_five(cell) { mate_in(1) } else { value.score };
+            let score = if self.makes_five(cell) { mate_in(1) } else { value };
             listed.push(RootMove { cell, score, depth: 0, policy_gap });
         }
     }
@@ -88,13 +86,15 @@ impl<C: Cpu> Searcher<'_, C> {
         self.board.threats_at(self.board.turn(), cell).has(ThreatCounts::FIVES)
     }
 
-    /// Brings the best `count` moves to the front, in order, as far as the budget allows.
+    /// Brings the best `count` moves to the front, in order, as far as the budget allows. No
+    /// iteration starts after `soft_seconds`.
     pub fn iterative_deepening(
         &mut self,
         moves: &mut [RootMove],
         count: usize,
         first_depth: u32,
         is_forced: bool,
+        soft_seconds: Option<f64>,
     ) -> Result<()> {
         let limits = self.budget.limits();
         let mut last_depth = limits.depth.unwrap_or(MAX_DEPTH).min(MAX_DEPTH);
@@ -114,7 +114,9 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             let all_mates = moves[..count].iter().all(|found| is_mate_score(found.score));
             mate_iterations = if all_mates { mate_iterations + 1 } else { 0 };
-            if mate_iterations > ITERATIONS_AFTER_MATE {
+            if mate_iterations > ITERATIONS_AFTER_MATE
+                || soft_seconds.is_some_and(|soft| self.budget.seconds() >= soft)
+            {
                 break;
             }
         }
@@ -123,7 +125,7 @@ impl<C: Cpu> Searcher<'_, C> {
 
     /// Brings the best move to the front, in aspiration windows that widen from its last score.
     fn aspiration_search(&mut self, moves: &mut [RootMove], depth: u32) -> Outcome<()> {
-        let (mut margin, guess) = (ASPIRATION_WINDOW, moves[0].score);
+        let (mut margin, guess) = (self.parameters.aspiration_window.max(1), moves[0].score);
         let widened = |bound: i32| if is_mate_score(bound) { bound.signum() * MATE } else { bound };
         let (mut alpha, mut beta) = (widened(guess - margin), widened(guess + margin));
         if moves[0].depth == 0 || is_mate_score(guess) {
@@ -152,7 +154,7 @@ impl<C: Cpu> Searcher<'_, C> {
             }
             let RootMove { cell, policy_gap, .. } = moves[index];
             let reduction =
-                (index > 0).then(|| late_move_reduction(&params, index as i32, policy_gap));
+                (index > 0).then(|| self.late_move_reduction(&params, index as i32, policy_gap));
             let score = match self.makes_five(cell) {
                 true => mate_in(1),
                 false => self.try_move(

@@ -1,7 +1,8 @@
 //! The engine's principal-variation search, below the root.
 
 use super::line::{Cell, NO_CELL};
-use super::network::{LOGIT, MAX_EVAL, ValueOutput};
+use super::network::{LOGIT, MAX_EVAL};
+use super::ordering::Stage;
 use super::searcher::{
     MATE, MAX_PLY, Outcome, PLY, Searcher, is_mate_score, mate_in, shift_mate_score,
 };
@@ -10,32 +11,6 @@ use super::threats::ThreatCounts;
 use crate::inside;
 use crate::support::simd::Cpu;
 
-// Depths are in fractions of a `PLY`, and margins in fractions of a `LOGIT`.
-
-/// Reverse futility pruning: a static evaluation this far above beta, and more for each ply left,
-/// is trusted without a search.
-const FUTILITY_BASE: i32 = 10;
-const FUTILITY_PER_PLY: i32 = 34;
-/// Razoring: likewise below alpha.
-const RAZOR_BASE: i32 = 45;
-const RAZOR_PER_PLY: i32 = 48;
-/// The depth used up by a defence against an open three. An answer to a four uses none.
-const DEFENCE_COST: i32 = 8;
-/// Internal iterative reduction: a node with no hash move is searched this much less deeply.
-const IIR_REDUCTION: i32 = 8;
-/// Late move reductions (LMR): this much for each `LOGIT` by which a move's ordering score trails
-/// the best.
-const LMR_PER_LOGIT: i32 = 11;
-/// And by this many 16ths of the product of the binary logarithms of its number and the plies left.
-const LMR_LOG_FACTOR: i32 = 90;
-/// Reductions shrink by this much on the principal variation, and among defences.
-const LMR_PV_DISCOUNT: i32 = 16;
-const LMR_DEFENCE_DISCOUNT: i32 = 8;
-/// A move is pruned when its reduced depth falls this far below zero.
-const PRUNING_DEPTH: i32 = 16;
-/// Late move pruning: this many moves are tried, and so many more quarters for each ply left.
-const MAX_MOVES_BASE: i32 = 3;
-const MAX_MOVES_PER_PLY: i32 = 8;
 /// While every move loses, this many times as many are tried before the position is given up.
 const LOSING_MOVES_FACTOR: i32 = 5;
 
@@ -65,16 +40,17 @@ fn log2(number: i32) -> i32 {
     16 * whole as i32 + (number.max(1) << 4 >> whole) - 16
 }
 
-/// How much less deeply to search a move, after `tried` others of which the best led it by
-/// `policy_gap`.
-#[inline(always)]
-pub fn late_move_reduction(params: &SearchParams, tried: i32, policy_gap: i32) -> i32 {
-    let base = log2(1 + tried) * log2(1 + params.depth / PLY) * LMR_LOG_FACTOR / 4096;
-    let discount = if params.is_pv_node() { LMR_PV_DISCOUNT } else { 0 };
-    base + policy_gap * LMR_PER_LOGIT / LOGIT - discount
-}
-
 impl<C: Cpu> Searcher<'_, C> {
+    /// How much less deeply to search a move, after `tried` others of which the best led it by
+    /// `policy_gap`.
+    #[inline(always)]
+    pub fn late_move_reduction(&self, params: &SearchParams, tried: i32, policy_gap: i32) -> i32 {
+        let tuned = &self.parameters;
+        let base = log2(1 + tried) * log2(1 + params.depth / PLY) * tuned.lmr_log_factor / 4096;
+        let discount = if params.is_pv_node() { tuned.lmr_pv_discount } else { 0 };
+        base + policy_gap * tuned.lmr_per_logit / LOGIT - discount
+    }
+
     /// The mover's score for playing `cell`. With a `reduction`, the move is first searched with a
     /// null window, and that much less deeply.
     #[inline(always)]
@@ -84,9 +60,10 @@ impl<C: Cpu> Searcher<'_, C> {
         params: SearchParams,
         reduction: Option<i32>,
     ) -> Outcome<i32> {
-        self.table.prefetch(self.board.key_after(cell));
+        let key = self.board.key_after(cell);
+        self.table.prefetch(key);
+        self.cache.prefetch(key);
         self.board.play(cell);
-        self.stack[params.ply + 1].last = cell;
         let full = SearchParams {
             alpha: -params.beta,
             beta: -params.alpha,
@@ -124,7 +101,7 @@ impl<C: Cpu> Searcher<'_, C> {
 
     #[inline(always)]
     fn visit(&mut self, params: SearchParams) -> Outcome<i32> {
-        let SearchParams { alpha, beta, depth, ply } = params;
+        let SearchParams { alpha, beta, depth, ply, .. } = params;
         self.budget.spend()?;
         let [ours, theirs] = self.board.threats();
         if ours.has(ThreatCounts::FIVES) {
@@ -162,16 +139,17 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // Static evaluation, which a bound from the table may improve.
-        self.update_accumulator(ply);
-        let value = self.network.value_head(&self.board, &self.stack[ply].accumulator);
-        let mut static_eval = value.score;
+        let mut static_eval = self.cache.evaluate(self.cpu, self.network, &self.board);
         if let Some(entry) = tt_entry.filter(|entry| entry.cuts_off(static_eval)) {
             static_eval = entry.score;
         }
 
         // Stand pat at a leaf, and reverse futility pruning above it.
         let is_threatened = theirs.has(ThreatCounts::DOUBLE_FOURS);
-        let is_far_above = static_eval - FUTILITY_BASE - FUTILITY_PER_PLY * depth / PLY >= beta;
+        let tuned = self.parameters;
+        let margin = |base: i32, per_ply: i32| base + per_ply * depth / PLY;
+        let is_far_above =
+            static_eval - margin(tuned.futility_base, tuned.futility_per_ply).max(0) >= beta;
         if (depth <= 0 && static_eval >= beta)
             || (is_far_above && !is_threatened && !params.is_pv_node() && !is_mate_score(beta))
         {
@@ -196,7 +174,7 @@ impl<C: Cpu> Searcher<'_, C> {
         }
 
         // A leaf, or razoring.
-        let is_far_below = static_eval + RAZOR_BASE + RAZOR_PER_PLY * depth / PLY <= alpha;
+        let is_far_below = static_eval + margin(tuned.razor_base, tuned.razor_per_ply) <= alpha;
         if depth <= 0 || (is_far_below && !params.is_pv_node() && !is_mate_score(alpha)) {
             if tt_entry.is_none() && ours.has(ThreatCounts::FOURS) {
                 // An entry shows that the fours have been tried.
@@ -211,9 +189,9 @@ impl<C: Cpu> Searcher<'_, C> {
 
         // Internal iterative reduction, and then the moves.
         let hash_move = tt_entry.map_or(NO_CELL, |entry| entry.cell);
-        let depth = if hash_move == NO_CELL { (depth - IIR_REDUCTION).max(1) } else { depth };
+        let depth = if hash_move == NO_CELL { (depth - tuned.iir_reduction).max(1) } else { depth };
         let (cell, score) =
-            self.try_moves(SearchParams { depth, ..params }, &value, hash_move, is_threatened)?;
+            self.try_moves(SearchParams { depth, ..params }, hash_move, is_threatened)?;
         let entry = Entry {
             cell: if score > alpha { cell } else { hash_move },
             score: shift_mate_score(score, ply as i32),
@@ -225,20 +203,11 @@ impl<C: Cpu> Searcher<'_, C> {
         Ok(score)
     }
 
-    #[inline(always)]
-    fn update_accumulator(&mut self, ply: usize) {
-        let (before, last) = (&self.stack[ply - 1].accumulator, self.stack[ply].last);
-        self.stack[ply].accumulator = self.network.accumulator_after(before, &self.board, last);
-    }
-
     /// A forced reply is extended: it uses no depth.
     #[inline(always)]
     fn answer_four(&mut self, params: SearchParams) -> Outcome<i32> {
         let (first, mut best) = (self.moves.len(), -mate_in(params.ply + 2));
         self.board.four_blocks(self.cpu, &mut self.moves);
-        if self.moves.len() > first {
-            self.update_accumulator(params.ply);
-        }
         for index in first..self.moves.len() {
             if best < params.beta {
                 let params = SearchParams { alpha: params.alpha.max(best), ..params };
@@ -254,29 +223,28 @@ impl<C: Cpu> Searcher<'_, C> {
     fn try_moves(
         &mut self,
         mut params: SearchParams,
-        value: &ValueOutput,
         hash_move: Cell,
         is_threatened: bool,
     ) -> Outcome<(Cell, i32)> {
         let (first, SearchParams { beta, depth, ply, .. }) = (self.moves.len(), params);
         let defending = is_threatened && self.board.defences(self.cpu, &mut self.moves);
-        let child_depth = depth - if defending { DEFENCE_COST } else { PLY };
-        let max_moves = MAX_MOVES_BASE + MAX_MOVES_PER_PLY * depth / (4 * PLY);
+        let tuned = self.parameters;
+        let max_moves = ((tuned.max_moves_base + tuned.max_moves_per_ply * depth / PLY) / 4).max(1);
         let mut best = (NO_CELL, if defending { -mate_in(ply + 4) } else { -MATE });
         let (mut tried, mut count) = ([NO_CELL; MAX_PENALISED_MOVES], 0);
         let is_usable = self.board.is_vacant(hash_move)
             && self.board.allows(self.board.turn(), hash_move)
             && (!defending || self.moves[first..].contains(&hash_move));
         let (mut pending_hash_move, mut top_score) = (is_usable.then_some(hash_move), None);
+        let mut stage = self.list_best_moves(first, defending, ply);
         loop {
             let (cell, policy_gap) = if let Some(hash_move) = pending_hash_move.take() {
                 (hash_move, 0)
             } else {
-                if top_score.is_none() {
-                    if !defending {
-                        self.board.candidates(&mut self.moves);
-                    }
-                    self.score_moves(first, value, ply);
+                if self.moves.len() == first
+                    && let Stage::Best(bound) = std::mem::replace(&mut stage, Stage::All)
+                {
+                    self.list_other_moves(first, defending, ply, bound);
                 }
                 let Some((cell, ordering_score)) = self.pick_move(first) else { break };
                 let policy_gap = *top_score.get_or_insert(ordering_score) - ordering_score;
@@ -285,15 +253,17 @@ impl<C: Cpu> Searcher<'_, C> {
                 }
                 (cell, policy_gap)
             };
-            let discount = if defending { LMR_DEFENCE_DISCOUNT } else { 0 };
-            let reduction =
-                (count > 0).then(|| late_move_reduction(&params, count, policy_gap) - discount);
+            let (cost, discount) =
+                if defending { (tuned.defence_cost, tuned.lmr_defence_discount) } else { (PLY, 0) };
+            let child_depth = depth - cost.max(1);
+            let reduction = (count > 0)
+                .then(|| self.late_move_reduction(&params, count, policy_gap) - discount);
             if best.1 < -MAX_EVAL {
                 if count >= LOSING_MOVES_FACTOR * max_moves && !defending {
                     return Ok((best.0, -MAX_EVAL));
                 }
             } else if count >= max_moves
-                || reduction.is_some_and(|r| child_depth - r < -PRUNING_DEPTH)
+                || reduction.is_some_and(|r| child_depth - r < -tuned.pruning_depth)
             {
                 break;
             }

@@ -1,8 +1,10 @@
 //! What one thread of the engine works with, and the scale of its scores.
 
 use super::board::EngineBoard;
+use super::cache::Cache;
 use super::line::{CELLS, Cell, NO_CELL};
-use super::network::{Accumulator, MAX_EVAL, Network};
+use super::network::{MAX_EVAL, Network};
+use super::parameters::Parameters;
 use super::table::Table;
 use crate::search::{Budget, Halt};
 use crate::support::simd::Cpu;
@@ -32,23 +34,16 @@ pub fn shift_mate_score(score: i32, plies: i32) -> i32 {
     if is_mate_score(score) { score + score.signum() * plies } else { score }
 }
 
-/// An entry of the search stack, which has one for each ply of the present line.
-#[derive(Clone)]
-pub struct StackEntry {
-    pub accumulator: Accumulator,
-    /// The move that led here.
-    pub last: Cell,
-    /// The latest move to cause a cutoff at this ply.
-    pub killer: Cell,
-}
-
 pub struct Searcher<'a, C> {
     pub cpu: C,
     pub network: &'a Network,
+    pub parameters: Parameters,
     pub table: &'a Table,
+    pub cache: &'a mut Cache,
     pub budget: Budget<'a>,
     pub board: EngineBoard,
-    pub stack: Vec<StackEntry>,
+    /// For each ply, the latest move to cause a cutoff there.
+    pub killers: [Cell; MAX_PLY],
     /// The lists of moves of every ply, one after another.
     pub moves: Vec<Cell>,
     /// The history heuristic: by colour and cell, how well a move has done lately.
@@ -59,17 +54,14 @@ impl<'a, C: Cpu> Searcher<'a, C> {
     pub fn new(
         cpu: C,
         network: &'a Network,
+        parameters: Parameters,
         table: &'a Table,
+        cache: &'a mut Cache,
         board: &EngineBoard,
         budget: Budget<'a>,
     ) -> Self {
-        let root = StackEntry {
-            accumulator: network.refresh_accumulator(board),
-            last: NO_CELL,
-            killer: NO_CELL,
-        };
-        let (stack, moves) = (vec![root; MAX_PLY + 1], Vec::with_capacity(CELLS));
+        let (killers, moves) = ([NO_CELL; MAX_PLY], Vec::with_capacity(CELLS));
         let (board, history) = (board.clone(), [[0; CELLS]; 2]);
-        Self { cpu, network, table, budget, board, stack, moves, history }
+        Self { cpu, network, parameters, table, cache, budget, board, killers, moves, history }
     }
 }

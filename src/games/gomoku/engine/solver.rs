@@ -9,7 +9,7 @@ use std::hash::{BuildHasherDefault, Hasher};
 use super::board::EngineBoard;
 use super::line::Cell;
 use super::movegen::retain_from;
-use super::network::{Accumulator, LOGIT, Network};
+use super::network::{Activations, LOGIT, Network};
 use super::threats::ThreatCounts;
 use crate::game::{Color, Move, Rules};
 use crate::games::gomoku::Position;
@@ -67,6 +67,7 @@ pub fn solve(
         let mut solver = Box::new(Solver {
             cpu,
             network,
+            activations: Activations::default(),
             attacker: board.turn(),
             board,
             budget,
@@ -74,6 +75,7 @@ pub fn solve(
             was_cut_short: false,
             table: HashMap::default(),
             cells: Vec::new(),
+            logits: Vec::new(),
             children: Vec::new(),
         });
         match solver.prove(threes) {
@@ -126,6 +128,7 @@ impl Hasher for IdentityHasher {
 struct Solver<'a, C> {
     cpu: C,
     network: &'a Network,
+    activations: Activations,
     attacker: Color,
     board: EngineBoard,
     budget: Budget<'a>,
@@ -133,8 +136,9 @@ struct Solver<'a, C> {
     /// Whether a line has been given up for its length alone.
     was_cut_short: bool,
     table: HashMap<u64, ProofNumbers, BuildHasherDefault<IdentityHasher>>,
-    /// The moves of the position in hand.
+    /// The moves of the position in hand, and their policy.
     cells: Vec<Cell>,
+    logits: Vec<i32>,
     /// The moves of every position on the present line, with their numbers for the other side.
     children: Vec<(Cell, ProofNumbers)>,
 }
@@ -157,14 +161,12 @@ impl<C: Cpu> Solver<'_, C> {
     fn attempt(&mut self, phase: Phase) -> Result<bool, Halt> {
         (self.phase, self.was_cut_short) = (phase, false);
         self.table.clear();
-        let accumulator = self.network.refresh_accumulator(&self.board);
-        Ok(self.search(&accumulator, 0, INFINITE, INFINITE)?.phi == 0)
+        Ok(self.search(0, INFINITE, INFINITE)?.phi == 0)
     }
 
     /// Searches the position until either of its numbers reaches its threshold.
     fn search(
         &mut self,
-        accumulator: &Accumulator,
         ply: usize,
         phi_threshold: u32,
         delta_threshold: u32,
@@ -177,7 +179,7 @@ impl<C: Cpu> Solver<'_, C> {
             let first = self.children.len();
             let numbers = match self.list_moves(ply) {
                 Some(settled) => Ok(settled),
-                None => self.search_children(accumulator, ply, phi_threshold, delta_threshold),
+                None => self.search_children(ply, phi_threshold, delta_threshold),
             };
             self.children.truncate(first);
             let numbers = numbers?;
@@ -190,13 +192,12 @@ impl<C: Cpu> Solver<'_, C> {
     #[inline(always)]
     fn search_children(
         &mut self,
-        accumulator: &Accumulator,
         ply: usize,
         phi_threshold: u32,
         delta_threshold: u32,
     ) -> Result<ProofNumbers, Halt> {
         let first = self.children.len();
-        self.initialise_children(accumulator, ply);
+        self.initialise_children(ply);
         loop {
             let children = &self.children[first..];
             let (numbers, best, second) = self.back_up(children);
@@ -208,8 +209,7 @@ impl<C: Cpu> Solver<'_, C> {
             let thresholds =
                 (delta_threshold - numbers.delta + child.phi, phi_threshold.min(relaxed));
             self.board.play(cell);
-            let accumulator = self.network.accumulator_after(accumulator, &self.board, cell);
-            let searched = self.search(&accumulator, ply + 1, thresholds.0, thresholds.1);
+            let searched = self.search(ply + 1, thresholds.0, thresholds.1);
             self.board.undo(cell);
             self.children[first + best].1 = searched?;
         }
@@ -239,16 +239,20 @@ impl<C: Cpu> Solver<'_, C> {
 
     /// Puts the moves on the stack, each with its numbers from the table or else heuristic ones.
     #[inline(always)]
-    fn initialise_children(&mut self, accumulator: &Accumulator, ply: usize) {
+    fn initialise_children(&mut self, ply: usize) {
         let (board, network) = (&self.board, self.network);
-        let policy = network.policy_head(board, &network.value_head(board, accumulator));
-        let mut top = i32::MIN;
-        for &cell in &self.cells {
-            top = top.max(network.policy_logit(board, &policy, cell));
+        self.logits.clear();
+        if self.cells.len() > 1 {
+            network.forward(self.cpu, board, &mut self.activations);
+            let policy = network.policy(board, &self.activations);
+            for &cell in &self.cells {
+                self.logits.push(policy.logit(self.cpu, cell));
+            }
         }
-        for &cell in &self.cells {
-            let policy_gap =
-                (top - network.policy_logit(board, &policy, cell)) * POLICY_GAP_COST / LOGIT;
+        self.logits.resize(self.cells.len(), 0);
+        let top = self.logits.iter().copied().max().unwrap_or(0);
+        for (&cell, logit) in self.cells.iter().zip(&self.logits) {
+            let policy_gap = (top - logit) * POLICY_GAP_COST / LOGIT;
             let ply_cost = ply as i32 / PLIES_PER_COST;
             let (phi, delta) = if board.turn() != self.attacker {
                 (FOLLOW_UP_COST + ply_cost, REFUTATION_COST + policy_gap)

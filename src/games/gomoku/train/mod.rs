@@ -1,8 +1,9 @@
-//! Training the engine's network: `selfplay` makes examples, and `trainer` fits the weights
-//! to them.
+//! Training the engine's network: `examples` come from the rows of self-play, and `trainer` fits
+//! the weights to them.
 
+mod examples;
 mod gradient;
-pub mod selfplay;
 mod trainer;
 
+pub use examples::{Game, games_of_rows};
 pub use trainer::Trainer;

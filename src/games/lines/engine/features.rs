@@ -2,15 +2,14 @@
 //!
 //! No feature names a colour or a side of the board, so all their permutations are worth the same.
 
-use std::sync::LazyLock;
-
 use super::padded::{PADDED_CELLS, ROW, square};
-use super::patterns::reversed;
-use crate::game::symmetry::Symmetry;
-use crate::games::lines::Position;
-use crate::games::lines::cells::{
-    ALL, CELLS, Cells, RUN, SIZE, STEPS, adjacent, by_count, regions,
+use super::shapes::{
+    BOARD_COUNTS, CELL_STATES, COLOR_COUNTS, COUNT_LIMIT, CUT_OFF_GAP, FIRST_BOARD_COUNT,
+    FIRST_REGION, FIXED_BLOCKER, FLANKED, LOOSE_BLOCKER, NARROW_GAP, PROGRESS_LEVELS, SHAPES,
+    SQUARE_CODES, SQUARE_STARTS, SQUARES, SUPPLIES, Shapes, WIDE_GAP, WINDOW, WINDOW_CODES,
 };
+use crate::games::lines::Position;
+use crate::games::lines::cells::{ALL, CELLS, Cells, SIZE, STEPS, adjacent, by_count, regions};
 use crate::games::lines::position::{COLORS, PREVIEW};
 use crate::support::bits::Bits;
 
@@ -21,38 +20,22 @@ pub enum NodeKind {
     Chance,
 }
 
-const WINDOW: usize = RUN as usize;
+/// Each of the 140 windows has three features for at most two colours.
+const MAX_WINDOW_FEATURES: usize = 140 * 3 * 2;
+/// At most every other cell is a region.
+const MAX_BOARD_FEATURES: usize = SQUARES + CELLS.div_ceil(2) + BOARD_COUNTS;
+const MAX_LISTED: usize = MAX_BOARD_FEATURES + MAX_WINDOW_FEATURES + CELLS;
+/// The lists are those of the board, each colour's windows, each colour's balls, and the gaps.
+const LISTS: usize = 2 * COLORS + 2;
 
-// What a cell of a window is to one colour. A cell is *supplied* if a ball of that colour from
-// outside the window can reach it, once any ball in the way there has left.
-const OWN: u8 = 0;
-const CUT_OFF_GAP: u8 = 1;
-const NARROW_GAP: u8 = 2;
-const WIDE_GAP: u8 = 3;
-const FIXED_BLOCKER: u8 = 4;
-const LOOSE_BLOCKER: u8 = 5;
-const CELL_STATES: usize = 6;
-const WINDOW_CODES: usize = CELL_STATES.pow(RUN);
-/// Along the edge, straight elsewhere, or diagonal.
-const WINDOW_PLACES: usize = 3;
-/// Too few balls can reach the window to fill it, just enough, or more.
-const SUPPLIES: usize = 3;
+/// A window's level of progress, by its own balls and its blockers. It follows the moves that a run
+/// would take.
+const PROGRESS: [[u8; 4]; WINDOW + 1] =
+    [[0; 4], [0; 4], [3, 1, 0, 0], [6, 4, 2, 0], [7, 5, 0, 0], [7, 0, 0, 0]];
 
-/// Squares of three by three cells start at every other row and column.
-const SQUARE_STARTS: usize = SIZE / 2;
-const SQUARES: usize = SQUARE_STARTS * SQUARE_STARTS;
-const SQUARE_CODES: usize = 1 << 9;
-
-/// A colour's count features are pairs of counts, each held under this.
-const COUNT_LIMIT: usize = 12;
-const COLOR_COUNTS: usize = 6;
-const BOARD_COUNTS: usize = 5;
-const FIRST_BOARD_COUNT: usize = COLOR_COUNTS * COUNT_LIMIT * COUNT_LIMIT;
-const FIRST_REGION: usize = FIRST_BOARD_COUNT + BOARD_COUNTS * (CELLS + 1);
-pub const FIRST_SHAPE: usize = FIRST_REGION + CELLS + 1;
-
-/// A window has two balls each of at most two colours, and at most every other cell is a region.
-const MAX_LISTED: usize = 2 * 140 + SQUARES + CELLS.div_ceil(2) + BOARD_COUNTS;
+/// The windows through a cell: a byte for each level of progress, with a bit for each colour.
+type Marks = u64;
+const FIRST_COLOR_MARKS: Marks = Marks::MAX / 0xff;
 
 const EDGE: Cells = {
     let mut edge = 0;
@@ -63,48 +46,6 @@ const EDGE: Cells = {
     }
     edge
 };
-
-/// The row of each window and square. Symmetric ones share their weights.
-pub struct Shapes {
-    windows: Vec<u16>,
-    squares: Vec<u16>,
-    /// How many rows all features take.
-    pub rows: usize,
-}
-
-pub static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
-    let mut rows = FIRST_SHAPE;
-    let mut number = |count: usize, canonical: &dyn Fn(usize) -> usize| {
-        let mut numbers = Vec::with_capacity(count);
-        for shape in 0..count {
-            let image = canonical(shape);
-            numbers.push(if image < shape { numbers[image] } else { rows as u16 });
-            rows += usize::from(image == shape);
-        }
-        numbers
-    };
-    let windows = number(WINDOW_PLACES * SUPPLIES * WINDOW_CODES, &canonical_window);
-    let squares = number(SQUARES * SQUARE_CODES, &canonical_square);
-    Shapes { windows, squares, rows }
-});
-
-/// Windows with under two balls of the colour are never listed, so they need no row of their own.
-fn canonical_window(shape: usize) -> usize {
-    let code = shape % WINDOW_CODES;
-    let is_own = |place: &u32| code / CELL_STATES.pow(*place) % CELL_STATES == usize::from(OWN);
-    if (0..RUN).filter(is_own).count() < 2 {
-        return 0;
-    }
-    shape - code + code.min(reversed(code, CELL_STATES, WINDOW))
-}
-
-fn canonical_square(shape: usize) -> usize {
-    let image = |symmetry: Symmetry| {
-        let code: usize = (0..9).map(|cell| (shape >> cell & 1) << symmetry.apply(cell, 3)).sum();
-        symmetry.apply(shape / SQUARE_CODES, SQUARE_STARTS) * SQUARE_CODES + code
-    };
-    Symmetry::all().map(image).fold(shape, usize::min)
-}
 
 /// Who can get where.
 struct Reachability {
@@ -129,10 +70,9 @@ struct Coverage {
 
 pub struct Features {
     pub node_kind: NodeKind,
-    pub color_counts: [[u16; COLOR_COUNTS]; COLORS],
-    /// The features of the whole board, then each colour's windows.
+    color_counts: [[u16; COLOR_COUNTS]; COLORS],
     listed: [u16; MAX_LISTED],
-    ends: [usize; COLORS + 1],
+    ends: [usize; LISTS],
 }
 
 #[inline(always)]
@@ -147,25 +87,30 @@ impl Features {
             node_kind: NodeKind::Decision,
             color_counts: [[0; COLOR_COUNTS]; COLORS],
             listed: [0; MAX_LISTED],
-            ends: [0; COLORS + 1],
+            ends: [0; LISTS],
         }
     }
 
     #[inline(always)]
-    pub fn of_board(&self) -> &[u16] {
-        &self.listed[..self.ends[0]]
+    fn list_after(&self, list: usize) -> &[u16] {
+        &self.listed[self.ends[list]..self.ends[list + 1]]
     }
 
     #[inline(always)]
-    pub fn windows(&self, color: usize) -> &[u16] {
-        &self.listed[self.ends[color]..self.ends[color + 1]]
+    pub fn of_board(&self) -> [&[u16]; 2] {
+        [&self.listed[..self.ends[0]], self.list_after(2 * COLORS)]
+    }
+
+    #[inline(always)]
+    pub fn of_color(&self, color: usize) -> [&[u16]; 3] {
+        [&self.color_counts[color], self.list_after(color), self.list_after(COLORS + color)]
     }
 
     #[inline(always)]
     pub fn extract(&mut self, position: &Position, node_kind: NodeKind) {
         let (shapes, (balls, empty)) = (&*SHAPES, position.masks());
         self.node_kind = node_kind;
-        let mut list = List { rows: &mut self.listed, length: 0 };
+        let mut list = List { rows: &mut self.listed, length: 0, marks: [0; _], empty };
         let reachability = list.add_regions(empty);
         list.add_squares(shapes, empty);
         let open = adjacent(reachability.largest_region) & !empty;
@@ -189,13 +134,27 @@ impl Features {
             Occupancy::along(STEPS[3], empty),
         ];
         for (color, coverage) in coverage.iter_mut().enumerate() {
-            let own = balls[color];
+            let own = (color, balls[color]);
             list.add_windows::<0>(shapes, &reachability, &occupancy[0], own, coverage);
             list.add_windows::<1>(shapes, &reachability, &occupancy[1], own, coverage);
             list.add_windows::<2>(shapes, &reachability, &occupancy[2], own, coverage);
             list.add_windows::<3>(shapes, &reachability, &occupancy[3], own, coverage);
             self.ends[color + 1] = list.length;
         }
+        let (mut crossed, mut gaps) = (0, 0);
+        for color in 0..COLORS {
+            let of_color = &coverage[color];
+            list.add_balls(
+                shapes,
+                color,
+                balls[color],
+                [of_color.crossed, reachability.movable, open],
+            );
+            self.ends[COLORS + color + 1] = list.length;
+            (crossed, gaps) = (crossed | of_color.crossed, gaps | (of_color.started & empty));
+        }
+        list.add_gaps(shapes, gaps, [crossed, adjacent(empty), reachability.largest_region]);
+        self.ends[LISTS - 1] = list.length;
         self.extract_color_counts(position, &coverage, reachability.movable, open);
     }
 
@@ -258,9 +217,70 @@ impl Occupancy {
 struct List<'a> {
     rows: &'a mut [u16; MAX_LISTED],
     length: usize,
+    marks: [Marks; PADDED_CELLS],
+    empty: Cells,
+}
+
+#[inline(always)]
+fn halves([a, b, c]: [Cells; 3]) -> [[u64; 2]; 3] {
+    let split = |cells: Cells| [cells as u64, (cells >> 64) as u64];
+    [split(a), split(b), split(c)]
+}
+
+/// The highest level of progress among some marks.
+#[inline(always)]
+fn best_level(marks: Marks) -> usize {
+    (marks | 1).ilog2() as usize / 8
+}
+
+/// A cell's row among the [`CELL_CODES`](super::shapes::CELL_CODES), as one colour sees it. The masks
+/// are of the cells that are crossed, beside a gap, and beside the largest region.
+#[inline(always)]
+fn cell_code(marks: Marks, color: usize, cell: usize, masks: &[[u64; 2]; 3]) -> usize {
+    let own = FIRST_COLOR_MARKS << color;
+    let bit = |mask: usize| (masks[mask][cell / 64 % 2] >> (cell % 64) & 1) as usize;
+    let kind = (bit(1) + (bit(1) & bit(2))) * 2 + bit(0);
+    (kind * PROGRESS_LEVELS + best_level(marks & own)) * PROGRESS_LEVELS + best_level(marks & !own)
+}
+
+/// A bit for each cell of a window and its flanks, from a mask whose bit 0 is the first flank.
+#[inline(always)]
+fn flanked_bits<const AXIS: usize>(cells: Cells) -> usize {
+    let step = STEPS[AXIS] as usize;
+    if AXIS == 0 {
+        return cells as usize % (1 << FLANKED);
+    }
+    // A multiplication gathers the first six bits, each shifted to lie beside the one before.
+    let (mut mask, mut gather) = (0u64, 0u64);
+    for along in 0..FLANKED - 1 {
+        mask |= 1 << (along * step);
+        gather |= 1 << ((FLANKED - 2 - along) * (step - 1));
+    }
+    let near = (cells as u64 & mask).wrapping_mul(gather) >> ((FLANKED - 2) * (step - 1));
+    near as usize % (1 << (FLANKED - 1))
+        | ((cells >> ((FLANKED - 1) * step)) as usize & 1) << (FLANKED - 1)
 }
 
 impl List<'_> {
+    #[inline(always)]
+    fn add_balls(&mut self, shapes: &Shapes, color: usize, balls: Cells, masks: [Cells; 3]) {
+        let masks = halves(masks);
+        for ball in Bits(balls) {
+            self.add((shapes.first_ball + cell_code(self.marks[ball], color, ball, &masks)) as u16);
+        }
+    }
+
+    /// Each gap is seen by the colour that is nearest to a run through it.
+    #[inline(always)]
+    fn add_gaps(&mut self, shapes: &Shapes, gaps: Cells, masks: [Cells; 3]) {
+        let masks = halves(masks);
+        for gap in Bits(gaps) {
+            let marks = self.marks[gap];
+            let color = (marks | 1).ilog2() as usize % 8;
+            self.add((shapes.first_gap + cell_code(marks, color, gap, &masks)) as u16);
+        }
+    }
+
     #[inline(always)]
     fn add(&mut self, row: u16) {
         self.rows[self.length] = row;
@@ -317,7 +337,7 @@ impl List<'_> {
         shapes: &Shapes,
         reachability: &Reachability,
         occupancy: &Occupancy,
-        own: Cells,
+        (color, own): (usize, Cells),
         coverage: &mut Coverage,
     ) {
         let step = STEPS[AXIS] as usize;
@@ -331,11 +351,20 @@ impl List<'_> {
         coverage.crossed |= coverage.started & started;
         coverage.started |= started;
         coverage.advanced |= spread(advanced);
+        // Shifted so that a window's first flank has the bit of its first cell.
+        let (own_or_off, balls) = (!((ALL ^ own) << step), (ALL ^ self.empty) << step);
         for first in Bits(advanced | (counts[2] & occupancy.up_to_three)) {
             let (window, held) = (spread(1) << first, (own >> first) as u64);
             let (outside, mut suppliers, mut code) = (own & !window, 0, 0);
+            let flanked_own = flanked_bits::<AXIS>(own_or_off >> first);
+            let flanked_balls = flanked_bits::<AXIS>(balls >> first);
+            let inside = |bits: usize| (bits >> 1 & ((1 << WINDOW) - 1)).count_ones() as usize;
+            let progress = PROGRESS[inside(flanked_own)][inside(flanked_balls & !flanked_own) % 4];
+            self.add(shapes.flanked[flanked_own << FLANKED | flanked_balls]);
+            self.add(shapes.locations[AXIS][first] + u16::from(progress));
             for along in 0..WINDOW {
                 let padded = first + along * step;
+                self.marks[padded] |= 1 << (8 * usize::from(progress) + color);
                 let visitors = reachability.visitors[padded] & outside;
                 let other = (held >> (along * step) & 1).wrapping_sub(1);
                 suppliers |= visitors & other as i64 as Cells;

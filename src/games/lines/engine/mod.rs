@@ -11,6 +11,7 @@
 pub(super) mod chance;
 pub(super) mod evaluation;
 pub(super) mod features;
+mod format1;
 pub(super) mod model;
 pub(super) mod network;
 mod padded;
@@ -20,6 +21,7 @@ pub(super) mod ranking;
 pub(super) mod risk;
 mod rollouts;
 pub(super) mod row;
+pub(super) mod shapes;
 #[cfg(test)]
 mod tests;
 

@@ -5,8 +5,9 @@
 //! them with the board's. Every sum is taken in a fixed order, so all instruction sets agree to the
 //! last bit.
 
-use super::features::{FIRST_SHAPE, Features, NodeKind, SHAPES};
+use super::features::{Features, NodeKind};
 use super::row::{Row, WIDTH};
+use super::shapes::{FIRST_SHAPE, SHAPES};
 use crate::games::lines::position::COLORS;
 use crate::support::random::Rng;
 
@@ -61,9 +62,12 @@ impl Network {
     }
 
     #[inline(always)]
-    fn sum(&self, mut sum: Row, features: &[u16]) -> Row {
-        for &feature in features {
-            sum.add_scaled(&self.rows[usize::from(feature)], 1.0);
+    fn sum<const LISTS: usize>(&self, lists: [&[u16]; LISTS]) -> Row {
+        let mut sum = Row::ZERO;
+        for list in 0..LISTS {
+            for &feature in lists[list] {
+                sum.add_scaled(&self.rows[usize::from(feature)], 1.0);
+            }
         }
         sum
     }
@@ -72,11 +76,10 @@ impl Network {
     pub fn forward(&self, features: &Features) -> Activations {
         let (mut colors, mut pooled) = ([Row::ZERO; COLORS], Row::ZERO);
         for (color, sum) in colors.iter_mut().enumerate() {
-            let counts = self.sum(Row::ZERO, &features.color_counts[color]);
-            *sum = self.sum(counts, features.windows(color));
+            *sum = self.sum(features.of_color(color));
             pooled.add_scaled(&sum.leaky_relu(), 1.0);
         }
-        let board = self.sum(Row::ZERO, features.of_board());
+        let board = self.sum(features.of_board());
         let inputs = [pooled, board.leaky_relu()];
 
         let head = &self.rows[self.head_start(features.node_kind)..][..HEAD_ROWS];

@@ -31,6 +31,8 @@ const NODES_PER_SECOND: f64 = 4e5;
 /// Time management: with this little room ahead it spends all its limits. More room halves them
 /// again and again.
 const CROWDED_ROOM: f64 = 36.0;
+/// Against the clock with the cells hidden it takes care sooner, since that is how games are lost.
+const TIMED_CROWDED_ROOM: f64 = 44.0;
 const ROOM_PER_HALVING: f64 = 3.5;
 const MIN_EFFORT: f64 = 0.03;
 
@@ -42,8 +44,8 @@ pub struct Engine {
 }
 
 /// The share of its limits that the engine spends on a board with this much room ahead.
-fn effort(room: f64) -> f64 {
-    libm::exp2((CROWDED_ROOM - room) / ROOM_PER_HALVING).clamp(MIN_EFFORT, 1.0)
+fn effort(room: f64, crowded_room: f64) -> f64 {
+    libm::exp2((crowded_room - room) / ROOM_PER_HALVING).clamp(MIN_EFFORT, 1.0)
 }
 
 impl Engine {
@@ -85,7 +87,9 @@ impl Engine {
         };
         let evaluated = evaluator.nodes;
         if landings > 0 {
-            let effort = effort(risk::room(candidates[0].risk()));
+            let is_careful = seconds.is_some() && !position.options().show_cells;
+            let crowded_room = if is_careful { TIMED_CROWDED_ROOM } else { CROWDED_ROOM };
+            let effort = effort(risk::room(candidates[0].risk()), crowded_room);
             let for_time = seconds.map(|seconds| (seconds * NODES_PER_SECOND) as u64);
             let planned =
                 nodes.into_iter().chain(for_time).min().unwrap_or(u64::MAX) as f64 * effort;

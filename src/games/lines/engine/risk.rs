@@ -19,13 +19,19 @@ const MAX_LOG_ODDS: f32 = 30.0;
 /// The risk of a position where balls are about to land, from the risk once they have.
 #[inline(always)]
 pub fn before_landing(position: &Position, afterwards: f32) -> f32 {
-    let crowding = libm::expf(-(position.masks().1.count_ones() as f32) / CROWDING_CELLS);
+    let crowding = of_room(position.masks().1.count_ones() as f32);
     (1.0 - DISCOUNT) * crowding + DISCOUNT * afterwards
 }
 
 #[inline(always)]
 pub fn sigmoid(log_odds: f32) -> f32 {
     1.0 / (1.0 + libm::expf(-log_odds.clamp(-MAX_LOG_ODDS, MAX_LOG_ODDS)))
+}
+
+/// The risk that has this much [`room`].
+#[inline(always)]
+pub fn of_room(room: f32) -> f32 {
+    libm::expf(-room / CROWDING_CELLS)
 }
 
 /// A risk as users see it: the empty cells of a board that is as crowded. A lost game has 0.

@@ -2,7 +2,7 @@
 
 use crate::support::vector;
 
-pub const WIDTH: usize = 16;
+pub const WIDTH: usize = 32;
 /// The leaky ReLU's slope below zero.
 const NEGATIVE_SLOPE: f32 = 0.125;
 

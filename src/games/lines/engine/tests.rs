@@ -111,8 +111,8 @@ fn every_instruction_set_gives_the_same_search() {
 #[test]
 fn the_largest_weights_still_give_legal_moves() {
     for weight in [-1000.0, 0.0, 1000.0] {
-        let weights = vec![weight; Model::trained().weights().count()];
-        let model = Arc::new(Model::from_weights(weights.into_iter()).unwrap());
+        let weights = vec![weight; Model::trained().weights().len()];
+        let model = Arc::new(Model::trained().with_weights(&weights).unwrap());
         let engine = Engine::new(model, Limits { nodes: Some(200), ..Limits::default() });
         for position in positions(1, true) {
             let found = engine.choose(&position, UNINTERRUPTED).unwrap();

@@ -36,12 +36,11 @@ impl Network {
         }
         for (color, sum) in activations.colors.iter().enumerate() {
             let gradient = inputs[0].leaky_relu_backward(sum);
-            optimizer.step_rows(rows, &features.color_counts[color], &gradient);
-            optimizer.step_rows(rows, features.windows(color), &gradient);
+            optimizer.step_rows(rows, &features.of_color(color), &gradient);
         }
         optimizer.step_rows(
             rows,
-            features.of_board(),
+            &features.of_board(),
             &inputs[1].leaky_relu_backward(&activations.board),
         );
     }

@@ -1,7 +1,9 @@
 //! Training the engine's model by temporal-difference learning.
 
 mod backpropagation;
+mod examples;
 mod optimizer;
 mod trainer;
 
-pub use trainer::{Statistics, Trainer};
+pub use examples::Turn;
+pub use trainer::Trainer;

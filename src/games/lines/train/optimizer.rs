@@ -54,10 +54,12 @@ impl Optimizer {
     }
 
     #[inline(always)]
-    pub fn step_rows(&mut self, rows: &mut [Row], indices: &[u16], gradient: &Row) {
+    pub fn step_rows(&mut self, rows: &mut [Row], lists: &[&[u16]], gradient: &Row) {
         let square = gradient.dot(gradient);
-        for &index in indices {
-            self.step_row(rows, index.into(), gradient, square, 1.0);
+        for &list in lists {
+            for &index in list {
+                self.step_row(rows, index.into(), gradient, square, 1.0);
+            }
         }
     }
 }

@@ -1,37 +1,28 @@
 //! Temporal-difference learning of the model, from its own play.
 //!
-//! Each round plays a short segment of many games without lookahead. It then fits the network to
-//! each position's λ-return, and the ranking to the network's choices by a pairwise logistic loss.
+//! It fits the network to each position's λ-return, and the ranking to the network's choices by a
+//! pairwise logistic loss. Each game is seen once, since new ones cost little more than that.
 
+use super::examples::{Turn, ValueExample, add_examples};
 use super::optimizer::Optimizer;
 use crate::game::{Move, Rules};
-use crate::games::lines::cells::CELLS;
+use crate::games::lines::Position;
 use crate::games::lines::engine::chance::ChanceSample;
-use crate::games::lines::engine::evaluation::{Evaluator, afterstate, least_risky};
-use crate::games::lines::engine::features::{Features, NodeKind};
+use crate::games::lines::engine::evaluation::Evaluator;
+use crate::games::lines::engine::features::Features;
 use crate::games::lines::engine::model::Model;
 use crate::games::lines::engine::ranking::{RANKING_WEIGHTS, Ranking};
-use crate::games::lines::engine::risk::{self, LOST};
-use crate::games::lines::{Options, Position, Scoring};
-use crate::support::error::Result;
+use crate::games::lines::engine::risk;
+use crate::support::error::{Error, Result};
+use crate::support::poll::Poll;
 use crate::support::random::Rng;
 use crate::support::simd::Cpu;
 use crate::{inside, with_cpu};
 
-const GAMES: usize = 32;
-/// The turns of each game in a round.
-const SEGMENT_TURNS: usize = 48;
-/// How many of the ranked moves the network chooses among.
-const EVALUATED_MOVES: usize = 6;
-/// The λ of TD(λ): how far a target leans from the network's estimate towards what followed.
-const LAMBDA: f32 = 0.5;
-/// Exploring starts: good play seldom meets a crowded board, so this share of segments start with
-/// missed turns.
-const EXPLORING_START_SHARE: f64 = 0.1;
-const MAX_MISSED_TURNS: usize = 5;
-
-/// The share of turns that train the ranking, by comparing the best move with a rival.
-const COMPARED_SHARE: f64 = 0.4;
+/// The share of turns that train the ranking, by comparing the move played with a rival.
+const COMPARED_SHARE: f64 = 0.25;
+/// A rival is one of this many of the ranking's best moves.
+const RANKED_RIVALS: usize = 8;
 /// One rival in this many is any legal move, so that the ranking learns of the moves it overlooks.
 const RIVALS_PER_RANDOM_MOVE: usize = 8;
 /// A move is preferred at odds of e to 1 when the logarithm of its risk is this much lower.
@@ -39,23 +30,14 @@ const PREFERENCE_SCALE: f32 = 0.05;
 
 const NETWORK_RATE: f32 = 0.05;
 const RANKING_RATE: f32 = 0.04;
-/// The learning rates warm up for this many rounds, and decay linearly to zero over the run.
-const WARMUP_ROUNDS: f32 = 50.0;
-const ROUNDS_PER_DECAY: u64 = 16;
+/// The optimizers forget a little after this many turns.
+const TURNS_PER_DECAY: usize = 25_000;
 /// Errors are relative to the estimate, and are clipped, since a sudden loss would make a huge one.
 const MAX_ERROR: f32 = 4.0;
-
-const OPTIONS: Options = Options { scoring: Scoring::Balls, show_cells: false };
+const EXAMPLES_PER_POLL: usize = 1000;
 
 /// Evaluating a move takes a sample only where cells are shown.
 const UNUSED: ChanceSample = ChanceSample::new(0);
-
-/// A position and the risk that followed it.
-struct ValueExample {
-    position: Position,
-    node_kind: NodeKind,
-    risk: f32,
-}
 
 /// Two moves, and how surely the first is the better.
 struct Comparison {
@@ -64,48 +46,22 @@ struct Comparison {
     preference: f32,
 }
 
-#[derive(Default)]
-struct TrainingExamples {
-    values: Vec<ValueExample>,
-    comparisons: Vec<Comparison>,
-}
-
-/// How the games of training have gone.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Statistics {
-    pub turns: u64,
-    pub losses: u64,
-    /// On the board, added over the turns.
-    pub balls: u64,
-}
-
 pub struct Trainer {
     model: Model,
-    games: Vec<Position>,
     rng: Rng,
     network: Optimizer,
     ranking: Optimizer,
-    statistics: Statistics,
-    rounds: u64,
-    /// The length of the whole run.
-    turns: u64,
-    /// A factor on the learning rates.
-    rate_factor: f32,
+    turns_since_decay: usize,
 }
 
 impl Trainer {
-    pub fn new(model: Model, turns: u64, rate_factor: f32, seed: u64) -> Self {
-        let mut rng = Rng::new(&[seed, turns]);
+    pub fn new(start: &Model, seed: u64) -> Self {
         Self {
-            games: (0..GAMES).map(|_| Position::deal(OPTIONS, rng.next_u64())).collect(),
-            rng,
-            network: Optimizer::new(model.network.rows.len()),
+            model: start.widened(seed),
+            rng: Rng::new(&[seed]),
+            network: Optimizer::new(start.network.rows.len()),
             ranking: Optimizer::new(RANKING_WEIGHTS),
-            model,
-            statistics: Statistics::default(),
-            rounds: 0,
-            turns,
-            rate_factor,
+            turns_since_decay: 0,
         }
     }
 
@@ -113,98 +69,55 @@ impl Trainer {
         &self.model
     }
 
-    /// Trains until the run has played `turns`, or a little more. `watch` is often told how many
-    /// it has. Where a run is paused makes no difference to its result.
-    pub fn train_until(
-        &mut self,
-        turns: u64,
-        watch: &dyn Fn(usize) -> Result<()>,
-    ) -> Result<Statistics> {
-        while self.statistics.turns < turns.min(self.turns) {
-            with_cpu!(|cpu| self.round(cpu, watch))?;
-        }
-        Ok(self.statistics)
-    }
-
-    fn round(&mut self, cpu: impl Cpu, watch: &dyn Fn(usize) -> Result<()>) -> Result<()> {
-        self.rounds += 1;
-        let left = 1.0 - self.statistics.turns as f32 / self.turns as f32;
-        let rate_factor = self.rate_factor * left.min(self.rounds as f32 / WARMUP_ROUNDS);
-        (self.network.rate, self.ranking.rate) =
-            (rate_factor * NETWORK_RATE, rate_factor * RANKING_RATE);
-
-        let mut examples = TrainingExamples::default();
-        for game in 0..GAMES {
-            watch(self.statistics.turns as usize)?;
-            self.play(cpu, game, &mut examples)?;
-        }
-        self.rng.shuffle(&mut examples.values);
-        self.fit_network(cpu, &examples.values);
-        self.fit_ranking(cpu, &examples.comparisons);
-        if self.rounds.is_multiple_of(ROUNDS_PER_DECAY) {
+    /// Learns from games with the cells hidden, at `rate` times the usual learning rates.
+    pub fn fit(&mut self, games: &[&[Turn]], rate: f32, poll: Poll) -> Result<()> {
+        (self.network.rate, self.ranking.rate) = (rate * NETWORK_RATE, rate * RANKING_RATE);
+        let (mut values, mut comparisons) = (Vec::new(), Vec::new());
+        with_cpu!(|cpu| {
+            for game in games {
+                poll()?;
+                add_examples(&mut Evaluator::new(cpu, &self.model), game, &mut values);
+                self.add_comparisons(cpu, game, &mut comparisons)?;
+                self.turns_since_decay += game.len();
+            }
+            self.rng.shuffle(&mut values);
+            for examples in values.chunks(EXAMPLES_PER_POLL) {
+                poll()?;
+                self.fit_network(cpu, examples);
+            }
+            self.fit_ranking(cpu, &comparisons);
+            Ok::<_, Error>(())
+        })?;
+        while self.turns_since_decay >= TURNS_PER_DECAY {
+            self.turns_since_decay -= TURNS_PER_DECAY;
             self.network.decay();
             self.ranking.decay();
         }
         Ok(())
     }
 
-    fn play(&mut self, cpu: impl Cpu, game: usize, examples: &mut TrainingExamples) -> Result<()> {
-        let (position, rng) = (&mut self.games[game], &mut self.rng);
-        if rng.unit() < EXPLORING_START_SHARE {
-            for _ in 0..=rng.below(MAX_MISSED_TURNS) {
-                ChanceSample::new(rng.next_u64()).land(position);
+    fn add_comparisons(
+        &mut self,
+        cpu: impl Cpu,
+        game: &[Turn],
+        into: &mut Vec<Comparison>,
+    ) -> Result<()> {
+        let (mut evaluator, rng) = (Evaluator::new(cpu, &self.model), &mut self.rng);
+        for &Turn { position, action, room, .. } in game {
+            if room.is_nan() || rng.unit() >= COMPARED_SHARE {
+                continue;
             }
-        }
-        if position.is_over() {
-            *position = Position::deal(OPTIONS, rng.next_u64());
-        }
-        let mut evaluator = Evaluator::new(cpu, &self.model);
-        let (mut steps, mut evaluated) = (Vec::with_capacity(SEGMENT_TURNS), Vec::new());
-        while steps.len() < SEGMENT_TURNS && !position.is_over() {
-            let list = evaluator.top_moves(position, EVALUATED_MOVES);
-            evaluated.clear();
-            evaluated.extend(
-                list.moves().map(|action| (evaluator.risk_of(position, action, UNUSED), action)),
-            );
             let rival = if rng.below(RIVALS_PER_RANDOM_MOVE) == 0 {
-                let action = position.random_move(cpu, rng)?;
-                evaluated.push((evaluator.risk_of(position, action, UNUSED), action));
-                evaluated[evaluated.len() - 1]
+                position.random_move(cpu, rng)?
             } else {
-                rng.pick(&evaluated)
+                rng.pick(&evaluator.top_moves(&position, RANKED_RIVALS).moves().collect::<Vec<_>>())
             };
-            let best = least_risky(evaluated.iter().copied());
-            if rival.1 != best.1 && rng.unit() < COMPARED_SHARE {
-                let preference = risk::sigmoid(libm::logf(rival.0 / best.0) / PREFERENCE_SCALE);
-                examples.comparisons.push(Comparison {
-                    position: *position,
-                    moves: [best.1, rival.1],
-                    preference,
-                });
+            if rival != action {
+                let [played, other] =
+                    [action, rival].map(|action| evaluator.risk_of(&position, action, UNUSED));
+                let preference = risk::sigmoid(libm::logf(other / played) / PREFERENCE_SCALE);
+                into.push(Comparison { position, moves: [action, rival], preference });
             }
-            let (moved, node_kind) = afterstate(position, best.1);
-            steps.push((*position, moved, node_kind, best.0));
-            self.statistics.balls += CELLS as u64 - position.masks().1.count_ones() as u64;
-            *position = moved;
-            if node_kind == NodeKind::Chance {
-                ChanceSample::new(rng.next_u64()).land(position);
-            }
-        }
-        self.statistics.turns += steps.len() as u64;
-        self.statistics.losses += u64::from(position.is_over());
-        let mut risk =
-            if position.is_over() { LOST } else { evaluator.risk(position, NodeKind::Decision) };
-        for (before, moved, node_kind, expected) in steps.into_iter().rev() {
-            if node_kind == NodeKind::Chance {
-                risk = risk::before_landing(&moved, risk);
-                examples.values.push(ValueExample { position: moved, node_kind, risk });
-            }
-            risk = expected + LAMBDA * (risk - expected);
-            examples.values.push(ValueExample {
-                position: before,
-                node_kind: NodeKind::Decision,
-                risk,
-            });
         }
         Ok(())
     }
@@ -237,23 +150,5 @@ impl Trainer {
                 }
             }
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pausing_does_not_change_what_training_learns() {
-        let train = |pauses: &[u64]| {
-            let mut trainer = Trainer::new(Model::untrained(0), 4000, 1.0, 0);
-            for &turns in pauses {
-                trainer.train_until(turns, &|_| Ok(())).unwrap();
-            }
-            trainer.model().clone()
-        };
-        let whole = train(&[4000]);
-        assert!(whole == train(&[1, 2000, 4000]) && whole != Model::untrained(0));
     }
 }

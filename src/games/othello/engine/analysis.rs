@@ -24,6 +24,6 @@ pub fn review(
     if best.line[0] == action {
         return Ok(Review { played: best.clone(), best });
     }
-    let played = engine.rank_among(position, 1 << action, 1, poll)?.0.swap_remove(0);
+    let played = engine.rank_among(position, 1 << action, 1, None, poll)?.0.swap_remove(0);
     Ok(Review { best: if played.score >= best.score { played.clone() } else { best }, played })
 }

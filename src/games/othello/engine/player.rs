@@ -13,7 +13,7 @@ use crate::game::Move;
 use crate::game::board::{Board, require_unfinished};
 use crate::games::othello::layout::Standard;
 use crate::games::othello::{PASS, Position};
-use crate::search::{Agent, Limits, Report, Request};
+use crate::search::{Agent, GameClock, Limits, Report, Request};
 use crate::support::error::Result;
 use crate::support::poll::Poll;
 use crate::support::simd::{self, AnyCpu, Cpu};
@@ -36,11 +36,6 @@ const MIN_TABLE_BYTES: usize = 1 << 12;
 const INSTANT_EMPTIES: u32 = 16;
 /// The moves' worth of time that is always kept in hand.
 const SPARE_MOVES: f64 = 1.5;
-/// On a game clock, no iteration starts after the soft part of a move's share, and none runs past
-/// the hard one.
-const SOFT_LIMIT: f64 = 0.6;
-const HARD_LIMIT: f64 = 2.0;
-const MAX_CLOCK_SHARE: f64 = 0.5;
 /// A forced move is searched only for its score.
 const FORCED_SHARE: f64 = 0.05;
 
@@ -138,13 +133,13 @@ pub struct Engine {
     /// Made by the first search.
     table: Option<Table>,
     memory: Option<Memory>,
-    seconds_used: f64,
-    last_empties: u32,
+    clock: Option<GameClock>,
 }
 
 impl Engine {
     pub fn new(settings: Settings) -> Self {
-        Self { settings, table: None, memory: None, seconds_used: 0.0, last_empties: u32::MAX }
+        let clock = settings.game_seconds.map(GameClock::new);
+        Self { settings, table: None, memory: None, clock }
     }
 
     /// The best `count` moves, best first, and the nodes that it took.
@@ -154,20 +149,22 @@ impl Engine {
         count: usize,
         poll: Poll,
     ) -> Result<(Vec<ScoredMove>, u64)> {
-        self.rank_among(position, u64::MAX, count, poll)
+        self.rank_among(position, u64::MAX, count, None, poll)
     }
 
-    /// As `rank`, among `squares`, of which one must be legal unless the mover has to pass.
+    /// As `rank`, among `squares`, of which one must be legal unless the mover has to pass,
+    /// and with any `seconds` in place of its own for a move.
     pub(super) fn rank_among(
         &mut self,
         position: &Position,
         squares: u64,
         count: usize,
+        seconds: Option<f64>,
         poll: Poll,
     ) -> Result<(Vec<ScoredMove>, u64)> {
         require_unfinished(position)?;
         let started = Instant::now();
-        let (soft_deadline, deadline) = self.allot_time(position, started);
+        let (soft_deadline, deadline) = self.allot_time(position, seconds, started);
         let settings = &self.settings;
         let table = match &mut self.table {
             Some(table) => table,
@@ -197,7 +194,9 @@ impl Engine {
                 self.memory = Some(searcher.memory);
                 outcome
             }));
-        self.seconds_used += started.elapsed().as_secs_f64();
+        if let Some(clock) = &mut self.clock {
+            clock.charge(started.elapsed().as_secs_f64());
+        }
         ranking
     }
 
@@ -205,22 +204,19 @@ impl Engine {
     fn allot_time(
         &mut self,
         position: &Position,
+        seconds: Option<f64>,
         started: Instant,
     ) -> (Option<Instant>, Option<Instant>) {
-        let empties = position.empties();
-        // Squares never empty again, so this is a new game, with a new clock.
-        if empties > self.last_empties {
-            self.seconds_used = 0.0;
-        }
-        self.last_empties = empties;
         let after = |seconds: f64| started.checked_add(Duration::try_from_secs_f64(seconds).ok()?);
-        let for_move = self.settings.limits.seconds.and_then(after);
-        let Some(game_seconds) = self.settings.game_seconds else { return (None, for_move) };
-        let left = (game_seconds - self.seconds_used).max(0.0);
-        let share = left / (f64::from(empties.saturating_sub(INSTANT_EMPTIES)) / 2.0 + SPARE_MOVES);
-        let share = if position.mobility().count_ones() > 1 { share } else { share * FORCED_SHARE };
-        let on_clock = after((share * HARD_LIMIT).min(left * MAX_CLOCK_SHARE));
-        (after(share * SOFT_LIMIT), for_move.into_iter().chain(on_clock).min())
+        let (for_move, empties) =
+            (seconds.or(self.settings.limits.seconds).and_then(after), position.empties());
+        let Some(clock) = &mut self.clock else { return (None, for_move) };
+        let mut moves_left = f64::from(empties.saturating_sub(INSTANT_EMPTIES)) / 2.0 + SPARE_MOVES;
+        if position.mobility().count_ones() <= 1 {
+            moves_left /= FORCED_SHARE;
+        }
+        let time = clock.allot(empties as usize, moves_left);
+        (after(time.soft), for_move.into_iter().chain(after(time.hard)).min())
     }
 }
 
@@ -290,7 +286,8 @@ fn rank(
 impl Agent<Position> for Engine {
     fn search(&mut self, board: &Board<Position>, request: &mut Request) -> Result<Report> {
         let squares = request.root_move.filter(|&only| only != PASS).map_or(u64::MAX, |at| 1 << at);
-        let (mut scored, nodes) = self.rank_among(board.position(), squares, 1, request.poll)?;
+        let (mut scored, nodes) =
+            self.rank_among(board.position(), squares, 1, request.seconds, request.poll)?;
         let ScoredMove { score, line, depth, .. } = scored.swap_remove(0);
         Ok(Report {
             action: line[0],
