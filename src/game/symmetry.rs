@@ -32,6 +32,11 @@ impl Symmetry {
     pub const IDENTITY: Self = Self(0);
     /// Left to right: the only other one that suits a board that is not square.
     pub const MIRROR: Self = Self(4);
+    /// Rows become columns.
+    pub const TRANSPOSITION: Self = Self(5);
+    /// The four that take the first cell to each corner, and then each with `TRANSPOSITION` after it.
+    pub const BY_CORNER: [Self; 8] =
+        [Self(0), Self(4), Self(6), Self(2), Self(5), Self(1), Self(3), Self(7)];
     pub const ALL: [Self; 8] =
         [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
@@ -62,7 +67,7 @@ impl Symmetry {
 
     /// Where `cell` goes on a board of `size` columns.
     #[inline]
-    pub fn apply(self, cell: usize, size: usize) -> usize {
+    pub const fn apply(self, cell: usize, size: usize) -> usize {
         let last = size - 1;
         let (row, column) = (cell / size, cell % size);
         let column = if self.0 >= Self::MIRROR.0 { last - column } else { column };

@@ -1,5 +1,6 @@
 //! What any game or search may use, and which knows of none.
 
+pub mod adam;
 pub mod bits;
 pub mod error;
 pub mod header;

@@ -8,7 +8,9 @@
 #[derive(Clone, Debug)]
 pub struct Rng([u64; 4]);
 
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+/// Two of SplitMix64's odd constants, which also serve as factors of multiplicative hashes.
+pub const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+pub const MIXING_FACTOR: u64 = 0xbf58_476d_1ce4_e5b9;
 
 /// The next number, and the next state.
 #[inline(always)]
@@ -68,7 +70,7 @@ impl<const N: usize> RngLanes<N> {
 #[inline(always)]
 pub const fn mix(value: u64) -> u64 {
     let value = value.wrapping_add(GOLDEN_RATIO);
-    let value = (value ^ (value >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let value = (value ^ (value >> 30)).wrapping_mul(MIXING_FACTOR);
     let value = (value ^ (value >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     value ^ (value >> 31)
 }

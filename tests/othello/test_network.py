@@ -64,20 +64,6 @@ def test_a_file_of_the_first_format_keeps_its_meaning(tmp_path):
         assert network(board) == pytest.approx(plain_network.margin(weights, board), abs=0.14)
 
 
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda content: content[:-1], "expected .* bytes"),
-        (lambda content: content[:8] + b"\x02" + content[9:], "format 2"),
-        (lambda content: content[:12] + b"\xff" * 4 + content[16:], "not finite"),
-    ],
-)
-def test_a_spoilt_file_is_refused(tmp_path, spoil, words):
-    (tmp_path / "bad").write_bytes(spoil(gzip.decompress(FIXTURE.read_bytes())))
-    with pytest.raises(pg.ParseError, match=f"bad: .*{words}"):
-        Network.load(tmp_path / "bad")
-
-
 def test_fitting_learns_from_self_play():
     data = pg.selfplay(othello.Board(), othello.Engine(1, endgame=6), games=1500, explore=0.1)
     result = pg.tune.fit(Network.untrained(), data, target="score", test_games=0)

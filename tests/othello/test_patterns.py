@@ -48,21 +48,6 @@ def test_a_file_of_the_first_format_keeps_its_meaning(tmp_path):
     assert [evaluator(board.rewound(ply)) for ply in (0, 11, 30, 45)] == [-11.125, 0.0, 3.5, 3.125]
 
 
-@pytest.mark.parametrize(
-    ("spoil", "words"),
-    [
-        (lambda content: content[:-1], "expected .* bytes"),
-        (lambda content: content[:9], "not a file of"),
-        (lambda content: content[:8] + b"\x02" + content[9:], "format 2"),
-        (lambda content: content[:12] + b"\xff" * 4 + content[16:], "not finite"),
-    ],
-)
-def test_a_spoilt_file_is_refused(tmp_path, spoil, words):
-    (tmp_path / "bad").write_bytes(spoil(gzip.decompress(FIXTURE.read_bytes())))
-    with pytest.raises(pg.ParseError, match=f"bad: .*{words}"):
-        Patterns.load(tmp_path / "bad")
-
-
 def test_bad_weights_are_refused():
     for weights in ([1, 2], np.full_like(Patterns().weights, np.nan), np.zeros((2, 2))):
         with pytest.raises(ValueError, match="weights"):

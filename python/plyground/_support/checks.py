@@ -17,6 +17,8 @@ from plyground._support.text import quoted
 MAX_SEED = 2**64 - 1
 MAX_THREADS = 1024
 _MAX_DIMENSIONS = 32
+#: Much faster learning than the default diverges.
+_MAX_RATE_FACTOR = 4
 #: A context manager of ours is entered through `contextlib`.
 _OUR_FRAMES = ("plyground", "contextlib")
 
@@ -64,6 +66,11 @@ def positive(name: str, value: Any) -> float:
     if number(name, value, -math.inf) <= 0:
         raise ValueError(f"{name} must be more than 0, not {float(value):g}")
     return float(value)
+
+
+def rate_factor(name: str, value: Any) -> float:
+    """A factor on a network's learning rates."""
+    return number(name, positive(name, value), 0, _MAX_RATE_FACTOR)
 
 
 def flag(name: str, value: Any) -> bool:

@@ -48,8 +48,6 @@ _GAMES_STEP = 200
 #: Its early games are then soon outdated, so by default it learns from this share, the latest.
 _WINDOW_SHARE = 0.5
 _MAX_GAMES = 1_000_000
-#: Much faster learning than the default diverges.
-_MAX_RATE = 4
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -118,7 +116,7 @@ def run(arguments: argparse.Namespace) -> None:
     nodes = checks.integer("--nodes", arguments.nodes, 1)
     window = checks.optional_integer("--window", arguments.window, 1, _MAX_GAMES**2)
     epochs = checks.number("--epochs", arguments.epochs, 0, _MAX_GAMES)
-    rate = checks.number("--rate", checks.positive("--rate", arguments.rate), 0, _MAX_RATE)
+    rate = checks.rate_factor("--rate", arguments.rate)
     threads, seed = checks.threads(arguments.threads), checks.seed(arguments.seed)
     start = None if arguments.start is None else NetworkEvaluator.load(arguments.start)
     learner = _core.GomokuLearner(start._model if start else None, seed)

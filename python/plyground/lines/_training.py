@@ -20,8 +20,6 @@ from plyground.lines._network import NetworkEvaluator
 
 _SAVES = 20
 _MAX_TURNS = 10**12
-#: Much faster learning than the default diverges.
-_MAX_RATE = 4
 #: The learning rates warm up for this many turns, and fall linearly to zero over the run.
 _WARMUP_TURNS = 75_000
 #: The network changes fast at first, so a generation is this share of the turns so far, in bounds.
@@ -74,7 +72,7 @@ def run(arguments: argparse.Namespace) -> None:
     from plyground.data import selfplay
 
     total = checks.integer("--turns", arguments.turns, 1, _MAX_TURNS)
-    rate = checks.number("--rate", checks.positive("--rate", arguments.rate), 0, _MAX_RATE)
+    rate = checks.rate_factor("--rate", arguments.rate)
     nodes = checks.integer("--nodes", arguments.nodes, 1)
     explore = checks.number("--explore", arguments.explore, 0, 1)
     threads, seed = checks.threads(arguments.threads), checks.seed(arguments.seed)

@@ -32,8 +32,6 @@ _SOLVING_REACH = 6
 #: From zero, scores mean nothing at first, so these generations learn from final margins.
 _MARGIN_GENERATIONS = 2
 _VALIDATION = 0.02
-#: Much faster learning than the default diverges.
-_MAX_RATE = 4
 
 _Target = Literal["score", "margin"]
 
@@ -98,8 +96,8 @@ def _trainer(arguments: argparse.Namespace, generations: int) -> _PatternTrainer
     else:
         start = _MODELS.get(arguments.model, Evaluator).load(arguments.start)
     if isinstance(start, NetworkEvaluator):
-        rate = 1 if arguments.rate is None else checks.positive("--rate", arguments.rate)
-        return _NetworkTrainer(start, generations, checks.number("--rate", rate, 0, _MAX_RATE))
+        rate = 1 if arguments.rate is None else checks.rate_factor("--rate", arguments.rate)
+        return _NetworkTrainer(start, generations, rate)
     if not isinstance(start, PatternEvaluator):
         raise _core.ParseError(f"{arguments.start}: these are not the Othello engine's weights")
     if arguments.rate is not None:

@@ -18,6 +18,7 @@ use crate::games::gomoku::engine::network::{
     MAX_GATE, MAX_KERNEL, MAX_QUADRATIC, Network, format1,
 };
 use crate::games::gomoku::engine::threats::shapes;
+use crate::support::adam::update_moments;
 use crate::support::error::Result;
 use crate::support::memory::Pages;
 use crate::support::poll::Poll;
@@ -182,10 +183,8 @@ impl Trainer {
                 add_scaled(&mut total, &of_rows[row], 1.0);
             }
             for at in 0..WIDTH {
-                // The tiny terms keep an unused mean from the slow, denormal floats.
-                first_moment[at] += (1.0 - BETA_1) * (total[at] + 1e-20 - first_moment[at]);
-                second_moment[at] +=
-                    (1.0 - BETA_2) * (total[at] * total[at] + 1e-20 - second_moment[at]);
+                let moments = [&mut first_moment[at], &mut second_moment[at]];
+                update_moments(moments, total[at], [1.0 - BETA_1, 1.0 - BETA_2]);
                 step[at] =
                     first_moment[at] / ((second_moment[at] * bias_correction).sqrt() + EPSILON);
             }

@@ -63,8 +63,6 @@ const PATTERN_STARTS: [usize; CORNER_PATTERNS] = {
 /// A table of this many rows holds any 16-bit index, so looking one up needs no check.
 pub const PADDED_ROWS: usize = STARTS[SHAPES.len() - 1] + (1 << 16);
 
-const TRANSPOSITION: usize = 4;
-
 pub static PLACE_VALUES: [Lanes<LANES>; 64] = {
     let (mut values, mut lane) = ([Lanes([0; LANES]); 64], 0);
     while lane < CORNERS * CORNER_PATTERNS {
@@ -72,7 +70,8 @@ pub static PLACE_VALUES: [Lanes<LANES>; 64] = {
         let is_transposed = pattern > 0 && shape_of(pattern - 1) == shape_of(pattern);
         let (squares, mut digit) = (SHAPES[shape_of(pattern)], 0);
         while digit < squares.len() {
-            let seen = image(squares[digit], if is_transposed { TRANSPOSITION } else { 0 });
+            let turn = if is_transposed { Symmetry::TRANSPOSITION } else { Symmetry::IDENTITY };
+            let seen = turn.apply(squares[digit] as usize, 8);
             values[image(seen as u8, corner)].0[lane] = 3u16.pow(digit as u32);
             digit += 1;
         }
@@ -121,11 +120,9 @@ pub fn corner_row(corner: usize, input: usize, indices: &Lanes<LANES>, moves: [u
 
 /// For each row, which of the network's embeddings it holds. Transposes share one.
 pub static EMBEDDING_OF_ROW: LazyLock<Vec<u32>> = LazyLock::new(|| {
-    let transposes = |each: &Symmetry| each.apply(0, 8) == 0 && each.apply(1, 8) == 8;
-    let transposition = Symmetry::all().find(transposes).expect("a square has a diagonal");
     let transposed = |squares: &[u8], base: usize| {
         let unchanged = || (0..base.pow(squares.len() as u32)).collect();
-        turned_indices(squares, base, transposition).unwrap_or_else(unchanged)
+        turned_indices(squares, base, Symmetry::TRANSPOSITION).unwrap_or_else(unchanged)
     };
     let block = transposed(&CORNER_BLOCK, 2);
     let patterns = SHAPES.map(|squares| transposed(squares, 3));

@@ -32,11 +32,9 @@ impl<const N: usize> Vector for Lanes<N> {
     }
 }
 
-/// Where `square` goes under each symmetry. The first four take a1 to each corner, and the others
-/// then transpose the board.
+/// Where `square` goes under one of `Symmetry::BY_CORNER`.
 pub const fn image(square: u8, symmetry: usize) -> usize {
-    let square = square as usize ^ (7 * (symmetry & 1)) ^ (56 * (symmetry >> 1 & 1));
-    if symmetry >= 4 { square % 8 * 8 + square / 8 } else { square }
+    Symmetry::BY_CORNER[symmetry].apply(square as usize, 8)
 }
 
 /// Each pattern's index, in which an empty square is 0, the viewer's disc 1 and the other's 2.

@@ -7,6 +7,7 @@ use super::searcher::Searcher;
 use super::table::Key;
 use crate::games::othello::layout::Layout;
 use crate::inside;
+use crate::support::random::GOLDEN_RATIO;
 use crate::support::simd::Cpu;
 
 /// More would push the network's rows out of the processor's cache.
@@ -39,7 +40,7 @@ impl<C: Cpu, L: Layout, E: Evaluation> Searcher<'_, C, L, E> {
             let (key, slots) = (Key::new(node.own, node.other), &mut self.memory.scores.0);
             let at = key.index as usize & (slots.len() - 1);
             // The product carries the low bits of the check up into the tag.
-            let tag = key.check.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> SCORE_BITS;
+            let tag = key.check.wrapping_mul(GOLDEN_RATIO) >> SCORE_BITS;
             if slots[at] >> SCORE_BITS != tag {
                 let score = self.evaluator.score(self.cpu, node);
                 slots[at] = tag << SCORE_BITS | u64::from(score as u16);

@@ -12,6 +12,7 @@ use crate::games::othello::layout::Layout;
 use crate::inside;
 use crate::support::bits::Bits;
 use crate::support::memory::prefetch;
+use crate::support::random::{GOLDEN_RATIO, MIXING_FACTOR};
 use crate::support::simd::Cpu;
 
 /// With this many empty squares or fewer, moves are not worth making just to order them.
@@ -50,8 +51,7 @@ impl Cache {
 
     #[inline(always)]
     fn index(&self, own: u64, other: u64) -> usize {
-        let mixed =
-            own.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ other.wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = own.wrapping_mul(GOLDEN_RATIO) ^ other.wrapping_mul(MIXING_FACTOR);
         (mixed >> 46) as usize & (self.slots.len() - 1)
     }
 

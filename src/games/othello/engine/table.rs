@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::node::INFINITE;
 use crate::support::error::Result;
 use crate::support::memory::{Buckets, prefetch};
+use crate::support::random::{GOLDEN_RATIO, MIXING_FACTOR};
 
 /// Lockless hashing: an entry is its data, and the data XOR the key, so a torn one matches nothing.
 const BUCKET_WORDS: usize = 8;
@@ -25,8 +26,8 @@ impl Key {
             let product = u128::from(bits) * u128::from(factor);
             product as u64 ^ (product >> 64) as u64
         };
-        let own_hash = fold(own, 0x9e37_79b9_7f4a_7c15);
-        let other_hash = fold(other, 0xbf58_476d_1ce4_e5b9);
+        let own_hash = fold(own, GOLDEN_RATIO);
+        let other_hash = fold(other, MIXING_FACTOR);
         // Once `own` is known, `check` tells `other` exactly, and `index` tells most of `own`.
         Self {
             index: ((own_hash ^ other_hash) >> 32) as u32,

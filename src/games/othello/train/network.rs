@@ -15,6 +15,7 @@ use crate::games::othello::engine::probcut::ErrorModel;
 use crate::games::othello::kernels;
 use crate::games::othello::kernels::layers::{HIDDEN, POOLED_ONE, ROW_ONE, WIDTH};
 use crate::games::othello::layout::Standard;
+use crate::support::adam::update_moments;
 use crate::support::bits::Bits;
 use crate::support::error::Result;
 use crate::support::memory::{Pages, prefetch, prefetch_all};
@@ -38,8 +39,6 @@ const MAX_ERROR: f32 = 12.0;
 /// How fast Adam's means of the gradient and of its square forget.
 const MOMENT_DECAYS: [f32; 2] = [0.1, 0.01];
 const ADAM_EPSILON: f32 = 1e-6;
-/// Keeps the moments of an idle unit from decaying into subnormal numbers, which are slow.
-const MOMENT_FLOOR: f32 = 1e-20;
 
 const DISCS: f32 = OUTPUT_DISCS as f32;
 const CORNER_SHARE: f32 = ROW_ONE as f32 * ROW_ONE as f32 / POOLED_ONE as f32;
@@ -235,8 +234,7 @@ impl NetworkLearner {
 
     #[inline(always)]
     fn adam_step(&mut self, rate: f32) {
-        let [fast, slow] = MOMENT_DECAYS;
-        let rate = rate * (1.0 - libm::powf(1.0 - slow, self.steps as f32)).sqrt();
+        let rate = rate * (1.0 - libm::powf(1.0 - MOMENT_DECAYS[1], self.steps as f32)).sqrt();
         let heads = self.heads.iter_mut().zip(&mut self.gradients).zip(&mut self.moments);
         for ((head, gradient), [mean, mean_square]) in heads {
             let parts = head.parts().into_iter().zip(gradient.parts());
@@ -245,8 +243,7 @@ impl NetworkLearner {
             {
                 for at in 0..weights.len() {
                     let gradient = std::mem::take(&mut gradients[at]);
-                    means[at] += fast * (gradient + MOMENT_FLOOR - means[at]);
-                    squares[at] += slow * (gradient * gradient + MOMENT_FLOOR - squares[at]);
+                    update_moments([&mut means[at], &mut squares[at]], gradient, MOMENT_DECAYS);
                     weights[at] -= rate * means[at] / (squares[at].sqrt() + ADAM_EPSILON);
                 }
             }
