@@ -6,7 +6,13 @@ BIN := $(abspath $(VENV))/bin
 export VIRTUAL_ENV := $(abspath $(VENV))
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test test-torch lint format bench docs build wheel-check release-check
+# PART=2/3 runs that share of a check's tests.
+PART ?= 1/1
+export PYTEST_ADDOPTS += --part=$(PART)
+PLATFORMS := check-windows check-arm check-free-threaded
+
+.PHONY: demo test test-torch lint format bench docs build wheel-check lite
+.PHONY: release-check check-slow check-browser $(PLATFORMS)
 
 demo: build
 	$(BIN)/plyground match gomoku alphabeta:time=0.05 classic --games 40
@@ -30,6 +36,7 @@ lint: build $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/python -m mypy.stubtest --mypy-config-file pyproject.toml plyground._core
 
 format: $(VENV)/.has-lint
@@ -51,9 +58,22 @@ docs: build $(VENV)/.has-docs
 wheel-check: build $(VENV)/.has-test
 	$(BIN)/pytest -m slow tests/release/test_wheel.py
 
-# Every check, with those too slow for every commit. It prints the figures that they measure.
-release-check: lint test docs $(VENV)/.has-example
+# The course as a static JupyterLite site, in lite/.
+lite: $(VENV)/.has-platforms
+	platforms/lite.sh
+
+release-check: lint test docs check-slow $(PLATFORMS) check-browser
+
+# The tests that are too slow for every commit. It prints the figures that they measure.
+check-slow: build $(VENV)/.has-test $(VENV)/.has-example
 	$(BIN)/pytest -m slow -raP -o tmp_path_retention_policy=failed
+
+# Each sets up its platform, builds and installs a wheel, and runs the tour and the tests there.
+$(PLATFORMS): check-%: $(VENV)/.has-platforms
+	platforms/$*.sh
+
+check-browser: build $(VENV)/.has-test $(VENV)/.has-platforms
+	platforms/browser.sh
 
 # A release build, installed in place so that edits to the Python source need no rebuild.
 # Its bytecode is compiled as pip would, since tests start many processes that may not write it.

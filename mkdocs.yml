@@ -66,6 +66,7 @@ nav:
       - Quick start: quickstart.md
       - Installing: install.md
       - Teacher's guide: teaching.md
+      - The course in a browser: browser.md
       - Marking: marking.md
       - Class tournaments: tournaments.md
   - Guide:
@@ -98,6 +99,7 @@ nav:
           - Protocols: protocols.md
   - Reference:
       - Errors and limits: limits.md
+      - Changelog: changelog.md
       - Compatibility and stored formats: compatibility.md
       - Performance: performance.md
       - Sizing a job: load.md

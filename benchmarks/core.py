@@ -3,6 +3,7 @@
 import random
 import re
 import subprocess
+import sys
 import tempfile
 
 import plyground as pg
@@ -153,6 +154,35 @@ def match_threads():
     row = two_threads("A match on two threads", play, games, "games/s")
     assert len(outcomes) == 1
     yield row
+
+
+def greedy(board):
+    """A student's agent: it leaves the opponent the fewest moves."""
+
+    def replies(move):
+        board.push(move)
+        count = len(board.legal_moves())
+        board.pop()
+        return count
+
+    return min(board.legal_moves(), key=replies)
+
+
+@benchmark
+def python_agents_without_a_gil():
+    if getattr(sys, "_is_gil_enabled", lambda: True)():
+        raise Unavailable("this Python has a GIL")
+    searcher = pg.AlphaBeta(2, lambda board: board.margin() * board.turn)
+    for name, agent, games in ("agents", greedy, 1000), ("evaluators", searcher, 200):
+        openings, outcomes = pg.arena.openings(othello.Board(), games // 2), set()
+
+        def play(threads, agent=agent, openings=openings, outcomes=outcomes):
+            options = {"openings": openings, "threads": threads, "progress": False}
+            outcomes.add(tuple(pg.match(agent, greedy, othello.Board(), **options).points))
+
+        row = two_threads(f"Python {name} on two threads, with no GIL", play, games, "games/s", 1.6)
+        assert len(outcomes) == 1
+        yield row
 
 
 @benchmark

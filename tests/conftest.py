@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from support import platforms
+
 settings.register_profile(
     "plyground",
     derandomize=True,
@@ -14,8 +16,28 @@ settings.register_profile(
 )
 settings.load_profile("plyground")
 
+# The terminal app needs a terminal and threads.
+collect_ignore = ["tui"] if platforms.RUNTIME == "Pyodide" else []
+
+
+def pytest_configure(config):
+    if platforms.RUNTIME == "Pyodide":
+        config.pluginmanager.register(platforms.SkipWhatABrowserLacks())
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", default="1/1", help="such as 2/3: run one share of the tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    number, parts = map(int, config.getoption("part").split("/"))
+    items[:] = items[number - 1 :: parts]
+
 
 def pytest_runtest_setup(item):
+    for mark in item.iter_markers("not_under"):
+        if platforms.RUNTIME in mark.args:
+            pytest.skip(f"under {platforms.RUNTIME}, {mark.kwargs['reason']}")
     if item.get_closest_marker("torch") and importlib.util.find_spec("torch") is None:
         pytest.skip("needs PyTorch: see `make test-torch`")
 

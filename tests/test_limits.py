@@ -1,14 +1,14 @@
 """Each limit of docs/limits.md, reached and passed, under caps on memory and processor time."""
 
 import os
-import sys
 import textwrap
 
 import pytest
 
 from support.fresh_python import PREAMBLE, output_of, run_python
+from support.processes import needs_limits
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+pytestmark = needs_limits
 
 #: OpenBLAS reserves memory for every core.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}

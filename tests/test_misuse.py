@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from support.fresh_python import environment
+from support.processes import needs_limits
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+pytestmark = needs_limits
 
 #: These draw, tune or start processes, so each call takes a hundred times as long.
 COSTLY = r"\.(viz|course|tune)\."

@@ -9,8 +9,8 @@ import plyground as pg
 from plyground import gomoku, lines, othello
 from support.fingerprint import fingerprint
 from support.fresh_python import output_of, run_python
+from support.platforms import LEVELS
 
-LEVELS = ["scalar", "avx2", "avx512"]
 PERFT = [1, 4, 12, 56, 244, 1396, 8200, 55092, 390216, 3005288]
 
 

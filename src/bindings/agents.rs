@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::{PyTraverseError, PyVisit};
 
 use super::board::PyBoard;
+use super::borrows::Ref;
 use super::callbacks::{Attached, Function, PythonAgent, Stream, SubclassAgent};
 use super::evaluators::evaluator;
 use super::games::{Exposed, each_game, wrong_game};
@@ -200,19 +201,19 @@ fn without_sampling<P: Exposed>(
 }
 
 #[pyfunction]
-fn random_player(board: PyRef<PyBoard>) -> Player {
+fn random_player(board: Ref<PyBoard>) -> Player {
     each_game!(board.any(), |board| Player::for_board(board, Random))
 }
 
 #[pyfunction]
-fn python_player(board: PyRef<PyBoard>, function: Py<PyAny>, name: &str) -> Player {
+fn python_player(board: Ref<PyBoard>, function: Py<PyAny>, name: &str) -> Player {
     let function = Arc::new(function);
     let agent = PythonAgent { function: function.clone(), name: name.into() };
     each_game!(board.any(), |board| Player::for_board(board, agent)).holding(function)
 }
 
 #[pyfunction]
-fn subclass_player(board: PyRef<PyBoard>, for_game: Py<PyAny>, name: &str) -> Player {
+fn subclass_player(board: Ref<PyBoard>, for_game: Py<PyAny>, name: &str) -> Player {
     let function = Arc::new(for_game);
     let agent = PythonAgent { function: function.clone(), name: name.into() };
     let agent = SubclassAgent { agent, chooser: None };
@@ -221,7 +222,7 @@ fn subclass_player(board: PyRef<PyBoard>, for_game: Py<PyAny>, name: &str) -> Pl
 
 #[pyfunction]
 fn minimax(
-    board: PyRef<PyBoard>,
+    board: Ref<PyBoard>,
     limits: PyLimits,
     evaluator: &Bound<PyAny>,
     width: Option<usize>,
@@ -233,7 +234,7 @@ fn minimax(
 
 #[pyfunction]
 fn alpha_beta(
-    board: PyRef<PyBoard>,
+    board: Ref<PyBoard>,
     limits: PyLimits,
     evaluator: &Bound<PyAny>,
     width: Option<usize>,
@@ -253,7 +254,7 @@ fn alpha_beta(
 
 #[pyfunction]
 fn expectimax(
-    board: PyRef<PyBoard>,
+    board: Ref<PyBoard>,
     limits: PyLimits,
     evaluator: &Bound<PyAny>,
     width: Option<usize>,
@@ -272,7 +273,7 @@ fn expectimax(
 
 #[pyfunction]
 fn expectiminimax(
-    board: PyRef<PyBoard>,
+    board: Ref<PyBoard>,
     limits: PyLimits,
     evaluator: &Bound<PyAny>,
     width: Option<usize>,

@@ -7,6 +7,7 @@ use numpy::{PyArrayDyn, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use super::board::PyBoard;
+use super::borrows::Ref;
 use super::callbacks::Function;
 use super::games::{Exposed, each_game, wrong_game};
 use super::{callbacks, convert, watch};
@@ -68,11 +69,11 @@ impl PyHeuristic {
 
 #[pymethods]
 impl PyHeuristic {
-    fn value(&self, board: PyRef<PyBoard>) -> PyResult<f64> {
+    fn value(&self, board: Ref<PyBoard>) -> PyResult<f64> {
         each_game!(board.any(), |board| Ok(self.get(board.position())?.value(board.position())))
     }
 
-    fn features(&self, board: PyRef<PyBoard>) -> PyResult<Option<Vec<f64>>> {
+    fn features(&self, board: Ref<PyBoard>) -> PyResult<Option<Vec<f64>>> {
         each_game!(board.any(), |board| Ok(self.get(board.position())?.features(board.position())))
     }
 

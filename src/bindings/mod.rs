@@ -2,6 +2,7 @@
 
 mod agents;
 mod board;
+mod borrows;
 mod callbacks;
 mod convert;
 mod data;
@@ -26,7 +27,7 @@ use numpy::PyArrayMethods;
 use pyo3::exceptions::PyRuntimeWarning;
 use pyo3::prelude::*;
 
-/// The instruction set in use: "avx512", "avx2" or "scalar".
+/// The instruction set in use: "avx512", "avx2", "neon" or "scalar".
 ///
 /// It is the best that the processor has, unless PLYGROUND_SIMD names a lower one at import.
 #[pyfunction]
@@ -34,7 +35,7 @@ fn simd() -> &'static str {
     crate::support::simd::chosen().level().name()
 }
 
-#[pymodule]
+#[pymodule(gil_used = false)]
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     if let Err(cause) = crate::support::simd::ceiling() {
         let warn = module.py().import("warnings")?.getattr("warn")?;

@@ -1,13 +1,14 @@
 //! The memory behind `board.cells`.
 //!
 //! NumPy's read-only flag can be bypassed, so the rules never read this mirror: Rust only writes it,
-//! with the GIL held, through atomics that no exclusive reference covers.
+//! through atomics that no exclusive reference covers.
 
 use std::sync::atomic::AtomicI8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use numpy::ndarray::ArrayView2;
-use numpy::{PyArray2, PyArrayMethods};
+use numpy::npyffi::{_PyArray_GET_ITEM_DATA, NPY_ARRAY_WRITEABLE};
+use numpy::{PyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::game::Grid;
@@ -40,13 +41,20 @@ impl Mirror {
             let view = ArrayView2::from_shape_ptr(*shape, cells.as_ptr().cast::<i8>());
             PyArray2::borrow_from_array(&view, mirror.clone().into_any())
         };
-        array.readwrite().make_nonwriteable();
+        // SAFETY: nobody else has the new array. The safe way would borrow all the cells, and so
+        // clash with another thread that does the same.
+        unsafe { (*_PyArray_GET_ITEM_DATA(array.as_array_ptr())).flags &= !NPY_ARRAY_WRITEABLE };
         array
     }
 }
 
 /// Whether nobody else can see the object, so that it may be used again.
 pub fn is_only_reference(object: &Bound<PyAny>) -> bool {
+    // Without a GIL the count has two parts, which cannot be read at one moment.
+    #[cfg(not(Py_GIL_DISABLED))]
+    use pyo3::ffi::Py_REFCNT as count;
+    #[cfg(Py_GIL_DISABLED)]
+    use pyo3::ffi::PyUnstable_Object_IsUniquelyReferenced as count;
     // SAFETY: `object` keeps the pointer valid.
-    unsafe { pyo3::ffi::Py_REFCNT(object.as_ptr()) == 1 }
+    unsafe { count(object.as_ptr()) == 1 }
 }

@@ -5,6 +5,8 @@ pub mod bits;
 pub mod error;
 pub mod header;
 pub mod memory;
+#[cfg(target_arch = "aarch64")]
+pub mod neon;
 pub mod parallel;
 pub mod poll;
 pub mod random;

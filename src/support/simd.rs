@@ -11,12 +11,17 @@ use crate::support::error::{Result, choose};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Scalar,
+    Neon,
     Avx2,
     Avx512,
 }
 
-const LEVELS: [(&str, Level); 3] =
-    [("scalar", Level::Scalar), ("avx2", Level::Avx2), ("avx512", Level::Avx512)];
+const LEVELS: [(&str, Level); 4] = [
+    ("scalar", Level::Scalar),
+    ("neon", Level::Neon),
+    ("avx2", Level::Avx2),
+    ("avx512", Level::Avx512),
+];
 
 impl Level {
     pub fn name(self) -> &'static str {
@@ -50,15 +55,15 @@ impl Cpu for Scalar {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-macro_rules! x86_token {
-    ($name:ident: $($feature:tt),+) => {
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! token {
+    ($name:ident, $is_detected:ident: $($feature:tt),+) => {
         #[derive(Clone, Copy, Debug)]
         pub struct $name(());
 
         impl $name {
             fn detect() -> Option<Self> {
-                ($(is_x86_feature_detected!($feature))&&+).then_some(Self(()))
+                ($(std::arch::$is_detected!($feature))&&+).then_some(Self(()))
             }
         }
 
@@ -81,16 +86,20 @@ macro_rules! x86_token {
     };
 }
 
+#[cfg(target_arch = "aarch64")]
+token!(Neon, is_aarch64_feature_detected: "neon");
 #[cfg(target_arch = "x86_64")]
-x86_token!(Avx2: "avx2", "popcnt", "lzcnt", "bmi1", "bmi2");
+token!(Avx2, is_x86_feature_detected: "avx2", "popcnt", "lzcnt", "bmi1", "bmi2");
 #[cfg(target_arch = "x86_64")]
-x86_token!(Avx512: "avx2", "popcnt", "lzcnt", "bmi1", "bmi2",
+token!(Avx512, is_x86_feature_detected: "avx2", "popcnt", "lzcnt", "bmi1", "bmi2",
     "avx512f", "avx512vl", "avx512cd", "avx512bw", "avx512dq");
 
 /// One of the tokens, for [`with_cpu!`](crate::with_cpu) to unpack.
 #[derive(Clone, Copy, Debug)]
 pub enum AnyCpu {
     Scalar(Scalar),
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
     #[cfg(target_arch = "x86_64")]
     Avx2(Avx2),
     #[cfg(target_arch = "x86_64")]
@@ -110,6 +119,8 @@ impl AnyCpu {
 pub fn supported() -> Vec<AnyCpu> {
     let found = [
         Some(AnyCpu::Scalar(Scalar)),
+        #[cfg(target_arch = "aarch64")]
+        Neon::detect().map(AnyCpu::Neon),
         #[cfg(target_arch = "x86_64")]
         Avx2::detect().map(AnyCpu::Avx2),
         #[cfg(target_arch = "x86_64")]
@@ -146,6 +157,8 @@ macro_rules! with_cpu {
     ($any:expr, |$cpu:ident| $body:expr) => {
         match $any {
             $crate::support::simd::AnyCpu::Scalar($cpu) => $crate::inside!($cpu, $body),
+            #[cfg(target_arch = "aarch64")]
+            $crate::support::simd::AnyCpu::Neon($cpu) => $crate::inside!($cpu, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::support::simd::AnyCpu::Avx2($cpu) => $crate::inside!($cpu, $body),
             #[cfg(target_arch = "x86_64")]

@@ -2,6 +2,7 @@
 
 import itertools
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -54,7 +55,10 @@ def test_a_wrong_type_is_a_type_error(call):
     ("call", "message"),
     [
         (lambda: othello.FeatureEvaluator(range(10**12)), "weights may have at most"),
-        (lambda: othello.PatternEvaluator(np.broadcast_to(0, 10**12)), "weights may have at most"),
+        (
+            lambda: othello.PatternEvaluator(np.broadcast_to(np.int8(0), min(10**12, sys.maxsize))),
+            "weights may have at most",
+        ),
         (lambda: pg.viz.board(othello.Board(), highlight=itertools.repeat(0)), "at most 10,000"),
         (lambda: pg.Dataset.from_games(itertools.repeat(othello.Board())), "at most 250,000"),
         (lambda: pg.load("games.json", errors="ignore"), "'ignore': choose from raise, skip"),

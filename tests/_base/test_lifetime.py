@@ -97,7 +97,9 @@ def repeat(work):
         eval(work)
 
 # The threads get their turns while the interpreter is being taken down.
-sys.modules["slow"] = type("Slow", (), dict(__del__=functools.partial(time.sleep, 0.2)))()
+(held := threading.Lock()).acquire()
+wait = functools.partial(held.acquire, True, 0.2)
+sys.modules["slow"] = type("Slow", (), dict(__del__=staticmethod(wait)))()
 for work in {WORK}:
     threading.Thread(target=repeat, args=[work], daemon=True).start()
 time.sleep(1)

@@ -5,6 +5,7 @@ import copy
 import dataclasses
 import math
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -45,7 +46,8 @@ def test_a_move_is_the_users_value_or_its_text():
     board.push_moves("(0, 1), (1,2)")
     assert board.moves == [(2, 5), (0, 1), (1, 2)]
     assert str(board) == "0: ||\n1: ||\n2: "
-    for move in (2, 1), "(2, 1)", 0, None, [0, 1], np.broadcast_to(0, (10**6, 2, 10**6)):
+    vast = np.broadcast_to(np.int8(0), (10**6, 2, min(10**6, sys.maxsize // 10**7)))
+    for move in (2, 1), "(2, 1)", 0, None, [0, 1], vast:
         assert not board.is_legal(move)
         with pytest.raises(pg.IllegalMoveError, match=r"the legal moves are \(0, 1\)"):
             board.push(move)

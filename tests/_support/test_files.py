@@ -53,7 +53,14 @@ def test_a_folder_with_a_colon_is_a_path():
     assert files.local("C://data") == "C://data"
 
 
-@pytest.mark.parametrize("name", ["棋" * 80 + ".json", "a" + "棋" * 84, "x" * 255])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "棋" * 80 + ".json",
+        "a" + "棋" * 84,
+        pytest.param("x" * 255, marks=pytest.mark.not_under("Wine", reason="long paths fail")),
+    ],
+)
 def test_the_longest_names_are_saved(name):
     files.write_bytes(name, b"old")
     files.write_bytes(name, b"new")
@@ -120,3 +127,31 @@ def test_a_progress_bar_leaves_the_start_method_open():
         print("games" in screen.getvalue())
     """
     assert output_of(code) == "True"
+
+
+def held_open(monkeypatch, attempts):
+    """Has `os.replace` fail so many times, as on Windows while another program has the file."""
+    replace, refusals = os.replace, iter(range(attempts))
+
+    def refusing(old, new):
+        if next(refusals, None) is not None:
+            raise PermissionError(errno.EACCES, "Access is denied", old)
+        replace(old, new)
+
+    monkeypatch.setattr(os, "replace", refusing)
+    monkeypatch.setattr(files.time, "sleep", lambda _: None)
+
+
+def test_a_file_that_is_open_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
+    held_open(monkeypatch, 5)
+    files.write_bytes(tmp_path / "marks.csv", b"new")
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"marks.csv": b"new"}
+
+
+def test_what_cannot_replace_an_open_file_is_kept_beside_it(tmp_path, monkeypatch):
+    (path := tmp_path / "marks.csv").write_bytes(b"old")
+    held_open(monkeypatch, 0 if os.name == "nt" else 100)
+    with path.open(), pytest.raises(PermissionError, match=r"another program.*marks\.new1\.csv"):
+        files.write_bytes(path, b"new")
+    found = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    assert found == {"marks.csv": b"old", "marks.new1.csv": b"new"}

@@ -1,9 +1,11 @@
 """Long work releases the GIL, hears Ctrl-C, survives a fork and shows progress only if watched."""
 
 import concurrent.futures
+import contextlib
 import io
 import os
 import sys
+import sysconfig
 import threading
 import types
 
@@ -172,3 +174,33 @@ def test_threads_may_read_a_board_while_another_moves():
     with concurrent.futures.ThreadPoolExecutor(4) as pool:
         list(pool.map(repeat, actions))
     assert board == gomoku.Board(size=26)
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="this Python has a GIL")
+def test_a_free_threaded_python_stays_without_its_gil():
+    code = "pg.match(pg.Random(), pg.Random(), othello.Board(), 2); print(sys._is_gil_enabled())"
+    assert output_of(f"import sys; {code}") == "False"
+
+
+@pytest.mark.parametrize("game", [othello, gomoku, lines])
+def test_threads_that_move_on_one_board_leave_it_whole(game):
+    board, made = game.Board(), []
+
+    def move_and_look(_):
+        for _ in range(2000):
+            with contextlib.suppress(pg.IllegalMoveError, IndexError):
+                board.push(board.legal_moves()[0])
+                made.append(1)
+                board.cells, board.key(), str(board), board.copy()
+                board.pop()
+                made.append(-1)
+
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(move_and_look, range(4)))
+    replayed = game.Board()
+    replayed.push_moves(board.moves)
+    assert (board.ply, board, board.cells.tolist()) == (
+        sum(made),
+        replayed,
+        replayed.cells.tolist(),
+    )

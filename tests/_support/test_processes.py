@@ -22,12 +22,12 @@ from plyground._support.processes import (
     read_lines,
 )
 from plyground.protocols._pool import Pool
-from support.processes import all_gone, is_running, posix_only, python
+from support.processes import IS_WINDOWS, all_gone, is_running, needs_fork, python
 
 ECHO = python("import sys\nfor line in sys.stdin: print(line.strip())")
-STUBBORN_FAMILY = python(
-    "import os, time\nchild = os.fork()\nif child: print(os.getpid(), child)\ntime.sleep(600)"
-)
+SLEEPER = python("import time; time.sleep(600)")
+START_SLEEPER = f"import os, subprocess\nchild = subprocess.Popen({SLEEPER})"
+STUBBORN_FAMILY = python(f"{START_SLEEPER}\nprint(os.getpid(), child.pid)\nchild.wait()")
 
 
 def soon(seconds=60):
@@ -59,10 +59,10 @@ def test_a_line_past_the_limit_is_dropped_alone(excess):
     [
         ("raise SystemExit('no weights\\x1b')", r"exited with status 1: no weights\\x1b$"),
         ("while True: print('x' * 999, end='')", "a line of more than 65,536 bytes"),
-        pytest.param("import os; os.kill(os.getpid(), 9)", "signal 9", marks=posix_only),
-        pytest.param(
-            "import os, time\nif not os.fork(): time.sleep(600)", "status 0", marks=posix_only
-        ),
+        ("import os; os._exit(-1073741819)", "crashed with status 0xc0000005")
+        if IS_WINDOWS
+        else ("import os; os.kill(os.getpid(), 9)", "signal 9"),
+        pytest.param(START_SLEEPER, "status 0", id="its child lives on"),
     ],
 )
 def test_a_failure_has_its_reason(source, reason):
@@ -94,7 +94,6 @@ def test_a_wait_can_be_stopped():
         process.receive(soon(), stop)
 
 
-@posix_only
 def test_closing_ends_the_descendants_too():
     with contextlib.closing(LineProcess(STUBBORN_FAMILY)) as process:
         pids = process.receive(soon()).split()
@@ -102,7 +101,6 @@ def test_closing_ends_the_descendants_too():
     assert all_gone(pids)
 
 
-@posix_only
 def test_children_do_not_outlive_a_parent_that_is_killed():
     source = (
         "import os, sys; from plyground._support.processes import LineProcess\n"
@@ -122,7 +120,6 @@ def pid_in(pool, meeting=None):
         return process.pid
 
 
-@posix_only
 def test_a_pool_has_a_process_for_each_thread_until_it_is_dropped():
     pool, meeting = Pool(), threading.Barrier(3)
     with ThreadPoolExecutor(3) as threads:
@@ -135,7 +132,6 @@ def test_a_pool_has_a_process_for_each_thread_until_it_is_dropped():
     assert all_gone(pids)
 
 
-@posix_only
 def test_an_exception_replaces_the_worker():
     pool = Pool()
     first = pid_in(pool)
@@ -145,7 +141,7 @@ def test_an_exception_replaces_the_worker():
     assert pid_in(pool) != first
 
 
-@posix_only
+@needs_fork
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_forked_child_has_processes_of_its_own():
     pool = Pool()

@@ -4,7 +4,6 @@ import concurrent.futures
 import json
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import warnings
@@ -20,7 +19,7 @@ from plyground.arena import _checkpoint, _openings, _playing
 from plyground.examples import ConnectFour, Nim, Pig
 from support.fresh_python import PREAMBLE, environment
 from support.positions import first_move, give_up
-from support.processes import eventually, posix_only
+from support.processes import eventually, interruptible, stop
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "match-v1.jsonl"
 BOARD = othello.Board(size=6)
@@ -115,8 +114,7 @@ pg.match(slow, pg.Random(), othello.Board(size=6), 600, checkpoint=sys.argv[1], 
 """
 
 
-@posix_only
-@pytest.mark.parametrize("ending", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("ending", ["kill", "ctrl-c"])
 def test_a_process_holds_its_checkpoint_until_it_is_stopped(ending, path, handed_out):
     def slow(board):
         raise ZeroDivisionError
@@ -125,13 +123,13 @@ def test_a_process_holds_its_checkpoint_until_it_is_stopped(ending, path, handed
         pg.match(slow, pg.Random(), BOARD, 600, checkpoint=path, tag="v1")
 
     command = [sys.executable, "-c", PREAMBLE + SLOW_MATCH, path]
-    with subprocess.Popen(command, env=environment(), stderr=subprocess.DEVNULL) as process:
+    with interruptible(command, env=environment(), stderr=subprocess.DEVNULL) as process:
         try:
             assert eventually(lambda: path.exists() and stored_games(path) >= 3)
             with pytest.raises(ValueError, match=r"run\.jsonl is being written by another run"):
                 resume()
         finally:
-            process.send_signal(getattr(signal, ending))
+            stop(process, ending)
     with pytest.raises(ZeroDivisionError):
         resume()
     assert 3 <= handed_out[0] == stored_games(path) < 600
@@ -256,7 +254,7 @@ def test_a_damaged_last_line_is_played_again(path):
 
 
 def test_a_place_that_cannot_be_written_fails_before_any_game(path, handed_out):
-    with pytest.raises(FileNotFoundError, match=r"absent.run\.jsonl'"):
+    with pytest.raises(FileNotFoundError, match=r"absent[/\\]+run\.jsonl'"):
         as_in_fixture(path.parent / "absent" / path.name)
     with pytest.raises(OSError, match=path.parent.name):
         as_in_fixture(path.parent)

@@ -167,6 +167,7 @@ def test_a_long_run_does_not_repeat_itself_between_batches():
     assert len({game.board.key() for game in report.games}) == 5000
 
 
+@pytest.mark.not_under("Pyodide", reason="there are no threads")
 def test_python_agents_stay_on_the_calling_thread_unless_they_are_concurrent(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
     seen, together = set(), threading.Barrier(2)
@@ -184,6 +185,18 @@ def test_python_agents_stay_on_the_calling_thread_unless_they_are_concurrent(mon
     meeting.concurrent = True
     report = pg.evaluate(meeting, lines.Board(), games=2, max_turns=1)
     assert report.turns.tolist() == [1, 1]
+    together.reset()
+    waited = set()
+
+    def scoring(board):
+        if threading.get_ident() not in waited:
+            waited.add(threading.get_ident())
+            together.wait(60)
+        return 0
+
+    scoring.concurrent = True
+    pg.match(pg.AlphaBeta(1, scoring), pg.Random(), othello.Board(), games=2)
+    assert len(waited) == 2
 
 
 def test_a_subclass_that_chooses_its_own_moves_is_obeyed():

@@ -180,7 +180,6 @@ def test_the_module_is_the_command():
     assert (bad.returncode, bad.stdout, bad.stderr.count("\n")) == (2, "", 1)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="a closed pipe is another error on Windows")
 def test_a_closed_pipe_is_quiet():
     command = [sys.executable, "-m", "plyground", "evaluate", "lines", "random"]
     reader, writer = os.pipe()

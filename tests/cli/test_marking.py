@@ -11,6 +11,8 @@ import plyground as pg
 from plyground import gomoku, lines
 from support.submissions import EXAMPLE, SOLUTION, notebook, write_all, zipped
 
+#: Windows allows no angle brackets in the name of a file.
+ZOE = "Zoë _i_&" if sys.platform == "win32" else "Zoë <i>&"
 MOVES = "def moves(board):\n    return board.legal_moves()\n"
 AGENT = "def agent(board):\n    return board.legal_moves()[0]\n"
 GAME = 'game = "gomoku"\nsize = 3\nconnect = 3\n'
@@ -36,7 +38,7 @@ def test_a_class_is_marked_and_no_failure_touches_another(run, tmp_path):
     both = MOVES + AGENT
     submissions = {
         "=1+1.py": both,
-        "Zoë <i>&.PY": "print('x' * 10**6)\n" + both,
+        f"{ZOE}.PY": "print('x' * 10**6)\n" + both,
         "李明.zip": zipped(
             {
                 "hw/main.py": "from helper import moves, agent as agent",
@@ -62,7 +64,7 @@ def test_a_class_is_marked_and_no_failure_touches_another(run, tmp_path):
     right, nothing = ["4", f"{points:g}", f"{4 + points:g}"], ["0"] * 3
     assert marks() == {
         "student": ["Moves", "'=Agent", "total"],
-        **dict.fromkeys(["'=1+1", "Zoë <i>&", "李明", "pam", "pkg"], right),
+        **dict.fromkeys(["'=1+1", ZOE, "李明", "pam", "pkg"], right),
         **dict.fromkeys(["wrong", "deletes", "hangs", "torn"], nothing),
     }
     assert Path("marks/marks.csv").read_bytes().startswith(b"\xef\xbb\xbfstudent,")
@@ -84,7 +86,8 @@ def test_a_class_is_marked_and_no_failure_touches_another(run, tmp_path):
     ]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on memory")
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS enforces no limit on memory")
+@pytest.mark.not_under("Wine", "qemu", "Pyodide", reason="no limit on memory is enforced")
 def test_limits_of_memory_and_time(run, tmp_path):
     write_all(
         tmp_path,

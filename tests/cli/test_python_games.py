@@ -1,12 +1,15 @@
 """Games written in Python, in each command that takes a game."""
 
+import ctypes
 import json
+import os
 
 import pytest
 
 import plyground as pg
 from plyground.examples import Nim, Pig
 
+NO_SUCH_FILE = ctypes.WinError(2).strerror.rstrip(".") if os.name == "nt" else "No such file"
 COUNTING = '''
     import collections
     import plyground as pg
@@ -184,7 +187,7 @@ def test_a_move_that_is_spelt_like_a_command_is_a_move(run, write):
         ("match games/counting.py random random", "its games are Counting"),
         ("match games/counting.py:Countin random random", "its games are Counting"),
         ("match games/counting.py:Take random random", "not a game written in Python"),
-        ("match absent.py:Game random random", "absent.py: No such file"),
+        ("match absent.py:Game random random", f"absent.py: {NO_SUCH_FILE}"),
         ("match nim random random", "file.py:Class"),
         ("match plyground:Rules random random", "not a game"),
         (f"match {GAME}:begin=3 random random", "no option 'begin': choose from start, spoil"),

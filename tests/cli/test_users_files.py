@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import plyground as pg
-from plyground import othello
+from plyground import cli, othello
 from support.positions import names
 
 #: Ways for a bot to reach `pick` in the helper beside it, by where the helper lies.
@@ -162,3 +162,21 @@ def test_a_users_error_has_its_file_and_line(code, message, run, tmp_path):
     status, output, errors = run("match othello bot.py:play random --games 2")
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert message in errors
+
+
+def test_whole_paths_with_spaces_name_agents_evaluators_and_games(run, write, tmp_path, capsys):
+    """On Windows they also hold a drive letter's colon, and backslashes."""
+    rules = "from plyground.examples import Nim"
+    write({"My work/a b.py": f"{rules}\n{picking(0)}\ndef judge(board): return 0"})
+    file, weights = tmp_path / "My work" / "a b.py", tmp_path / "My work" / "my weights.json"
+    othello.SquareEvaluator().save(weights)
+    matches = [
+        ("othello", f"{file}:pick", f"alphabeta:depth=1,evaluator={weights}"),
+        ("othello", f"alphabeta:depth=1,evaluator={file}:judge", "random"),
+        (f"{file}:Nim:heaps=1,2", f"{file}:pick", "random"),
+    ]
+    for arguments in matches:
+        assert cli.main(["match", *arguments, "--games=2", "--json"]) == 0
+        assert len(json.loads(capsys.readouterr().out)["games"]) == 2
+    assert cli.main(["match", "othello", str(file), "random"]) == 2
+    assert f"as in {file}:agent" in capsys.readouterr().err

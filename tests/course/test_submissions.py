@@ -2,13 +2,14 @@
 
 import unicodedata
 import warnings
+from pathlib import Path
 
 import pytest
 
 import plyground as pg
 from plyground.course._running import _loading, _notebook
 from plyground.course._submissions import _unpacking, collected
-from support.submissions import COURSE, notebook, write_all, zipped
+from support.submissions import notebook, write_all, zipped
 
 
 def found(path):
@@ -155,7 +156,9 @@ def test_only_what_a_name_needs_of_a_notebook_runs(tmp_path):
 def test_a_notebook_of_the_course_gives_its_function_without_its_checks():
     namespace = {}
     assert (
-        _notebook.run(COURSE.parents[2] / "notebooks/03_alpha_beta.ipynb", "alphabeta", namespace)
+        _notebook.run(
+            Path(__file__).parents[2] / "notebooks/03_alpha_beta.ipynb", "alphabeta", namespace
+        )
         == []
     )
     assert callable(namespace["alphabeta"])

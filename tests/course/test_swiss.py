@@ -52,6 +52,7 @@ def test_ranks_follow_true_strength_and_intervals_hold_it():
     assert 0.92 < np.mean(covered) < 0.98
 
 
+@pytest.mark.not_under("Pyodide", reason="there are no threads")
 def test_jobs_that_share_a_need_keep_their_order_and_others_overlap():
     rng, log, threads = random.Random(0), [], set()
 
@@ -72,6 +73,7 @@ def test_jobs_that_share_a_need_keep_their_order_and_others_overlap():
     assert {thread for is_own, thread in threads if is_own} == {threading.current_thread()}
 
 
+@pytest.mark.not_under("Pyodide", reason="there are no threads")
 def test_an_error_stops_the_other_jobs_and_reaches_the_caller():
     stop, ran = threading.Event(), []
     jobs = [_jobs.Job(stop.wait), _jobs.Job(lambda: 1 / 0), _jobs.Job(lambda: ran.append(1))]

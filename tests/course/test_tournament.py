@@ -1,6 +1,4 @@
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
@@ -9,6 +7,7 @@ import pytest
 
 import plyground as pg
 from plyground import course, gomoku, lines, othello
+from support.processes import interruptible, is_running, stop
 
 FIRST = "def agent(board):\n    return board.legal_moves()[0]\n"
 TIC_TAC_TOE = gomoku.Board(size=3, connect=3)
@@ -101,9 +100,7 @@ def test_a_hung_agent_is_killed_and_plays_its_next_game(tmp_path):
     result = course.tournament(tmp_path, TIC_TAC_TOE, 2, time=3, baselines={"r": pg.Random()})
     assert [(f.name, f.reason) for f in result.forfeits] == [("sleepy", "took more than 3 s")]
     assert result.matches["sleepy", "r"].games[1].board.is_over()
-    if sys.platform != "win32":
-        with pytest.raises(ProcessLookupError):
-            os.kill(int((tmp_path / "pid").read_text()), 0)
+    assert not is_running((tmp_path / "pid").read_text())
 
 
 def test_a_file_that_hangs_on_loading_forfeits_every_game(tmp_path):
@@ -200,7 +197,7 @@ def test_a_baseline_that_forgets_to_pass_forfeits_under_its_name(tmp_path):
     assert {(f.name, f.reason[:17]) for f in result.forfeits} == {("mine", "raised IndexError")}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal to suspend a process")
+@pytest.mark.not_under("Pyodide", reason="there are no threads")
 def test_a_waiting_agent_does_not_run(tmp_path):
     write(
         tmp_path,
@@ -308,7 +305,6 @@ def test_a_student_cannot_see_the_balls_to_come(tmp_path):
     assert foreseen.isdisjoint(board.rewound(ply).key() for ply in range(6))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_the_command_estimates_first_and_resumes_after_ctrl_c(tmp_path):
     (folder := tmp_path / "class").mkdir()
     slow = (
@@ -322,11 +318,11 @@ def test_the_command_estimates_first_and_resumes_after_ctrl_c(tmp_path):
     assert "about 8 hours" in estimate
     assert not site.exists()
     line = [sys.executable, "-m", "plyground", "tournament", *map(str, arguments)]
-    with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as first:
+    with interruptible(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as first:
         assert first.stdout.readline() == estimate
         while '"number"' not in (site / "games.jsonl").read_text():
             time.sleep(0.01)
-        first.send_signal(signal.SIGINT)
+        stop(first, "ctrl-c")
         assert (first.wait(), first.stderr.read()) == (130, "Stopped. The same command resumes.\n")
     done = command(*arguments)
     assert (done.returncode, done.stderr) == (0, "")

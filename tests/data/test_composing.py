@@ -59,7 +59,7 @@ class Model(NamedTuple):
 
     def then(self, other):
         first, second = (np.unique(m.arrays["game"], return_inverse=True)[1] for m in (self, other))
-        numbers = np.concatenate([first, second + len(set(first))])
+        numbers = np.concatenate([first, second + len(set(first))], dtype=np.int64)
         return Model(
             joined([self.arrays, other.arrays]) | {"game": numbers}, self.rows + other.rows
         )

@@ -1,16 +1,15 @@
 import types
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 
 import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.data import _dataset, _passes, _shard
 from support.datasets import check_by_replay, joined, same_rows
+from support.platforms import reader
 from support.positions import STARTS, finished, played
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -121,9 +120,12 @@ def test_other_tools_read_the_shards(stored):
     rows, pattern = stored.arrays(), str(stored.path / "*.parquet")
     frame = pd.read_parquet(stored.path)
     assert np.array_equal(frame["action"], rows["action"])
-    assert np.array_equal(pl.read_parquet(pattern)["value"], rows["value"])
+    assert np.array_equal(reader("polars").read_parquet(pattern)["value"], rows["value"])
     query = "select count(*), sum(margin) from read_parquet(?)"
-    assert duckdb.execute(query, [pattern]).fetchone() == (len(stored), rows["margin"].sum())
+    assert reader("duckdb").execute(query, [pattern]).fetchone() == (
+        len(stored),
+        rows["margin"].sum(),
+    )
     row = frame.iloc[30]
     assert np.array_equal(rows["policy"][30][row.policy_moves], row.policy_shares)
     assert tuple(np.frombuffer(row.position, "<u8", 2)) == stored.board(30).bitboards()

@@ -1,12 +1,9 @@
 """Self-play and MCTS are as polite as the other long work."""
 
-import os
-
 import pytest
 
 from support.fresh_python import output_of
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and fork")
+from support.processes import needs_fork
 
 ENDLESS = {
     "mcts": "pg.MCTS(10**9)(gomoku.Board())",
@@ -18,10 +15,10 @@ ENDLESS = {
 @pytest.mark.parametrize("work", ENDLESS)
 def test_another_thread_runs_and_its_ctrl_c_stops_the_work(work):
     said = output_of(f"""
-        import os, signal, threading
+        import signal, threading
         from support.datasets import uniform_network
         pg.selfplay, pg.MCTS
-        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
         try:
             {ENDLESS[work]}
         except KeyboardInterrupt:
@@ -30,6 +27,7 @@ def test_another_thread_runs_and_its_ctrl_c_stops_the_work(work):
     assert said == "stopped"
 
 
+@needs_fork
 def test_a_forked_child_plays_and_writes_after_its_parent_has(tmp_path):
     said = output_of(f"""
         import os

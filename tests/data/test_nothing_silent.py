@@ -9,13 +9,13 @@ import time
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 import pytest
 
 import plyground as pg
 from plyground import _core, gomoku, lines, othello
 from plyground.examples import Nim
 from support.datasets import contents, same_rows, shard_files, uniform_network
+from support.platforms import reader
 from support.positions import finished, played
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -141,7 +141,7 @@ def test_games_without_moves_are_reported():
 
 def test_a_missing_value_is_null_in_parquet_and_nan_in_arrays(tmp_path):
     data = run(tmp_path, pg.MCTS(5), gomoku.Board(7), games=12, max_turns=26)
-    rows, frame = data.arrays(), pl.read_parquet(tmp_path / "*.parquet")
+    rows, frame = data.arrays(), reader("polars").read_parquet(tmp_path / "*.parquet")
     assert same_rows(data, run(None, pg.MCTS(5), gomoku.Board(7), games=12, max_turns=26))
     for key in "score", "margin":
         assert 0 < frame[key].null_count() == np.isnan(rows[key]).sum() < len(data)
@@ -153,7 +153,7 @@ def test_a_folder_of_version_1_resumes_as_version_1(tmp_path):
     kept = pg.Dataset.open(FIXTURES / "dataset-1-othello")
     shutil.copy(kept.path / "_manifest.json", tmp_path)
     assert same_rows(run(tmp_path, pg.MCTS(6), games=2), kept)
-    assert pl.read_parquet(tmp_path / "*.parquet")["score"].is_nan().sum() == 20
+    assert reader("polars").read_parquet(tmp_path / "*.parquet")["score"].is_nan().sum() == 20
     assert contents(tmp_path)["_manifest.json"] == contents(kept.path)["_manifest.json"]
 
 

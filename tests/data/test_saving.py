@@ -6,10 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
-import polars as pl
 import pytest
 
 import plyground as pg
@@ -17,6 +15,7 @@ from plyground import othello
 from plyground.data import _columns, _saving, _shard
 from support.datasets import contents, same_rows, shard_files
 from support.fresh_python import environment
+from support.platforms import reader
 from support.positions import finished
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "dataset-3-othello"
@@ -28,8 +27,7 @@ def data(tmp_path, monkeypatch):
     return pg.selfplay(othello.Board(), pg.Random(), 8, shard_games=2, out=tmp_path / "played")
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM"])
 def test_a_stopped_save_opens_with_a_warning_and_resumes(how, data, tmp_path):
     out = tmp_path / "saved"
     code = f"""if True:
@@ -44,7 +42,8 @@ def test_a_stopped_save_opens_with_a_warning_and_resumes(how, data, tmp_path):
         pg.Dataset.open({str(data.path)!r}).unique().save({str(out)!r})
     """
     ended = subprocess.run([sys.executable, "-c", code], env=environment(), capture_output=True)
-    assert ended.returncode == -getattr(signal, how)
+    on_windows = {"SIGINT": 0xC000013A, "SIGTERM": 3}
+    assert ended.returncode == (on_windows[how] if os.name == "nt" else -getattr(signal, how))
     with pytest.warns(UserWarning, match="unfinished, and lacks 2 of its 4 shards"):
         assert pg.Dataset.open(out).game(3).moves == data.game(3).moves
     kept = {path: path.stat().st_mtime_ns for path in shard_files(out)}
@@ -104,13 +103,13 @@ def test_every_type_comes_back_and_other_tools_read_it(data, tmp_path):
     columns["gaps"] = np.where(numbers < 50, np.nan, 2)
     saved = data.with_columns(**columns).save(tmp_path / "saved")
     rows, pattern = pg.Dataset.open(saved.path).arrays(), str(saved.path / "*.parquet")
-    frames = pd.read_parquet(saved.path), pl.read_parquet(pattern)
+    frames = pd.read_parquet(saved.path), reader("polars").read_parquet(pattern)
     for name, expected in columns.items():
         np.testing.assert_array_equal(rows[name], expected, strict=True)
         for frame in frames:
             np.testing.assert_equal(np.stack(frame[name].to_numpy()), expected)
     query = "select count(*), avg(gaps), sum(two_one_int8[2]), count(history) from read_parquet(?)"
-    assert duckdb.execute(query, [pattern]).fetchone() == (len(data), 2, numbers.sum(), 8)
+    assert reader("duckdb").execute(query, [pattern]).fetchone() == (len(data), 2, numbers.sum(), 8)
 
 
 def test_format_version_3_still_opens():

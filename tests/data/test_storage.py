@@ -3,8 +3,6 @@
 import json
 import os
 import shutil
-import signal
-import subprocess
 import sys
 import time
 
@@ -15,8 +13,7 @@ from plyground import gomoku, othello
 from support.datasets import contents, same_rows, shard_files
 from support.fresh_python import environment, output_of
 from support.positions import first_move
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+from support.processes import IS_WINDOWS, interruptible, stop, watched
 
 
 def run(out, agent=None, **changes):
@@ -30,22 +27,24 @@ def out(tmp_path):
     return tmp_path / "data"
 
 
-@posix_only
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", ["ctrl-c", "kill"])
 def test_a_stopped_run_opens_and_resumes(how, tmp_path):
     out, options = tmp_path / "data", {"games": 300, "shard_games": 2}
-    command = f"selfplay othello mcts:simulations=30 --games 300 --shard-games 2 --out {out}"
-    with subprocess.Popen(
-        [sys.executable, "-m", "plyground", *command.split()], env=environment()
-    ) as writer:
+    command = "selfplay othello mcts:simulations=30 --games 300 --shard-games 2 --out"
+    line = [sys.executable, "-m", "plyground", *command.split(), out]
+    with interruptible(line, env=environment()) as writer:
         while len(shard_files(out)) < 2 and writer.poll() is None:
             time.sleep(0.002)
-        writer.send_signal(signal.SIGSTOP)
+        # On Windows, the interpreter of a virtual environment is a child of its launcher.
+        family = [watched(writer.pid), *watched(writer.pid).children()]
+        for process in family:
+            process.suspend()
         with pytest.raises(ValueError, match="being written by another run"):
             run(out, pg.MCTS(30), **options)
-        writer.send_signal(getattr(signal, how))
-        writer.send_signal(signal.SIGCONT)
-    assert writer.returncode == {"SIGINT": 130, "SIGKILL": -9}[how]
+        stop(writer, how)
+        for process in family if how == "ctrl-c" else ():
+            process.resume()
+    assert writer.returncode == {"ctrl-c": 130, "kill": 1 if IS_WINDOWS else -9}[how]
     with pytest.warns(UserWarning, match="unfinished"):
         partial = pg.Dataset.open(out)
     assert (partial.complete, partial.num_games) == (False, 2 * len(shard_files(out)))
@@ -55,7 +54,7 @@ def test_a_stopped_run_opens_and_resumes(how, tmp_path):
     assert pg.Dataset.open(out).complete
 
 
-@posix_only
+@pytest.mark.skipif(IS_WINDOWS, reason="Windows has no limit on the size of a file")
 def test_a_full_disk_leaves_only_whole_files(out):
     whole, size = contents(out), shard_files(out)[2].stat().st_size
     shard_files(out)[2].unlink()

@@ -1,5 +1,6 @@
 """The native evaluators and their files."""
 
+import errno
 import json
 import math
 import os
@@ -13,6 +14,7 @@ import plyground as pg
 from plyground import gomoku, lines, othello
 from plyground.evaluators import default_evaluator
 from support import plain_gomoku, plain_lines, plain_othello
+from support.platforms import deep_json
 from support.positions import finished, played
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "weights-v1.json"
@@ -174,7 +176,7 @@ def test_a_file_may_be_reordered_and_saved_by_any_editor(encoding, tmp_path):
         ("mobility", "mobilty", "unknown feature 'mobilty'"),
         ("1.5", '"high"', "mobility must be a number"),
         ("1.5", "NaN", "mobility must be finite"),
-        ("1.5", "[" * 100_000, "not readable"),
+        pytest.param("1.5", "[" * 100_000, "not readable", marks=deep_json),
     ],
     ids=lambda text: text[:20],
 )
@@ -196,7 +198,7 @@ def test_a_file_of_another_kind_or_of_endless_size_is_refused(tmp_path):
 
 def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
     def full_disk(_):
-        raise OSError(28, "No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     path = tmp_path / "weights.json"
     path.write_text("old")

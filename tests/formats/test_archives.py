@@ -15,7 +15,7 @@ import pytest
 
 import plyground as pg
 from plyground import cli, formats, othello
-from support.processes import posix_only
+from support.processes import needs_limits
 from support.records import BINARY, all_of, names, played, specimens
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -159,8 +159,7 @@ except pg.ParseError as error:
 """
 
 
-@posix_only
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads its size from /proc")
+@needs_limits
 @pytest.mark.parametrize("ending", PACKERS)
 def test_an_outsized_archive_is_refused_in_little_memory(tmp_path, ending):
     megabyte = b"f5d6\n" * 210_000

@@ -4,6 +4,7 @@ import pytest
 
 import plyground as pg
 from plyground import formats, gomoku, othello
+from support.platforms import deep_json
 from support.records import FIVE, MUST_PASS, RIF, WIPEOUT, WITH_PASS, names, specimens
 
 START = "8 -------- -------- -------- ---O*--- ---*O--- -------- -------- -------- *"
@@ -207,7 +208,7 @@ def test_a_last_forbidden_move_is_the_foul_that_lost():
         ("(;GM[4]" + "(" * 2000, "nesting is over the limit"),
         ('[Event "x"]\n' + "(" * 2000, "nesting is over the limit"),
         ("<database>" + "<a>" * 2000, "nesting is over the limit"),
-        ('{"games": ' + "[" * 100_000, "JSON"),
+        pytest.param('{"games": ' + "[" * 100_000, "JSON", marks=deep_json),
         ("f5" * 2**22, "a line is over the limit"),
     ],
     ids=lambda value: repr(value[:30]),

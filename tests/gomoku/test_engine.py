@@ -84,9 +84,9 @@ def test_moves_that_ignore_a_four_are_scored_as_lost():
 
 
 def test_it_keeps_its_table_until_reset():
-    engine = gomoku.Engine(depth=8)
+    engine = gomoku.Engine(depth=12)
     first = engine.search(MIDDLE).nodes
-    assert engine.search(MIDDLE).nodes < first
+    assert engine.search(MIDDLE).nodes < first / 2
     assert pickle.loads(pickle.dumps(engine)).search(MIDDLE).nodes == first
     engine.reset()
     assert engine.search(MIDDLE).nodes == first

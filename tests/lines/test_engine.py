@@ -45,20 +45,44 @@ def test_the_network_alone_outlives_the_teaching_player():
     assert ours.turns_interval[0] > 1.3 * theirs.turns_interval[1]
 
 
-def test_looking_ahead_saves_more_crowded_boards_and_more_so_with_the_cells_shown():
-    def saved(agent, show_cells, games):
-        boards = [lines.Board(seed=seed, show_cells=show_cells) for seed in range(games)]
-        for board in boards:
-            while np.count_nonzero(board.cells) < 54:
-                board.push(pg.Random()(board))
-            for _ in range(25):
-                if not board.is_over():
-                    board.push(agent(board))
-        return np.mean([not board.is_over() for board in boards])
+def test_looking_ahead_chooses_moves_that_leave_more_room():
+    """Losses are too rare to tell, so plain playouts judge the moves on which the two differ."""
+    alone, searcher, room = (
+        lines.Engine(depth=1),
+        lines.Engine(nodes=4000),
+        lines.NetworkEvaluator(),
+    )
+
+    def room_after(board, move, seed):
+        future = board.reseeded(seed)
+        future.push(move)
+        for _ in range(2):
+            if not future.is_over():
+                future.push(alone(future))
+        return room(future)
+
+    gains = []
+    for board in (lines.Board(seed=seed) for seed in range(200)):
+        while np.count_nonzero(board.cells) < 45:
+            board.push(pg.Random()(board))
+        first, second = alone(board), searcher(board)
+        if first != second:
+            futures = (
+                room_after(board, second, n) - room_after(board, first, n) for n in range(40)
+            )
+            gains.append(sum(futures) / 40)
+    assert np.mean(gains) > 3 * np.std(gains) / np.sqrt(len(gains))
+
+
+def test_seeing_the_cells_keeps_the_board_emptier():
+    def mean_balls(agent, show_cells):
+        board = lines.Board(show_cells=show_cells)
+        games = pg.evaluate(agent, board, 30, seed=8, max_turns=300).games
+        later = (game.board.rewound(ply) for game in games for ply in range(50, game.board.ply, 5))
+        return np.mean([np.count_nonzero(board.cells) for board in later])
 
     searcher = lines.Engine(nodes=600)
-    alone, hidden = saved(lines.Engine(depth=1), False, 1000), saved(searcher, False, 200)
-    assert alone + 0.05 < hidden < saved(searcher, True, 50) - 0.1
+    assert mean_balls(searcher, False) > mean_balls(searcher, True) + 3
 
 
 def test_it_clears_a_run_to_save_a_full_board():

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -77,9 +78,7 @@ def test_threads_change_no_minimax_or_exact_score():
         assert othello.Engine(9, endgame=17, selective=False).search(reply).score == -alone[0].score
 
 
-@pytest.mark.skipif(
-    not os.path.isdir("/proc/self/task"), reason="counts threads as Linux lists them"
-)
+@pytest.mark.skipif(sys.platform != "linux", reason="counts threads as Linux lists them")
 def test_threads_are_started_and_a_stop_ends_them_all():
     stop, before = threading.Event(), set(os.listdir("/proc/self/task"))
     with ThreadPoolExecutor(1) as pool:

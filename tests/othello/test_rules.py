@@ -201,7 +201,19 @@ def test_from_array_refuses_a_cell_that_is_no_colour(value):
         Board.from_array(np.full((8, 8), value))
 
 
-@pytest.mark.parametrize("shape", [(), (64,), (7, 7), (8, 9), (8, 8, 1), (10**6, 10**6)])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        (),
+        (64,),
+        (7, 7),
+        (8, 9),
+        (8, 8, 1),
+        pytest.param(
+            (10**6, 10**6), marks=pytest.mark.not_under("Pyodide", reason="no array is so large")
+        ),
+    ],
+)
 def test_from_array_refuses_another_shape(shape):
     with pytest.raises(ValueError, match=r"8 by 8|square array|rows and columns|1000000 rows"):
         Board.from_array(np.broadcast_to(0, shape))

@@ -13,12 +13,13 @@ from plyground.othello import Board, SquareEvaluator
 from support import plain_othello as plain
 from support import plain_search
 from support.fresh_python import output_of
+from support.platforms import LEVELS
 from support.positions import finished, played
 
 each_size = pytest.mark.parametrize("size", [4, 6, 10])
 
 
-@pytest.mark.parametrize("level", ["scalar", "avx2", "avx512"])
+@pytest.mark.parametrize("level", LEVELS)
 def test_every_size_follows_the_plain_rules_on_every_instruction_set(level):
     code = """
         import random

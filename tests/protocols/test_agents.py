@@ -2,7 +2,6 @@ import json
 import multiprocessing
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
@@ -17,7 +16,7 @@ from plyground import gomoku, othello
 from plyground._base.game import choose_move
 from plyground.protocols import GomocupAgent, GtpAgent, NBoardAgent, _outside
 from support.edax import EDAX, EDAX_FOLDER, needs_edax
-from support.processes import all_gone, eventually, posix_only, python
+from support.processes import IS_WINDOWS, all_gone, eventually, interruptible, python, stop
 from support.protocols import BEFORE_A_PASS, STARTS_WITH_A_PASS, engine
 
 #: Speaks just enough of all three protocols. It logs its pid and commands, and its moves are code.
@@ -138,7 +137,6 @@ def test_an_agent_that_is_running_can_be_sent_to_an_executor():
     assert [game.moves for game in here.games] == [game.moves for game in there.games]
 
 
-@posix_only
 @each_kind
 @pytest.mark.parametrize(
     ("action", "reason"),
@@ -252,7 +250,6 @@ def test_edax_plays_after_a_pass_and_from_a_set_up_position(kind, flag):
             assert board.is_legal(agent(board))
 
 
-@posix_only
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_ends_a_match_and_its_engines_while_they_think(fake, threads):
     script = (
@@ -262,11 +259,11 @@ def test_ctrl_c_ends_a_match_and_its_engines_while_they_think(fake, threads):
         f"pg.match(agent, pg.Random(), pg.othello.Board(), games=6, threads={threads})"
     )
     command = [sys.executable, "-c", script, *fake.command("time.sleep(600)")]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as match:
+    with interruptible(command, stderr=subprocess.PIPE) as match:
         try:
             assert eventually(lambda: fake.log.read_text().count("genmove") == threads, 120)
-            match.send_signal(signal.SIGINT)
-            assert match.communicate(timeout=60)[1].endswith(b"KeyboardInterrupt\n")
+            stop(match, "ctrl-c")
+            assert match.communicate(timeout=60)[1].rstrip().endswith(b"KeyboardInterrupt")
         finally:
             match.kill()
     assert len(fake.pids()) == threads
@@ -274,10 +271,10 @@ def test_ctrl_c_ends_a_match_and_its_engines_while_they_think(fake, threads):
 
 
 def test_an_interface_can_stop_the_engine(fake):
-    stop = threading.Event()
-    threading.Timer(0.1, stop.set).start()
+    event = threading.Event()
+    threading.Timer(0.1, event.set).start()
     with pytest.raises(pg.Cancelled):
-        choose_move(NBoardAgent(fake.command("time.sleep(600)")), othello.Board(), stop)
+        choose_move(NBoardAgent(fake.command("time.sleep(600)")), othello.Board(), event)
 
 
 def test_the_command_line_takes_a_command_and_no_shell_reads_it(tmp_path):
@@ -286,17 +283,18 @@ def test_the_command_line_takes_a_command_and_no_shell_reads_it(tmp_path):
     line = [sys.executable, "-m", "plyground", "match", "othello", spec, "random", "--games=2"]
     result = json.loads(subprocess.check_output([*line, "--json"]))
     assert (result["names"][0], result["forfeits"]) == ("ours", [0, 0])
-    assert GtpAgent("a 'b c'; rm $HOME").command == ("a", "b c;", "rm", "$HOME")
+    assert GtpAgent('a "b c"; rm $HOME').command == ("a", "b c;", "rm", "$HOME")
 
 
-@posix_only
 def test_a_program_is_found_from_here_or_from_its_own_folder(tmp_path, monkeypatch):
-    program = tmp_path / "my engines" / "brain"
+    name = "brain.bat" if IS_WINDOWS else "brain"
+    program = tmp_path / "my engines" / name
     program.parent.mkdir()
-    program.write_text(f"#!{sys.executable}\nimport os\nraise SystemExit(os.getcwd())")
+    script = "#!/bin/sh\npwd >&2\nexit 1"
+    program.write_text("@cd 1>&2\n@exit 1" if IS_WINDOWS else script)
     program.chmod(0o755)
     monkeypatch.chdir(tmp_path)
-    for command in (program, "my engines/brain", ["./brain"]):
+    for command in (program, f"my engines/{name}", [f"./{name}"]):
         with pytest.raises(pg.Forfeit, match=r"status 1: .*my engines$"):
             GomocupAgent(command, cwd="my engines")(gomoku.Board())
 

@@ -2,7 +2,6 @@ import io
 import math
 import os
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -17,7 +16,7 @@ import plyground as pg
 from plyground import gomoku, othello
 from plyground.protocols._gomocup_server import GomocupServer
 from plyground.protocols._thinking import Limits, limited, time_limits
-from support.processes import eventually, posix_only
+from support.processes import eventually, watched
 from support.protocols import managing, student, transcript
 
 PBRAIN = [sys.executable, "-m", "plyground.cli._pbrain"]
@@ -164,14 +163,13 @@ def test_a_function_plays_again_after_it_was_interrupted(tmp_path):
         assert manager.ask("INFO timeout_match 0", "TURN 0,0") == "14,14"
 
 
-@posix_only
 def test_a_native_search_that_was_kept_waiting_still_gives_its_own_move():
     with managing(PBRAIN) as manager:
         manager.ask("START 15")
         manager.send("INFO timeout_turn 300", "TURN 7,7")
-        for pause, action in [(0.1, signal.SIGSTOP), (0.4, signal.SIGCONT)]:
+        for pause, action in [(0.1, "suspend"), (0.4, "resume")]:
             time.sleep(pause)
-            os.kill(manager.pid, action)
+            getattr(watched(manager.pid), action)()
         assert POINT.fullmatch(manager.hear())
 
 
@@ -232,7 +230,7 @@ def test_the_clock_lasts_until_the_board_is_full(clock, moves):
 
 
 def test_the_engine_keeps_its_table_as_the_clock_runs_down():
-    server = GomocupServer(gomoku.Engine(depth=8), io.BytesIO(), io.BytesIO())
+    server = GomocupServer(gomoku.Engine(depth=12), io.BytesIO(), io.BytesIO())
     board = gomoku.Board.from_moves("h8i8i9g7g9h9j7f10")
     nodes = [server._limited(Limits(seconds)).search(board).nodes for seconds in (60, 59, 900)]
     assert nodes[1] < nodes[0] == nodes[2]

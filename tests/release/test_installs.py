@@ -3,6 +3,7 @@
 import pytest
 
 from support.installing import PROJECT, ROOT, Environment, find_python, run
+from support.notebooks import NOTEBOOKS, read
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
 
@@ -57,6 +58,18 @@ def test_it_works_with_no_extras_and_then_with_all(url, version, tmp_path):
 @pytest.mark.parametrize("extra", EXTRAS)
 def test_each_extra_works_alone(extra, wheel, tmp_path):
     Environment(tmp_path, find_python(PYTHONS[-1])).install_and_tour(wheel.as_uri(), extra)
+
+
+def test_a_notebooks_first_cell_installs_it_on_colab(wheel, tmp_path):
+    """Only as far as IPython can stand for Colab, which cannot be run here."""
+    (source,) = {read(path).cells[1].source for path in NOTEBOOKS}
+    environment = Environment(tmp_path, find_python(PYTHONS[1]))
+    environment.install("ipython", "pip")
+    cell = source.replace("--quiet plyground", f"--quiet {wheel.as_uri()}")
+    script = tmp_path / "cell.ipy"
+    script.write_text(f"import sys; sys.modules['google.colab'] = sys\n{cell}", encoding="utf-8")
+    environment.run("-m", "IPython", script)
+    environment.run("-c", "import plyground as pg; pg.viz.BoardWidget(pg.othello.Board())")
 
 
 def oldest(requirements):

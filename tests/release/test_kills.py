@@ -16,9 +16,9 @@ import plyground as pg
 from plyground import othello
 from support.datasets import shard_files
 from support.fresh_python import PREAMBLE, environment
-from support.processes import posix_only
+from support.processes import needs_signals
 
-pytestmark = [pytest.mark.slow, posix_only, pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.slow, needs_signals, pytest.mark.timeout(1800)]
 
 KILLS = 50
 #: A life lasts up to this share of an unbroken run, so most runs are killed several times.

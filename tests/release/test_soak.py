@@ -12,9 +12,9 @@ import pytest
 import plyground as pg
 from support.datasets import shard_files
 from support.fresh_python import PREAMBLE, environment
-from support.processes import posix_only
+from support.processes import needs_limits
 
-pytestmark = [pytest.mark.slow, posix_only]
+pytestmark = [pytest.mark.slow, needs_limits]
 
 #: Allocators wander by about this much.
 DRIFT_MB = 4

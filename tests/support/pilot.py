@@ -3,12 +3,15 @@
 import asyncio
 import contextlib
 import functools
+import sys
 import time
 
 from plyground.tui._app import PlayApp
 from plyground.tui._choices import Choices, open_session
 from plyground.tui._store import Store
 from support.terminal import PATIENCE
+
+_WINDOWS_PAUSE = 0.05
 
 
 def piloted(test):
@@ -45,7 +48,14 @@ class Player:
         return "\n".join(self.rows())
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            await self.pilot.press(key)
+            await self._settle()
+
+    async def _settle(self):
+        # Textual tells an idle app by its processor time, which Windows counts too coarsely.
+        if sys.platform == "win32":
+            await self.pilot.pause(_WINDOWS_PAUSE)
 
     async def type(self, *lines):
         for line in lines:
@@ -64,6 +74,7 @@ class Player:
         await self.see(words)
         y, row = [(y, row) for y, row in enumerate(self.rows()) if words in row][-1]
         await self.pilot.click(offset=(row.index(words) + len(words) // 2, y))
+        await self._settle()
 
     def place(self, name):
         """Where a cell is, found as a person would: by its letter above and its number beside."""
@@ -80,6 +91,7 @@ class Player:
     async def click(self, *names):
         for name in names:
             await self.pilot.click(offset=self.place(name))
+            await self._settle()
 
     async def steer(self, cell):
         """Takes the cursor to a cell by the shortest way, which may wrap."""

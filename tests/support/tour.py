@@ -6,6 +6,7 @@ install themselves.
 
 import contextlib
 import importlib.util
+import io
 import json
 import os
 import socket
@@ -18,13 +19,26 @@ from pathlib import Path
 import plyground as pg
 from plyground import gomoku, lines, othello
 
+#: A browser has no processes or threads, and PyArrow only when it is online.
+IS_BROWSER = sys.platform == "emscripten"
 SCRIPTS = Path(sysconfig.get_path("scripts"))
 #: Leaves about six empty squares, which a plain minimax can finish.
 ENDGAME_PLIES = 54
 
 
+def command_in_line(arguments, typed):
+    from plyground.cli import main
+
+    sys.stdin = io.StringIO(typed)
+    with contextlib.redirect_stdout(io.StringIO()) as output, contextlib.suppress(SystemExit):
+        assert main(arguments) == 0
+    return output.getvalue()
+
+
 def command(line, typed=None, status=0):
     program, *arguments = line.split()
+    if IS_BROWSER:
+        return command_in_line(arguments, typed)
     finished = subprocess.run(
         [SCRIPTS / program, *arguments], input=typed, capture_output=True, encoding="utf-8"
     )
@@ -54,14 +68,19 @@ def play_matches():
     assert [game.moves for game in pg.load("games.sgf")] == [game.moves for game in result.games]
 
 
+def play_self_play_in_memory():
+    data = pg.selfplay(othello.Board(), pg.MCTS(simulations=10), games=20)
+    assert next(data.batches(32))["observation"].shape == (32, 2, 8, 8)
+    observation, legal = (env := pg.VecEnv(othello.Board(), 4)).reset()
+    assert env.step(legal.argmax(axis=1))[0].shape == observation.shape
+
+
 def write_and_read_self_play():
     command("plyground selfplay othello mcts:simulations=10 --games 20 --out data")
     stored = pg.Dataset.open("data")
     again = pg.selfplay(othello.Board(), pg.MCTS(simulations=10), games=20)
     assert (stored.arrays()["policy"] == again.arrays()["policy"]).all()
     assert next(stored.batches(32))["observation"].shape == (32, 2, 8, 8)
-    observation, legal = (env := pg.VecEnv(othello.Board(), 4)).reset()
-    assert env.step(legal.argmax(axis=1))[0].shape == observation.shape
 
 
 def final_margin(board):
@@ -88,6 +107,9 @@ def use_the_gomoku_engine():
     open_three = gomoku.Board.from_moves("h8 a1 i8 a3 j8 a5")
     open_three.push_moves(gomoku.solve(open_three, nodes=10_000).pv)
     assert open_three.result() == pg.BLACK
+
+
+def serve_a_protocol():
     replies = command("pbrain-plyground", "START 15\nINFO timeout_turn 100\nBEGIN\n").splitlines()
     assert replies[0] == "OK"
     assert all(0 <= int(number) < 15 for number in replies[-1].split(","))
@@ -114,6 +136,15 @@ def copy_the_course():
     assert othello.Board()._repr_svg_().startswith("<svg")
 
 
+def run_a_class():
+    Path("class").mkdir()
+    for name, choice in {"first": 0, "last": -1}.items():
+        source = f"def agent(board):\n    return board.legal_moves()[{choice}]"
+        Path("class", f"{name}.py").write_text(source, encoding="utf-8")
+    result = pg.course.tournament("class", othello.Board(), games=2, time=10)
+    assert ([len(match.games) for match in result.matches.values()], result.forfeits) == ([2], [])
+
+
 def play_line_by_line():
     assert "f5" in command("plyground play othello --level random", "f5\nmoves\nquit\n")
 
@@ -126,7 +157,10 @@ def use_notebook():
     assert "render" in str(widget._esm)
     assert "{" in str(widget._css)
     pg.viz.plot_nodes({"": [pg.AlphaBeta(depth=2).search(othello.Board())]}).savefig("nodes.png")
-    command("jupyter nbconvert --execute --inplace course/01_boards.ipynb")
+    import nbclient
+    import nbformat
+
+    nbclient.execute(nbformat.read("course/01_boards.ipynb", 4), cwd="course", startup_timeout=300)
 
 
 def use_play():
@@ -199,14 +233,15 @@ def lack_cluster():
 BASICS = (
     import_everything,
     play_matches,
-    write_and_read_self_play,
+    play_self_play_in_memory,
     use_the_othello_engine,
     use_the_gomoku_engine,
     use_the_lines_engine,
     tune_weights,
     copy_the_course,
-    play_line_by_line,
+    run_a_class,
 )
+OUTSIDE_A_BROWSER = (write_and_read_self_play, serve_a_protocol, play_line_by_line)
 EXTRAS = {
     "notebook": (use_notebook, lack_notebook),
     "play": (use_play, lack_play),
@@ -222,7 +257,7 @@ def main(extras):
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.environ.update(PLYGROUND_DATA=folder, PYTHONUTF8="1")
         os.environ["PATH"] = f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"
-        for step in (*BASICS, *steps):
+        for step in BASICS if IS_BROWSER else (*BASICS, *OUTSIDE_A_BROWSER, *steps):
             print(step.__name__, flush=True)
             step()
 

@@ -1,5 +1,6 @@
 """The command's flags, and the line-by-line game."""
 
+import concurrent.futures
 import io
 import os
 import subprocess
@@ -120,6 +121,8 @@ def test_two_processes_play_over_loopback():
             address, code = next(told), next(told)
             host.stdin.write("\n".join([*GOMOKU_FIVE[::2], "n\n"]))
             host.stdin.flush()
+            # On Windows a pipe holds only a few boards, so the host is heard meanwhile.
+            heard = concurrent.futures.ThreadPoolExecutor(1).submit(host.stdout.read)
             guest = subprocess.check_output(
                 [*COMMAND, "gomoku", "--join", address],
                 input="\n".join([code, *GOMOKU_FIVE[1::2], "n\n"]),
@@ -127,7 +130,7 @@ def test_two_processes_play_over_loopback():
                 timeout=PATIENCE * 2,
             )
             assert "Black wins in 9 moves." in guest
-            assert "Black wins in 9 moves." in host.stdout.read()
+            assert "Black wins in 9 moves." in heard.result()
         finally:
             host.kill()
 

@@ -68,6 +68,7 @@ def test_results_stay_with_their_candidates(tmp_path, change_processor):
 
 
 @pytest.mark.parametrize(("name", "version"), [("tuning-v1-cmaes", 1), ("tuning-v2", 2)])
+@pytest.mark.not_under("Pyodide", reason="NumPy's eigenvectors have other signs")
 def test_each_version_resumes_to_the_released_result(name, version, tmp_path):
     path = Path(shutil.copy(FIXTURES / f"{name}.json", tmp_path))
     assert tuned(path)[:4] == RELEASED

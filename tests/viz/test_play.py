@@ -224,6 +224,7 @@ def test_renjus_crosses_go_when_the_game_ends_off_the_board_too():
 @pytest.mark.parametrize("how", ["loops", "waits"])
 @pytest.mark.parametrize("part", ["agent", "evaluator"])
 @pytest.mark.parametrize("button", ["Restart", "Undo"])
+@pytest.mark.not_under("Pyodide", reason="an agent thinks in line")
 def test_a_hung_agent_does_not_block_the_next_game(monkeypatch, how, part, button):
     monkeypatch.setattr(_play, "_GRACE_SECONDS", 0.01)
     entered, left, release = threading.Event(), threading.Event(), threading.Event()
@@ -255,6 +256,7 @@ def test_a_hung_agent_does_not_block_the_next_game(monkeypatch, how, part, butto
     assert widget.board.ply == 2
 
 
+@pytest.mark.not_under("Pyodide", reason="an agent thinks in line")
 def test_a_late_reply_is_dropped_and_the_agent_never_runs_twice_at_once(monkeypatch):
     monkeypatch.setattr(_play, "_GRACE_SECONDS", PATIENCE)
     entered, release, alone = threading.Event(), threading.Event(), threading.Lock()
@@ -285,6 +287,7 @@ def test_a_late_reply_is_dropped_and_the_agent_never_runs_twice_at_once(monkeypa
 
 
 @pytest.mark.parametrize("method", ["undo", "restart", "close"])
+@pytest.mark.not_under("Pyodide", reason="an agent thinks in line")
 def test_a_long_search_is_called_off(method):
     widget = viz.BoardWidget(othello.Board(), pg.AlphaBeta(time=1000))
     widget.push("f5")

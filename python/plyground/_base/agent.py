@@ -83,10 +83,10 @@ class Agent:
         seed: int = getattr(self, "seed", 0)
         return seed
 
-    def _calls_python(self) -> bool:
-        """Whether a setting is the user's own code, such as an evaluator or a network."""
+    def _python_settings(self) -> list[object]:
+        """Those that are the user's own code, such as an evaluator or a network."""
         values = (getattr(self, field.name) for field in dataclasses.fields(self))
-        return any(callable(value) and not is_native(value) for value in values)
+        return [value for value in values if callable(value) and not is_native(value)]
 
     def _kept_player(self, board: _core.Board) -> _core.Player:
         """The one native player for this board's game and rules."""
@@ -314,7 +314,13 @@ def watches_stop(agent: object) -> bool:
 
 
 def calls_python(agent: object) -> bool:
-    return not is_built_in(agent) or agent._calls_python()
+    return not is_built_in(agent) or bool(agent._python_settings())
+
+
+def _allows_threads(agent: object) -> bool:
+    if getattr(agent, "concurrent", False) is True:
+        return True
+    return is_built_in(agent) and all(map(_allows_threads, agent._python_settings()))
 
 
 def native_player(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, int]:
@@ -335,12 +341,11 @@ def native_player(agent: AgentLike, board: _core.Board) -> tuple[_core.Player, i
 def threads_for(agents: list[AgentLike], threads: int | None) -> int:
     """The threads for an experiment.
 
-    Python code gains nothing from threads, may not be safe in them, and hears Ctrl-C only on the
-    main one. So by default it stays on the calling thread, unless it says `concurrent = True`.
+    Python code may not be safe in threads, gains by them only without a GIL, and hears Ctrl-C only
+    on the main one. So by default it stays on the calling thread, unless it says
+    `concurrent = True`.
     """
-    if threads is None and any(
-        calls_python(agent) and getattr(agent, "concurrent", False) is not True for agent in agents
-    ):
+    if threads is None and not all(map(_allows_threads, agents)):
         return 1
     return checks.threads(threads)
 

@@ -11,6 +11,7 @@ from typing import Any
 from plyground._base.agent import AgentLike, calls_python, is_built_in, watches_stop
 from plyground._base.game import choose_move
 from plyground._core import Board
+from plyground._support.browser import IS_BROWSER
 from plyground._support.cancellation import Cancelled
 
 #: An interrupted agent has this long to clean up, before the next search starts beside it.
@@ -41,7 +42,13 @@ class BackgroundSearch:
         self._released = threading.Event()
         # A daemon, so that an agent which never returns cannot hold up the exit.
         self.thread = threading.Thread(target=self._think, args=(board.copy(), then), daemon=True)
-        self.thread.start()
+        if not IS_BROWSER:
+            self.thread.start()
+
+    def run_if_in_line(self) -> None:
+        """A browser has no threads, so there the search begins and ends within this call."""
+        if IS_BROWSER:
+            self.thread.run()
 
     def _think(self, board: Board, then: Callable[[BackgroundSearch], None] | None) -> None:
         try:

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from plyground._support.browser import IS_BROWSER
 from plyground._support.text import quoted
 
 MAX_SEED = 2**64 - 1
@@ -148,8 +149,11 @@ def seed(value: Any) -> int:
 
 def threads(value: Any) -> int:
     """The number of threads to use: by default, one for each core that this process may use."""
-    if value is not None:
-        return integer("threads", value, 1, MAX_THREADS)
+    wanted = optional_integer("threads", value, 1, MAX_THREADS)
+    if IS_BROWSER:
+        return 1
+    if wanted is not None:
+        return wanted
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -6,8 +6,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from plyground._support import extras
+from plyground._support import browser, extras
 
+browser.load("matplotlib", "plots")
 with extras.needs("notebook"):
     import matplotlib as mpl
     from matplotlib.axes import Axes

@@ -10,6 +10,7 @@ import os
 import re
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any, BinaryIO, TypeAlias
 
@@ -24,6 +25,8 @@ PARTIAL_SUFFIX = ".partial"
 #: How much of a name a partial file or a copy repeats. Most file systems allow 255 bytes.
 _NAME_BYTES = 100
 _MAX_LINKS = 40
+#: Exponential backoff, over five seconds.
+_REPLACE_PAUSES = [0.01 * 2**attempt for attempt in range(9)]
 #: One letter is a drive. `Path` leaves only one of the two slashes, and fsspec chains with "::".
 _URL = r"(\w+::)*(?P<scheme>[A-Za-z][A-Za-z0-9+.-]+:)(?P<slashes>//?)"
 _DESCRIPTOR = r"/(?:dev|proc/(?:self|thread-self|{pid}(?:/task/\d+)?))/fd/(\d+)"
@@ -114,7 +117,7 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
                 os.chmod(partial, stat.S_IMODE(os.stat(target).st_mode))
             yield file
             sync(file)
-        os.replace(partial, target)
+        _replace(partial, target)
     except OSError as error:
         if error.filename in (None, partial):
             error.filename = path
@@ -122,6 +125,22 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         with contextlib.suppress(OSError):
             os.unlink(partial)
+
+
+def _replace(partial: str, target: str) -> None:
+    """Windows replaces no file that is open, as a new one briefly is in a virus scanner."""
+    for pause in _REPLACE_PAUSES:
+        with contextlib.suppress(PermissionError):
+            return os.replace(partial, target)
+        time.sleep(pause)
+    folder, name = os.path.split(target)
+    stem, extension = os.path.splitext(name)
+    rescued = unused_name(os.path.join(folder, f"{_start_of(stem)}.new"), extension)
+    os.rename(partial, rescued)
+    raise PermissionError(
+        errno.EACCES,
+        f"it is read-only or open in another program, so {rescued} was written instead",
+    )
 
 
 def holds_something(path: StrPath) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from plyground import _core
 from plyground._support import checks
+from plyground._support.browser import IS_BROWSER
 
 _held: list[_core.FileLock] = []
 
@@ -34,6 +35,8 @@ def take(path: Path, guarded: object, until: contextlib.ExitStack, *, shared: bo
     """Locks the file `path`, which stands for `guarded`. False means that there are no locks."""
     # A folder that cannot be written fails here, so that any error below is the lock's own.
     path.open("ab").close()
+    if IS_BROWSER:  # It has no locks, and runs one thing at a time.
+        return False
     try:
         lock = _core.FileLock.acquire(path, shared)
     except OSError as error:

@@ -12,13 +12,20 @@ import subprocess
 import sys
 import threading
 import time
-import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from plyground._core import run_was_stopped
+from plyground._support import browser
 from plyground._support.cancellation import Cancelled
 from plyground._support.text import shortened
+
+if sys.platform == "win32":
+    from plyground._support import windows as system
+else:
+    from plyground._support import posix as system
+
+limit_memory = system.limit_memory
 
 MAX_LINE_BYTES = 1 << 16
 #: Past this many unread lines, the child blocks on its pipe.
@@ -29,10 +36,9 @@ _PIPES_PER_CHILD, _OTHER_FILES = 4, 256
 _SPELL_SECONDS = 0.02
 #: How long a child has to leave by itself, and its last words to arrive.
 _GRACE_SECONDS = 1.0
+#: From here on, a status is one of Windows's error codes, which are known in hexadecimal.
+_WINDOWS_CRASH = 0xC0000000
 _LINE_END = re.compile(rb"\r\n?|\n")
-#: Leads the child's process group, and ends the group when this process dies, even by SIGKILL.
-#: It ignores the hangup that a group with a suspended member then gets.
-_GUARD = "import os, signal; signal.signal(1, signal.SIG_IGN); os.read(0, 1); os.killpg(0, 9)"
 
 
 class ProcessError(Exception):
@@ -78,7 +84,7 @@ def private_stdio() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
     with open(os.devnull, "r+") as nowhere:
         try:
             os.dup2(nowhere.fileno(), 0)
-            if os.path.sameopenfile(1, 2) and not os.isatty(2):
+            if system.is_same_open_file(1, 2) and not os.isatty(2):
                 os.dup2(nowhere.fileno(), 2)
             os.dup2(2, 1)
             sys.stdin, sys.stdout = nowhere, sys.stderr
@@ -108,8 +114,8 @@ class LineProcess:
         env: Mapping[str, str] | None = None,
         farewell: str | None = None,
     ) -> None:
+        browser.refuse("another program", "processes")
         self._farewell, self._parent = farewell, os.getpid()
-        self._guard: subprocess.Popen[bytes] | None = None
         self._closed = False
         self._last_words = ""
         #: Each line with the time it came, or an error. None ends the output.
@@ -117,27 +123,11 @@ class LineProcess:
         self._heard = queue.Queue(_MAX_UNREAD_LINES)
         self._unsent: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         pipe = subprocess.PIPE
-        options: dict[str, Any] = {"bufsize": 0, "stdin": pipe}
         # In a group of its own, the child does not hear the terminal's Ctrl-C: we end it.
-        if sys.platform == "win32":
-            options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
-        else:
-            self._guard = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-c", _GUARD],
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                process_group=0,
-                **options,
-            )
-            options["process_group"] = self._guard.pid
-        try:
-            self._child: subprocess.Popen[bytes] = subprocess.Popen(
-                list(command), cwd=cwd, env=env, stdout=pipe, stderr=pipe, **options
-            )
-        except BaseException:
-            self._end_group()
-            raise
-        _RUNNING.add(self)
+        self._tree = system.ProcessTree(
+            list(command), cwd=cwd, env=env, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+        self._child = self._tree.child
         self._start(self._write, self._child.stdin)
         self._start(self._read_output, self._child.stdout)
         self._error_reader = self._start(self._read_errors, self._child.stderr)
@@ -186,15 +176,10 @@ class LineProcess:
 
     def suspend(self) -> None:
         """Keeps the child and its descendants off the processor until `resume`."""
-        if sys.platform != "win32" and self._guard is not None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._guard.pid, signal.SIGSTOP)
-                os.kill(self._guard.pid, signal.SIGCONT)
+        self._tree.suspend()
 
     def resume(self) -> None:
-        if sys.platform != "win32" and self._guard is not None:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._guard.pid, signal.SIGCONT)
+        self._tree.resume()
 
     def _run_delay(self) -> float:
         """The seconds for which the child has waited for a core so far. Only Linux tells."""
@@ -248,7 +233,9 @@ class LineProcess:
         self.kill()
         self._error_reader.join(_GRACE_SECONDS)
         cause = f"exited with status {status}"
-        if status < 0:
+        if status >= _WINDOWS_CRASH:
+            cause = f"crashed with status {status:#x}"
+        elif status < 0:
             cause = f"was ended by signal {-status} ({signal.strsignal(-status)})"
         return ProcessError(
             f"{cause}: {shortened(self._last_words)}" if self._last_words else cause
@@ -271,28 +258,12 @@ class LineProcess:
         self._closed = True
         if self._parent == os.getpid():
             self._unsent.put(None)
-            self._child.kill()
-            self._end_group()
-            self._child.wait()
-
-    def _end_group(self) -> None:
-        guard, self._guard = self._guard, None
-        if sys.platform != "win32" and guard is not None:
-            # The guard has not been reaped, so the group's number cannot have been reused.
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(guard.pid, signal.SIGKILL)
-            guard.communicate()
-
-    def _disown(self) -> None:
-        """After a fork: open copies of these pipes would hide the parent's death."""
-        for process in (self._guard, self._child):
-            if process is not None and process.stdin is not None:
-                process.stdin.close()
+            self._tree.kill()
 
 
 def allow_processes(count: int) -> None:
     """Raises the limit on open files, if that many children need it. macOS begins with 256."""
-    if sys.platform != "win32":
+    if sys.platform != "win32" and not browser.IS_BROWSER:
         import resource
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -301,15 +272,3 @@ def allow_processes(count: int) -> None:
             resource.setrlimit(
                 resource.RLIMIT_NOFILE, (needed if hard < 0 else min(needed, hard), hard)
             )
-
-
-_RUNNING: weakref.WeakSet[LineProcess] = weakref.WeakSet()
-
-
-def _after_fork() -> None:
-    for process in _RUNNING:
-        process._disown()
-
-
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_after_fork)

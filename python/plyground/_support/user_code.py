@@ -255,6 +255,14 @@ def load_file(file: files.StrPath, *, name: str | None = None, shared: bool = Fa
     return importlib.import_module(known or _loaded.enter(stem, path, folder))
 
 
+def new_module(name: str, folder: files.StrPath) -> ModuleType:
+    """An empty module, for code that is in no file of its own, and which imports from `folder`."""
+    _loaded.added_modules.add(name)
+    module = sys.modules[name] = ModuleType(name)
+    vars(module)["__builtins__"] = _loaded.folder(os.fspath(folder)).builtins
+    return module
+
+
 def load_module(name: str) -> ModuleType:
     """Imports a module, which may be in the current folder."""
     top, dot, rest = name.partition(".")
@@ -285,10 +293,34 @@ def adopt(known: Modules) -> None:
 def forget() -> None:
     """Unloads everything, so that the next command in this process reads the files anew."""
     global _loaded
-    for name in list(sys.modules):
-        if name.partition(".")[0] in _loaded.added_modules:
-            del sys.modules[name]
+    _take_out_modules()
     sys.path[:] = [each for each in sys.path if each not in _loaded.added_paths]
     sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not _loaded]
     _loaded = _Loaded()
     importlib.invalidate_caches()
+
+
+def _take_out_modules() -> dict[str, ModuleType]:
+    ours = [name for name in list(sys.modules) if name.partition(".")[0] in _loaded.added_modules]
+    return {name: sys.modules.pop(name) for name in ours}
+
+
+class Separate:
+    """One user's modules, kept apart from those of others as if in a process of their own."""
+
+    def __init__(self) -> None:
+        self._loaded, self._path = _Loaded(), sys.path.copy()
+        self._modules: dict[str, ModuleType] = {}
+
+    @contextlib.contextmanager
+    def loaded(self) -> Iterator[None]:
+        global _loaded
+        outer = _loaded, sys.path.copy(), sys.meta_path.copy()
+        _loaded, sys.path[:] = self._loaded, self._path
+        sys.meta_path.insert(0, _loaded)
+        sys.modules.update(self._modules)
+        try:
+            yield
+        finally:
+            self._modules, self._path = _take_out_modules(), sys.path.copy()
+            _loaded, sys.path[:], sys.meta_path[:] = outer

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import errno
 import importlib
 import os
 import pkgutil
@@ -11,7 +12,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from plyground._core import __version__
-from plyground._support import checks, errors, user_code
+from plyground._support import checks, command_lines, errors, user_code
 from plyground._support.text import printable
 from plyground.cli import _commands
 
@@ -50,6 +51,12 @@ def _print_anything() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
 
 
+def _is_broken_pipe(error: BaseException) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None  # Windows gives a closed pipe no error of its own.
+    return isinstance(error, BrokenPipeError)
+
+
 def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
     """The exit status of `run`, whose errors and warnings each become one line."""
 
@@ -64,13 +71,13 @@ def _reporting_mistakes(program: str, run: Callable[[], int | None]) -> int:
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes standard output again as it exits, and would complain again.
-        with contextlib.suppress(OSError):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
     # SystemExit comes from a user's file, and would look like success or like our own failure.
     except (Exception, SystemExit) as error:
+        if _is_broken_pipe(error):
+            # Python flushes standard output again as it exits, and would complain again.
+            with contextlib.suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return _BROKEN_PIPE
         say("error", errors.one_line(error))
         return _MISTAKE
     finally:
@@ -82,5 +89,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs the command line, and returns its exit status."""
     if argv is not None:
         argv = [checks.text("an argument", a) for a in checks.items("argv", argv, _MAX_ARGUMENTS)]
+    elif sys.platform == "win32":
+        argv = command_lines.with_wildcards_expanded(sys.argv[1:])
     arguments = _parser().parse_args(argv)
     return _reporting_mistakes("plyground", lambda: arguments.run(arguments))

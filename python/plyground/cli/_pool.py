@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any
 
-from plyground._support import user_code
+from plyground._support import browser, user_code
 
 
 class _Pool(ProcessPoolExecutor):
@@ -36,6 +36,7 @@ def _prepare(modules: user_code.Modules) -> None:
 @contextlib.contextmanager
 def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
     """Its processes are spawned, since the user's libraries may not survive a fork."""
+    browser.refuse("--processes", "processes")
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
     with _Pool(count, context, _prepare, (user_code.modules(),)) as pool:

@@ -21,6 +21,8 @@ _LITTER = (
     # macOS
     *("._*", ".ds_store", ".appledouble", ".fseventsd", ".localized", ".spotlight-v100"),
     *(".temporaryitems", "__macosx", "icon\r"),
+    # Ours, if another program held the manifest open
+    "_manifest.new*.json",
     # Windows
     *("$recycle.bin", "*:zone.identifier", "*thumbs.db", "desktop.ini"),
     "system volume information",

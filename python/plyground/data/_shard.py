@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from plyground._core import ParseError
-from plyground._support import files
+from plyground._support import browser, files
 from plyground.data._columns import Column
 from plyground.data._rows import RAGGED, Array, Rows, ragged
 
@@ -58,14 +58,22 @@ def _label(run: str, index: int) -> bytes:
     return f"{run}/{index}".encode()
 
 
+def _arrow() -> tuple[Any, Any]:
+    """PyArrow and its Parquet module, which are large, and loaded only for a file."""
+    browser.load("pyarrow", "datasets on disk")
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    return pa, pq
+
+
 def _stored_dtype(dtype: Any) -> Any:
     """Few readers of Parquet know half precision."""
     return np.float32 if np.dtype(dtype) == np.float16 else np.dtype(dtype).type
 
 
 def _encode_extra(column: Array) -> Any:
-    import pyarrow as pa
-
+    pa, _ = _arrow()
     flat = column.astype(_stored_dtype(column.dtype), copy=False).reshape(-1)
     if column.ndim > 1:
         return pa.FixedSizeListArray.from_arrays(flat, math.prod(column.shape[1:]))
@@ -73,9 +81,7 @@ def _encode_extra(column: Array) -> Any:
 
 
 def _encode(rows: Rows, label: bytes, version: int) -> bytes:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
+    pa, pq = _arrow()
     columns = rows.columns
     missing = {name: np.isnan(columns[name]) for name in _OPTIONAL if version > 1}
     fields = {name: pa.array(columns[name], mask=missing.get(name)) for name in _SCALARS}
@@ -109,8 +115,7 @@ def write(folder: Path, index: int, rows: Rows, run: str, version: int) -> None:
 
 def _values(array: Any, dtype: Any) -> Array:
     """A copy of a flat Arrow array's values, which must have the type that we write."""
-    import pyarrow as pa
-
+    pa, _ = _arrow()
     if array.null_count or array.type != pa.from_numpy_dtype(dtype):
         raise ValueError(f"a column has the type {array.type}, or has gaps")
     # DLPack, unlike `to_numpy`, does not load pandas into every reader. It carries no bit arrays.
@@ -160,9 +165,7 @@ class Shard:
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[Any]:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
-
+        pa, pq = _arrow()
         try:
             with self.path.open("rb") as source:
                 yield pq.ParquetFile(source, pre_buffer=False)

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
-import shlex
 import shutil
-import sys
 import sysconfig
 import threading
 import time
@@ -17,7 +15,7 @@ from typing import Any, ClassVar, Self, TypeAlias
 from plyground import _core, othello
 from plyground._base import board_checks
 from plyground._base.agent import Stoppable
-from plyground._support import checks, files
+from plyground._support import browser, checks, command_lines, files
 from plyground._support.processes import LineProcess, ProcessError, TimedOut
 from plyground._support.text import shortened
 from plyground.protocols._pool import Pool
@@ -168,8 +166,7 @@ def checked_time(seconds: float) -> float:
 def _words(command: Command) -> tuple[str, ...]:
     words: Iterable[str | os.PathLike[str]]
     if isinstance(command, str) and not os.path.isfile(command):
-        # Backslashes separate folders on Windows, and escape elsewhere.
-        words = shlex.split(command.replace("\\", "\\\\") if sys.platform == "win32" else command)
+        words = command_lines.split(command)
     elif isinstance(command, str | os.PathLike):
         words = [command]
     elif isinstance(command, Sequence):
@@ -184,10 +181,13 @@ def _words(command: Command) -> tuple[str, ...]:
 
 def _find_program(program: str, cwd: str | None) -> str:
     """The program's full path, which means the same in the engine's own folder."""
+    browser.refuse("an outside engine", "processes")
     program = os.path.expanduser(program)
     folders = [*os.get_exec_path(), sysconfig.get_path("scripts"), _GAMES_FOLDER]
     nearby = [os.path.join(folder, program) for folder in (cwd, os.getcwd()) if folder]
     found = shutil.which(program, path=os.pathsep.join(folders))
+    if os.name == "nt":
+        nearby += [f"{path}.exe" for path in nearby]
     found = found or next(filter(os.path.isfile, nearby), None)
     if found is None:
         raise FileNotFoundError(errno.ENOENT, "no such program", program)

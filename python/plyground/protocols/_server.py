@@ -16,7 +16,7 @@ from typing import IO, TypeVar
 from plyground import _core
 from plyground._base.agent import calls_python, is_built_in
 from plyground._base.game import choose_move
-from plyground._support import checks
+from plyground._support import browser, checks
 from plyground._support.processes import private_stdio, read_lines
 from plyground._support.text import shortened
 from plyground.agents import AgentLike, AlphaBeta, agent_name
@@ -91,6 +91,7 @@ class Server:
             cls(agent, *streams).serve()
 
     def serve(self) -> None:
+        browser.refuse("a protocol server", "threads")
         ended: Future[None] = Future()
         threading.Thread(target=self._read, daemon=True).start()
         threading.Thread(target=self._converse, args=[ended], daemon=True).start()

@@ -57,6 +57,11 @@ class _Own(NamedTuple):
     settings: str
 
 
+def _without_drive(text: str) -> str:
+    """The colon in a path such as C:\\agents\\mine.py separates nothing."""
+    return re.sub(r"^[A-Za-z]:(?=[\\/])", "", text)
+
+
 def _module(place: str, *, is_game: bool) -> ModuleType:
     if place.lower().endswith(".py"):
         return user_code.load_file(os.path.expanduser(place), shared=is_game)
@@ -150,7 +155,7 @@ def parse_game(text: str, seed: int = 0) -> Board:
 
 def parse_evaluator(text: str) -> Any:
     """A weights file, or `module:callable`."""
-    is_function = _OWN.fullmatch(text) and text[1] != ":" and not os.path.exists(text)
+    is_function = _OWN.fullmatch(_without_drive(text)) and not os.path.exists(text)
     return import_callable(text) if is_function else Evaluator.load(text)
 
 
@@ -192,7 +197,7 @@ def _built_in(name: str, game: Description) -> Any:
 
 def parse_agent(text: str, game: Description) -> AgentLike:
     """The agent that `text` describes, for this game."""
-    name, colon, options = text.strip().partition(":")
+    name, colon, options = _without_drive(text.strip()).partition(":")
     name = name.lower()
     # A user's module may share a name with one of ours: `engine:choose` has no "=".
     is_ours = name in AGENT_NAMES and not Path(f"{name}.py").exists()
@@ -202,9 +207,8 @@ def parse_agent(text: str, game: Description) -> AgentLike:
         return imported
     if name not in AGENT_NAMES:
         if name.endswith(".py"):
-            raise ValueError(
-                f"name the function or class too, as in {text.partition(':')[0]}:agent"
-            )
+            file = text.strip().removesuffix(colon + options)
+            raise ValueError(f"name the function or class too, as in {file}:agent")
         raise ValueError(
             f"unknown agent {name!r}: choose from {', '.join(AGENT_NAMES)}, or give module:callable"
         )

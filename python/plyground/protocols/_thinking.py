@@ -7,7 +7,6 @@ answer on time whatever the agent does.
 
 from __future__ import annotations
 
-import _thread
 import contextlib
 import copy
 import dataclasses
@@ -218,7 +217,9 @@ class Thinker:
         if not self._can_interrupt:
             return
         if sys.platform == "win32":
-            _thread.interrupt_main(_SIGNAL)
+            from plyground._support import windows
+
+            windows.signal_main_thread(_SIGNAL)
         else:
             # A real signal also wakes code that sleeps or waits.
             signal.pthread_kill(threading.main_thread().ident or 0, _SIGNAL)

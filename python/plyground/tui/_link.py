@@ -5,7 +5,6 @@ Threads do the waiting, and pass on what happens as `Event`s. They know nothing 
 
 import contextlib
 import json
-import os
 import queue
 import re
 import secrets
@@ -170,8 +169,8 @@ class Link:
 
 
 def _failure(action: str, address: Address, error: Exception) -> ValueError:
-    number = getattr(error, "errno", None) or 0
-    cause = os.strerror(number) if number > 0 else getattr(error, "strerror", None) or error
+    # `socket.create_server` adds the address to the system's own words.
+    cause = str(getattr(error, "strerror", None) or error).partition(" (while attempting")[0]
     return ValueError(f"cannot {action} {address_text(address)}: {cause}")
 
 

@@ -6,6 +6,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
+from plyground._support.browser import IS_BROWSER as _IS_BROWSER
 from plyground._support.pickles import publish
 from plyground.viz._boards import board, row
 from plyground.viz._heatmap import heatmap
@@ -55,7 +56,13 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         if name in _LAZY_NAMES:
-            return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+            try:
+                return getattr(_import_module(f"{__name__}.{_LAZY_NAMES[name]}"), name)
+            except ModuleNotFoundError as error:
+                if not (_IS_BROWSER and error.name == "matplotlib"):
+                    raise
+                # A student who is offline can do the rest of a notebook without its plots.
+                return lambda *_, _sentence=str(error), **__: print(_sentence)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

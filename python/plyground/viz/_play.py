@@ -184,6 +184,8 @@ class BoardWidget(Widget):
             self._search = BackgroundSearch(self._agent, self._game.board, self._last_search, then)
             self._last_search = self._search
         self._refresh()
+        if self._search is not None:
+            self._search.run_if_in_line()
 
     def _play_reply(self, search: BackgroundSearch, pause: float) -> None:
         search.cancelled.wait(max(0, pause - search.seconds))

@@ -10,6 +10,7 @@ use pyo3::types::{PyDict, PyList};
 
 use crate::bindings::agents::Player;
 use crate::bindings::board::PyBoard;
+use crate::bindings::borrows::Ref;
 use crate::bindings::convert::{self, integer, optional_integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::games::{BuiltIn, Exposed, Listed};
@@ -48,7 +49,7 @@ impl BuiltIn for Position {
     }
 }
 
-fn position<'a>(this: &'a PyRef<GomokuBoard>) -> PyResult<&'a Position> {
+fn position<'a>(this: &'a Ref<GomokuBoard>) -> PyResult<&'a Position> {
     Ok(Position::board(this.as_super())?.position())
 }
 
@@ -142,7 +143,7 @@ impl GomokuBoard {
     }
 
     /// The legal moves, ascending; none once the game is over.
-    fn legal_moves(this: PyRef<'_, Self>) -> PyResult<Bound<'_, PyList>> {
+    fn legal_moves(this: Ref<'_, Self>) -> PyResult<Bound<'_, PyList>> {
         // A move usually takes just one point off the last list, and Python copies a list several
         // times faster than it builds one.
         let (py, position) = (this.py(), position(&this)?);
@@ -164,28 +165,28 @@ impl GomokuBoard {
 
     /// The rule's name.
     #[getter]
-    fn rule(this: PyRef<Self>) -> PyResult<&'static str> {
+    fn rule(this: Ref<Self>) -> PyResult<&'static str> {
         Ok(position(&this)?.rules().rule().name())
     }
 
     /// How many stones in a row win.
     #[getter]
-    fn connect(this: PyRef<Self>) -> PyResult<u32> {
+    fn connect(this: Ref<Self>) -> PyResult<u32> {
         Ok(position(&this)?.rules().connect())
     }
 
     /// None during play, then 1, 0 or -1 from Black's side.
-    fn result(this: PyRef<Self>) -> PyResult<Option<i8>> {
+    fn result(this: Ref<Self>) -> PyResult<Option<i8>> {
         Ok(position(&this)?.result())
     }
 
     /// The points of the winning run, ascending; empty unless a side has won.
-    fn winning_line(this: PyRef<Self>) -> PyResult<Vec<Move>> {
+    fn winning_line(this: Ref<Self>) -> PyResult<Vec<Move>> {
         Ok(position(&this)?.winning_line())
     }
 
     /// The points that Renju forbids to Black, ascending, whichever side is to move.
-    fn forbidden(this: PyRef<Self>) -> PyResult<Vec<Move>> {
+    fn forbidden(this: Ref<Self>) -> PyResult<Vec<Move>> {
         Ok(position(&this)?.forbidden())
     }
 
@@ -195,7 +196,7 @@ impl GomokuBoard {
     /// board, or all legal points up to 7 by 7. `width` keeps only the most promising.
     #[pyo3(signature = (*, width = None))]
     fn candidates(
-        this: PyRef<Self>,
+        this: Ref<Self>,
         #[pyo3(from_py_with = optional_integer)] width: Option<i64>,
     ) -> PyResult<Vec<Move>> {
         require!(width.is_none_or(|width| width > 0), "width must be at least 1");
@@ -218,7 +219,7 @@ fn classic_scorer(as_printed: bool) -> Player {
 
 #[pyfunction]
 fn classic_marks(
-    board: PyRef<'_, PyBoard>,
+    board: Ref<'_, PyBoard>,
     as_printed: bool,
 ) -> PyResult<Bound<'_, PyArrayDyn<i64>>> {
     let position = Position::board(&board)?.position();

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::bindings::board::PyBoard;
+use crate::bindings::borrows::Ref;
 use crate::bindings::convert::{self, integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::games::{BuiltIn, Exposed, Listed};
@@ -42,7 +43,7 @@ impl BuiltIn for Position {
 
 type Three<T> = (T, T, T);
 
-fn board<'a>(this: &'a PyRef<LinesBoard>) -> PyResult<&'a Board<Position>> {
+fn board<'a>(this: &'a Ref<LinesBoard>) -> PyResult<&'a Board<Position>> {
     Position::board(this.as_super())
 }
 
@@ -127,13 +128,13 @@ impl LinesBoard {
 
     /// The points scored so far.
     #[getter]
-    fn score(this: PyRef<Self>) -> PyResult<u32> {
+    fn score(this: Ref<Self>) -> PyResult<u32> {
         Ok(board(&this)?.position().score())
     }
 
     /// The colours of the next three balls.
     #[getter]
-    fn preview(this: PyRef<Self>) -> PyResult<Three<u8>> {
+    fn preview(this: Ref<Self>) -> PyResult<Three<u8>> {
         Ok(board(&this)?.position().preview().into())
     }
 
@@ -141,28 +142,25 @@ impl LinesBoard {
     ///
     /// A ball for which the board has no room has None for its cell.
     #[getter]
-    fn preview_cells(this: PyRef<Self>) -> PyResult<Option<Three<Option<u8>>>> {
+    fn preview_cells(this: Ref<Self>) -> PyResult<Option<Three<Option<u8>>>> {
         let position = board(&this)?.position();
         Ok(position.options().show_cells.then(|| position.landing().into()))
     }
 
     /// The seed of the board's random stream. With the moves, it replays the game.
     #[getter]
-    fn seed(this: PyRef<Self>) -> PyResult<u64> {
+    fn seed(this: Ref<Self>) -> PyResult<u64> {
         Ok(board(&this)?.seed())
     }
 
     /// The cells of a shortest route for a legal move, from its source to its target inclusive.
-    fn path(this: PyRef<Self>, r#move: &Bound<PyAny>) -> PyResult<Vec<usize>> {
+    fn path(this: Ref<Self>, r#move: &Bound<PyAny>) -> PyResult<Vec<usize>> {
         let board = board(&this)?;
         Ok(board.position().path(board.check(moves::action(board.position(), r#move)?)?))
     }
 
     /// A copy with a legal move made and its runs removed, before new balls land. It has no history.
-    fn afterstate<'py>(
-        this: PyRef<'py, Self>,
-        r#move: &Bound<PyAny>,
-    ) -> PyResult<Bound<'py, PyAny>> {
+    fn afterstate<'py>(this: Ref<'py, Self>, r#move: &Bound<PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let board = board(&this)?;
         let action = board.check(moves::action(board.position(), r#move)?)?;
         let mut after = *board.position();
@@ -172,7 +170,7 @@ impl LinesBoard {
 
     /// A copy with a new random stream and no history.
     fn reseeded(
-        this: PyRef<'_, Self>,
+        this: Ref<'_, Self>,
         #[pyo3(from_py_with = convert::seed)] seed: u64,
     ) -> PyResult<Bound<'_, PyAny>> {
         Position::to_python(this.py(), Board::seeded(*board(&this)?.position(), seed))

@@ -10,6 +10,7 @@ use pyo3::types::PyDict;
 
 use super::board::PyBoard;
 use super::moves;
+use crate::bindings::borrows::Ref;
 use crate::game::board::Board;
 use crate::game::{Color, Game, Grid, Move};
 use crate::games;
@@ -97,7 +98,7 @@ pub trait Listed: Game {
 
     /// A copy of the board, for work that releases the GIL.
     fn copied(board: &Bound<PyBoard>) -> PyResult<Board<Self>> {
-        Ok(Self::board(&*board.try_borrow()?)?.clone())
+        Ok(Self::board(&*Ref::try_from(board)?)?.clone())
     }
 }
 

@@ -8,6 +8,7 @@ use pyo3::types::{PyDict, PyString, PyTuple};
 
 use crate::bindings::agents::Player;
 use crate::bindings::board::PyBoard;
+use crate::bindings::borrows::Ref;
 use crate::bindings::convert::{integer, square_cells};
 use crate::bindings::evaluators::PyHeuristic;
 use crate::bindings::games::{BuiltIn, Exposed, Listed};
@@ -66,7 +67,7 @@ fn position_of(board: &PyBoard) -> PyResult<AnyPosition> {
 }
 
 fn position(board: &Bound<PyBoard>) -> PyResult<AnyPosition> {
-    position_of(&*board.try_borrow()?)
+    position_of(&*Ref::try_from(board)?)
 }
 
 fn new_board(py: Python<'_>, position: AnyPosition) -> PyResult<Bound<'_, PyAny>> {
@@ -123,23 +124,23 @@ impl OthelloBoard {
 
     /// The move of a side that has no square to play: `size * size`.
     #[getter]
-    fn pass_move(this: PyRef<Self>) -> PyResult<Move> {
+    fn pass_move(this: Ref<Self>) -> PyResult<Move> {
         Ok(each_size!(position_of(this.as_super())?, |position| position.pass_move()))
     }
 
     /// The position as `from_string` reads it.
     #[pyo3(name = "to_string")]
-    fn board_string(this: PyRef<Self>) -> PyResult<String> {
+    fn board_string(this: Ref<Self>) -> PyResult<String> {
         Ok(each_size!(position_of(this.as_super())?, |position| position.board_string()))
     }
 
     /// None during play, then 1, 0 or -1 from Black's side.
-    fn result(this: PyRef<Self>) -> PyResult<Option<i8>> {
+    fn result(this: Ref<Self>) -> PyResult<Option<i8>> {
         Ok(each_size!(position_of(this.as_super())?, |position| position.result()))
     }
 
     /// The squares that a move would flip, ascending; none for a pass or an illegal square.
-    fn flips(this: PyRef<Self>, r#move: &Bound<PyAny>) -> PyResult<Vec<usize>> {
+    fn flips(this: Ref<Self>, r#move: &Bound<PyAny>) -> PyResult<Vec<usize>> {
         each_size!(position_of(this.as_super())?, |position| {
             let action = in_range(&position, moves::action(&position, r#move)?)?;
             Ok(position.flips(action).squares().collect())
@@ -147,7 +148,7 @@ impl OthelloBoard {
     }
 
     /// The number of Black's discs and of White's.
-    fn counts(this: PyRef<Self>) -> PyResult<(u32, u32)> {
+    fn counts(this: Ref<Self>) -> PyResult<(u32, u32)> {
         each_size!(position_of(this.as_super())?, |position| {
             let (black, white) = position.bitboards();
             Ok((black.count_ones(), white.count_ones()))
@@ -155,12 +156,12 @@ impl OthelloBoard {
     }
 
     /// Black's discs minus White's. Once the game is over, the winner also gets the empty squares.
-    fn margin(this: PyRef<Self>) -> PyResult<i32> {
+    fn margin(this: Ref<Self>) -> PyResult<i32> {
         Ok(each_size!(position_of(this.as_super())?, |position| position.disc_margin()))
     }
 
     /// Black's discs and White's, as integers in which bit `m` is square `m`.
-    fn bitboards<'py>(this: PyRef<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
+    fn bitboards<'py>(this: Ref<'py, Self>) -> PyResult<Bound<'py, PyTuple>> {
         each_size!(position_of(this.as_super())?, |position| position
             .bitboards()
             .into_pyobject(this.py()))

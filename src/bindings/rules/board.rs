@@ -11,6 +11,7 @@ use pyo3::types::{PyList, PyString, PyTuple};
 use super::Position;
 use super::methods::Methods;
 use crate::bindings::board::PyBoard;
+use crate::bindings::borrows::{Ref, RefMut};
 use crate::bindings::convert::{self, shown};
 use crate::bindings::errors::IllegalMoveError;
 use crate::bindings::games::{Exposed, Listed};
@@ -71,11 +72,11 @@ fn copied(this: &Bound<RulesBoard>) -> PyResult<Board<Position>> {
 }
 
 fn position(this: &Bound<RulesBoard>) -> PyResult<Position> {
-    Ok(Position::board(&*this.as_super().try_borrow()?)?.position().clone())
+    Ok(Position::board(&*Ref::try_from(this.as_super())?)?.position().clone())
 }
 
 fn store(this: &Bound<RulesBoard>, board: Board<Position>) -> PyResult<()> {
-    let old = this.as_super().try_borrow_mut()?.replace(Position::wrap(board));
+    let old = RefMut::try_from(this.as_super())?.replace(Position::wrap(board));
     // Freeing a state can run the user's code, so it waits until the borrow has ended.
     drop(old);
     Ok(())
@@ -105,19 +106,19 @@ impl RulesBoard {
 
     /// The user's own value for the position.
     #[getter]
-    fn state<'py>(this: PyRef<'py, Self>) -> PyResult<Value<'py>> {
+    fn state<'py>(this: Ref<'py, Self>) -> PyResult<Value<'py>> {
         Ok(Position::board(this.as_super())?.position().state(this.py()).clone())
     }
 
     /// The `Rules` object that made the board.
     #[getter]
-    fn rules(this: PyRef<Self>) -> PyResult<Py<PyAny>> {
+    fn rules(this: Ref<Self>) -> PyResult<Py<PyAny>> {
         Ok(Position::board(this.as_super())?.position().methods().rules.clone_ref(this.py()))
     }
 
     /// The seed that chance is drawn from.
     #[getter]
-    fn seed(this: PyRef<Self>) -> PyResult<u64> {
+    fn seed(this: Ref<Self>) -> PyResult<u64> {
         Ok(Position::board(this.as_super())?.seed())
     }
 
@@ -125,7 +126,7 @@ impl RulesBoard {
     #[getter]
     fn turn<'py>(this: &Bound<'py, Self>) -> PyResult<Value<'py>> {
         // Evaluators ask this at every leaf, and in play the answer needs none of the user's code.
-        let known = Position::board(&*this.as_super().try_borrow()?)?.position().mover();
+        let known = Position::board(&*Ref::try_from(this.as_super())?)?.position().mover();
         match if known.is_some() { known } else { position(this)?.to_move(this.py())? } {
             Some(color) => convert::color_member(this.py(), color),
             None => convert::chance_class(this.py())?.getattr("CHANCE"),
@@ -204,7 +205,7 @@ impl RulesBoard {
     }
 
     /// None during play, then the sign of the utility: 1, 0 or -1 from Black's side.
-    fn result(this: PyRef<Self>) -> PyResult<Option<i8>> {
+    fn result(this: Ref<Self>) -> PyResult<Option<i8>> {
         Ok(Position::board(this.as_super())?.position().result())
     }
 
@@ -223,7 +224,7 @@ impl RulesBoard {
     }
 
     /// The name of a move, which is its `str`.
-    fn move_name<'py>(&self, r#move: &Value<'py>) -> PyResult<Bound<'py, PyString>> {
+    fn move_name<'py>(_: &Bound<Self>, r#move: &Value<'py>) -> PyResult<Bound<'py, PyString>> {
         r#move.str()
     }
 

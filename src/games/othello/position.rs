@@ -257,7 +257,7 @@ impl<G: Geometry> Rules for GenericPosition<G> {
         rngs: &mut [Rng],
         utilities: &mut [f64],
     ) -> Result<()> {
-        match (C::LEVEL != Level::Scalar && starts.len() >= MIN_LANES, starts[0].size()) {
+        match (C::LEVEL >= Level::Avx2 && starts.len() >= MIN_LANES, starts[0].size()) {
             (true, 8) => Self::playouts_in_lanes::<Standard>(cpu, starts, rngs, utilities),
             (true, 6) => Self::playouts_in_lanes::<Dense6>(cpu, starts, rngs, utilities),
             _ => return playouts_in_turn(cpu, starts, rngs, utilities),

@@ -15,7 +15,7 @@ from typing import Any
 from plyground._base.registry import describe
 from plyground._base.terminal import RANDOM_LEVEL
 from plyground._core import Board
-from plyground._support import checks
+from plyground._support import browser, checks
 from plyground.cli import _options
 from plyground.protocols import _specs
 from plyground.tui._games import GAMES, is_python_game, terminal, terminal_of
@@ -147,6 +147,7 @@ def run(arguments: argparse.Namespace) -> int | None:
     from plyground.tui._choices import Choices
     from plyground.tui._store import Store
 
+    browser.refuse("a game in the terminal", "threads")
     if arguments.game is None and arguments.resume in GAMES:
         # In `--resume othello`, the game's name was taken for the file's.
         arguments.game, arguments.resume = arguments.resume, ""

@@ -70,7 +70,7 @@ def load(path: Path, name: str, root: Path) -> tuple[Any, list[str]]:
     sys.path += [str(folder) for folder in path.parents if folder.is_relative_to(root)]
     errors = []
     if path.suffix == ".ipynb":
-        module = sys.modules[_MODULE] = types.ModuleType(_MODULE)
+        module = user_code.new_module(_MODULE, path.parent)
         errors = _notebook.run(path, name, vars(module))
     else:
         module = _run_script(path)

@@ -16,9 +16,11 @@ from typing import Any
 from plyground._base.registry import describe
 from plyground._core import Board, Forfeit
 from plyground._support import checks, user_code
+from plyground._support.browser import IS_BROWSER
 from plyground._support.processes import LineProcess, ProcessError, TimedOut
 from plyground._support.text import printable
 from plyground.course._running import _server
+from plyground.course._running._in_line import InLineProcess
 from plyground.course._running._server import CONTINUED, Reply
 
 _MAX_REPLY_LETTERS, _MAX_REASON_LETTERS = 8 << 20, 400
@@ -102,7 +104,9 @@ class StudentProcess:
         self._conditions, self._opened, self.is_alive = conditions, opened, True
         # -P keeps the current folder, where a student's random.py may lie, off the path.
         command = [sys.executable, "-P", "-c", f"import {_server.__name__} as s; s.main()"]
-        self._process = LineProcess(command, env=os.environ | _ENVIRONMENT)
+        self._process = (
+            InLineProcess() if IS_BROWSER else LineProcess(command, env=os.environ | _ENVIRONMENT)
+        )
         with contextlib.ExitStack() as on_failure:
             on_failure.callback(self.close)
             self.ask(_START_SECONDS, "start", str(root), conditions.game.module, conditions.memory)

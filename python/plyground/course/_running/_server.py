@@ -5,7 +5,6 @@ It answers in JSON, which the teacher's process can read whatever the student's 
 """
 
 import base64
-import contextlib
 import io
 import json
 import os
@@ -21,7 +20,7 @@ from plyground._base.agent import Agent, AgentLike
 from plyground._base.registry import describe as describe_game
 from plyground._core import Board, Forfeit, ParseError
 from plyground._support import errors, user_code
-from plyground._support.processes import MAX_LINE_BYTES, private_stdio
+from plyground._support.processes import MAX_LINE_BYTES, limit_memory, private_stdio
 from plyground.agents import AlphaBeta, Expectimax, Expectiminimax
 from plyground.course._running import _loading, _moves
 from plyground.course._student_code import describe
@@ -31,15 +30,6 @@ Reply = dict[str, Any]
 
 #: Begins each line of a long reply but its last.
 CONTINUED = "+"
-
-
-def _limit_memory(megabytes: int) -> None:
-    """Only Linux counts all of a process's memory against a limit."""
-    if sys.platform == "linux":
-        import resource
-
-        with contextlib.suppress(ValueError):  # A lower limit is in force.
-            resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20,) * 2)
 
 
 def _search(board: Board, depth: int, evaluator: Any) -> Agent:
@@ -77,7 +67,7 @@ class Server:
         if game:
             user_code.load_file(game[1], name=game[0], shared=True)
         if megabytes is not None:
-            _limit_memory(megabytes)
+            limit_memory(megabytes << 20)
         return {}
 
     def seed(self, seed: int) -> None:

@@ -18,5 +18,16 @@ pub fn test_mask<C: Cpu>(_: C, words: &[u32; LANES], mask: u32) -> u32 {
             _mm256_movemask_ps(_mm256_castsi256_ps(none)) as u32 ^ 0xff
         };
     }
+    #[cfg(target_arch = "aarch64")]
+    if C::LEVEL == crate::support::simd::Level::Neon {
+        use std::arch::aarch64::*;
+        let [low, high]: [uint32x4_t; 2] = bytemuck::cast(*words);
+        let bits = bytemuck::cast([1u16, 2, 4, 8, 16, 32, 64, 128]);
+        // SAFETY: the token shows that the processor has NEON.
+        return unsafe {
+            let shares = |words| vreinterpretq_u16_u32(vtstq_u32(words, vdupq_n_u32(mask)));
+            vaddvq_u16(vandq_u16(vuzp1q_u16(shares(low), shares(high)), bits)).into()
+        };
+    }
     words.iter().rev().fold(0, |bits, word| bits << 1 | u32::from(word & mask != 0))
 }

@@ -257,8 +257,8 @@ fn flanked_bits<const AXIS: usize>(cells: Cells) -> usize {
         gather |= 1 << ((FLANKED - 2 - along) * (step - 1));
     }
     let near = (cells as u64 & mask).wrapping_mul(gather) >> ((FLANKED - 2) * (step - 1));
-    near as usize % (1 << (FLANKED - 1))
-        | ((cells >> ((FLANKED - 1) * step)) as usize & 1) << (FLANKED - 1)
+    let last = (cells >> ((FLANKED - 1) * step)) as usize & 1;
+    (near as usize % (1 << (FLANKED - 1))) | (last << (FLANKED - 1))
 }
 
 impl List<'_> {

@@ -8,8 +8,10 @@ use std::array::from_fn;
 
 use bytemuck::cast;
 
+#[cfg(target_arch = "aarch64")]
+use crate::support::neon::{self, *};
 use crate::support::simd::Cpu;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 use crate::support::simd::Level;
 
 pub const WIDTH: usize = 64;
@@ -109,6 +111,21 @@ pooling!(pool_avx2, "avx2", __m256i: _mm256_set1_epi8 _mm256_min_epi8 _mm256_max
 pooling!(pool_avx512, "avx512bw", __m512i: _mm512_set1_epi8 _mm512_min_epi8 _mm512_max_epi8
     _mm512_unpacklo_epi8 _mm512_unpackhi_epi8 _mm512_maddubs_epi16 _mm512_add_epi16);
 
+#[cfg(target_arch = "aarch64")]
+#[inline]
+#[target_feature(enable = "neon")]
+fn pool_neon(accumulators: [[int8x16_t; 4]; 4]) -> [[int16x8_t; 4]; 2] {
+    let [mut low, mut high] = [[vdupq_n_s16(0); 4]; 2];
+    for accumulator in accumulators {
+        for at in 0..4 {
+            let clipped = vminq_s8(vmaxq_s8(accumulator[at], vdupq_n_s8(0)), vdupq_n_s8(ROW_ONE));
+            low[at] = vmlal_s8(low[at], vget_low_s8(clipped), vget_low_s8(clipped));
+            high[at] = vmlal_high_s8(high[at], clipped, clipped);
+        }
+    }
+    [low, high]
+}
+
 /// The sum of the accumulators' squared clipped ReLUs.
 #[inline(always)]
 fn pool<C: Cpu>(_: C, accumulators: [Row; 4]) -> [Pairs; 2] {
@@ -125,6 +142,9 @@ fn pool<C: Cpu>(_: C, accumulators: [Row; 4]) -> [Pairs; 2] {
             };
             cast([first[0], second[0], first[1], second[1]])
         }
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: the token proves that the processor has NEON.
+        Level::Neon => cast(unsafe { pool_neon(cast(accumulators)) }),
         _ => {
             let mut pooled = [0i16; WIDTH];
             for accumulator in &accumulators {
@@ -158,6 +178,14 @@ fn add_products<C: Cpu>(_: C, mut sums: Sums, a: Pairs, b: Pairs) -> Sums {
                 ]
             })
         }
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon => {
+            let [a, b]: [[int16x8_t; 4]; 2] = cast([a, b]);
+            let sums: [int32x4_t; 4] = cast(sums);
+            // SAFETY: the token proves that the processor has NEON.
+            let add = |at: usize| unsafe { vaddq_s32(sums[at], paired_products(a[at], b[at])) };
+            cast([add(0), add(1), add(2), add(3)])
+        }
         _ => {
             let product = |a: i16, b: i16| i32::from(a) * i32::from(b);
             for ((sum, a), b) in sums.iter_mut().zip(a).zip(b) {
@@ -168,16 +196,35 @@ fn add_products<C: Cpu>(_: C, mut sums: Sums, a: Pairs, b: Pairs) -> Sums {
     }
 }
 
+/// The hidden units before their ReLU.
+#[inline(always)]
+fn hidden_sums<C: Cpu>(cpu: C, pooled: [Pairs; 2], head: &Head) -> Sums {
+    // Broadcast from memory, a pair costs a load. From a register it would cost two shuffles.
+    let pairs = cast::<_, [i32; WIDTH / 2]>(pooled);
+    let terms = std::hint::black_box(&pairs).iter().zip(&head.hidden);
+    #[cfg(target_arch = "aarch64")]
+    if C::LEVEL == Level::Neon {
+        // NEON multiplies and adds lane by lane, so each unit's two sums are joined only at the end.
+        let mut halves = cast([[0i32; HIDDEN]; 2]);
+        for (&pair, &weights) in terms {
+            // SAFETY: the token proves that the processor has NEON.
+            halves = unsafe { neon::add_products(halves, cast([pair; HIDDEN]), cast(weights)) };
+        }
+        let halves: [[i32; 2]; HIDDEN] = cast(halves);
+        return from_fn(|unit| halves[unit].into_iter().fold(head.bias[unit], i32::wrapping_add));
+    }
+    let mut sums = head.bias;
+    for (&pair, &weights) in terms {
+        sums = add_products(cpu, sums, cast([pair; HIDDEN]), weights);
+    }
+    sums
+}
+
 /// Pools the accumulators, and passes them through the head.
 #[inline(always)]
 pub fn output(cpu: impl Cpu, accumulators: [Row; 4], head: &Head) -> i32 {
     let pooled = pool(cpu, accumulators);
-    // Broadcast from memory, a pair costs a load. From a register it would cost two shuffles.
-    let pairs = cast::<_, [i32; WIDTH / 2]>(pooled);
-    let mut sums = head.bias;
-    for (&pair, &weights) in std::hint::black_box(&pairs).iter().zip(&head.hidden) {
-        sums = add_products(cpu, sums, cast([pair; HIDDEN]), weights);
-    }
+    let mut sums = hidden_sums(cpu, pooled, head);
     for (sum, &weight) in sums.iter_mut().zip(&head.output) {
         *sum = ((*sum).max(0) >> WEIGHT_BITS).wrapping_mul(weight);
     }

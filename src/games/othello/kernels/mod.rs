@@ -9,6 +9,8 @@ mod avx512;
 pub mod lanes;
 mod last_square;
 pub mod layers;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 pub mod portable;
 
 pub use last_square::last_flips;
@@ -33,6 +35,9 @@ pub fn moves<L: Layout>(cpu: impl Cpu, own: u64, other: u64) -> u64 {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: the token proves that the processor has AVX2.
         Level::Avx2 => unsafe { avx2::moves::<L>(own, other) },
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: the token proves that the processor has NEON.
+        Level::Neon => unsafe { neon::moves::<L>(own, other) },
         _ => portable::moves(L::MASKS, own, other),
     }
 }
@@ -48,6 +53,9 @@ pub fn flips<L: Layout>(cpu: impl Cpu, own: u64, other: u64, square: usize) -> u
         #[cfg(target_arch = "x86_64")]
         // SAFETY: the token proves that the processor has AVX2.
         Level::Avx2 => unsafe { avx2::flips::<L>(own, other, square) },
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: the token proves that the processor has NEON.
+        Level::Neon => unsafe { neon::flips::<L>(own, other, square) },
         _ => portable::flips(L::MASKS, own, other, square),
     }
 }
