@@ -147,3 +147,12 @@ def test_the_command_names_mistakes_before_it_trains(tmp_path):
         done = retrain("--out", tmp_path / "new", *options)
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
         assert words in done.stderr
+
+
+def test_another_games_network_is_refused_by_its_game(tmp_path):
+    pg.gomoku.NetworkEvaluator().save(tmp_path / "other")
+    with pytest.raises(pg.ParseError, match=r"gomoku\.network, not \w+ \(lines\.network\)"):
+        Network.load(tmp_path / "other")
+    for engine in (lines.Engine, othello.Engine):
+        with pytest.raises(TypeError, match=r"own game's NetworkEvaluator, not gomoku\.network"):
+            engine(evaluator=pg.gomoku.NetworkEvaluator())

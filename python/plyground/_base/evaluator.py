@@ -71,7 +71,8 @@ class Evaluator:
         content = files.read_bytes(path, _MAX_FILE_BYTES)
         evaluator = _kind_of_file(content, path)._from_bytes(content, path)
         if not isinstance(evaluator, cls):
-            raise ParseError(f"{path}: these are weights for {evaluator._KIND}, not {cls.__name__}")
+            wanted = cls.__name__ + (f" ({cls._KIND})" if hasattr(cls, "_KIND") else "")
+            raise ParseError(f"{path}: these are weights for {evaluator._KIND}, not {wanted}")
         return evaluator
 
     def _carried_to(self, board: _core.Board) -> Evaluator:
