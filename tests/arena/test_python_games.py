@@ -284,6 +284,7 @@ def test_a_class_in_the_main_script_plays_on_a_process_pool(tmp_path, method):
     assert run.stdout.strip() == "True", run.stderr
 
 
+@pytest.mark.not_under("Pyodide", reason="a browser gives every game one thread")
 def test_threads_that_cannot_be_used_are_reported():
     agents, board = [pg.Random(), first_move], Nim().board()
     with pytest.warns(UserWarning, match="threads=2 is not used, as Nim") as caught:

@@ -17,9 +17,7 @@ PIECES = """[...document.querySelectorAll('#board use')]
 
 @pytest.fixture(scope="module")
 def page():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as driver:
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=BROWSER, args=BROWSER_FLAGS)
         page, faults = browser.new_page(viewport={"width": 480, "height": 650}), []
         page.route(lambda url: not url.startswith(("file:", "data:")), lambda route: route.abort())

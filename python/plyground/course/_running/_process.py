@@ -30,9 +30,13 @@ _START_SECONDS = 120
 _MIN_PATIENCE_SECONDS = 1.0
 #: In megabytes. Python, NumPy and one search need the least.
 _MIN_MEMORY, _MAX_MEMORY = 128, 1 << 30
-_ENVIRONMENT = {"PYTHONHASHSEED": "0", "MPLBACKEND": "agg"} | dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"
-)
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "agg",
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # Free-threaded Python's allocator would claim a gigabyte, which counts against the limit.
+    **dict.fromkeys(("MIMALLOC_ARENA_EAGER_COMMIT", "MIMALLOC_EAGER_COMMIT"), "0"),
+}
 NOT_A_REPLY = "its process sent something that is not a reply"
 
 
