@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import time
 import tomllib
 from pathlib import Path
@@ -250,7 +251,7 @@ def test_the_tighter_of_two_limits_holds():
     [("alphabeta:nodes=3000000", 48), ("mcts:simulations=40000", 48), ("engine:nodes=900000", 64)],
 )
 def test_the_memory_limit_holds(agent, megabytes):
-    limit = megabytes << 20
+    limit = (megabytes + (24 if sysconfig.get_config_var("Py_GIL_DISABLED") else 0)) << 20
     with managing([*PBRAIN, agent]) as manager:
         manager.ask("START 20")
         board = ["BOARD", "3,3,1", "9,9,2", "15,15,1", "3,15,2", "DONE"]

@@ -44,8 +44,8 @@ _MOVE_OVERHEAD, _MIN_SPARE_SHARE = 0.004, 0.05
 #: An engine's table is sized for its time, and serves up to this many times as long a search.
 _MAX_TABLE_STRETCH = 3
 
-#: Python and NumPy take 32 MB before any search.
-BASE_MEMORY = 40 << 20
+#: Python and NumPy take 32 MB before any search, and 56 MB if Python is free-threaded.
+BASE_MEMORY = (64 if "free-threading" in sys.version else 40) << 20
 #: Alpha-beta's table at its largest, and while it grows to that.
 _TABLE_MEMORY = 36 << 20
 #: An engine's weights, and the slack around its table.
