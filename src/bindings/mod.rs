@@ -45,6 +45,8 @@ fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     convert::color_member(module.py(), crate::game::Color::Black)?;
     convert::array(module.py(), vec![0i8], &[1])?.readonly();
     crate::support::simd::chosen();
+    #[cfg(Py_GIL_DISABLED)]
+    watch::keep_thread_states();
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("Color", convert::color_class(module.py())?)?;
     module.add("Chance", convert::chance_class(module.py())?)?;

@@ -25,6 +25,14 @@ thread_local! {
     static NESTING: Cell<u32> = const { Cell::new(0) };
 }
 
+/// Without a GIL, making a thread's Python state costs a hundred times as much as calling an agent.
+/// So a worker keeps one throughout, instead of making one for each call.
+#[cfg(Py_GIL_DISABLED)]
+pub fn keep_thread_states() {
+    crate::support::parallel::AROUND_WORKER
+        .get_or_init(|| |work| Python::attach(|py| py.detach(work)));
+}
+
 /// Runs jobs on `threads` threads. Now and then the calling thread checks for signals and calls
 /// `watch` with the number of finished jobs; an exception from either stops the work.
 pub fn in_parallel<T: Send>(

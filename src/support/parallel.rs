@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::mpsc::RecvTimeoutError::Timeout;
 use std::sync::mpsc::{self};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Select, unbounded};
@@ -21,6 +21,9 @@ const BACKLOG_PAUSE: Duration = Duration::from_millis(1);
 const MAX_SPIN: Duration = Duration::from_micros(100);
 /// Room for the deepest search, and for Python code called from it.
 const STACK_BYTES: usize = 16 << 20;
+
+/// If it is set, each worker's thread does all its work inside this function.
+pub static AROUND_WORKER: OnceLock<fn(&mut (dyn FnMut() + Send))> = OnceLock::new();
 
 thread_local! {
     static STOPPED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
@@ -232,10 +235,14 @@ impl<T> Shared<T> {
         }
     }
 
-    fn as_worker(&self, work: impl FnOnce() -> Result<()>) {
+    fn as_worker(&self, mut work: impl FnMut() -> Result<()> + Send)
+    where
+        T: Send,
+    {
         let _alive = Alive(&self.stopped);
         STOPPED.with(|flag| _ = flag.set(self.stopped.clone()));
-        self.attempt(work);
+        let around = AROUND_WORKER.get().copied().unwrap_or(|work| work());
+        around(&mut || self.attempt(&mut work));
     }
 
     fn poll(&self) -> Result<()> {

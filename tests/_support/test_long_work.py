@@ -182,6 +182,21 @@ def test_a_free_threaded_python_stays_without_its_gil():
     assert output_of(f"import sys; {code}") == "False"
 
 
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="this Python has a GIL")
+def test_a_worker_keeps_its_thread_state_between_moves():
+    local, states = threading.local(), []
+
+    def agent(board):
+        if not hasattr(local, "is_known"):
+            local.is_known = True
+            states.append(threading.get_ident())
+        return board.legal_moves()[0]
+
+    pg.match(agent, pg.Random(), othello.Board(), games=20, threads=2)
+    assert threading.get_ident() not in states
+    assert 1 <= len(states) <= 2
+
+
 @pytest.mark.parametrize("game", [othello, gomoku, lines])
 def test_threads_that_move_on_one_board_leave_it_whole(game):
     board, made = game.Board(), []

@@ -35,7 +35,7 @@ _ENVIRONMENT = {
     "MPLBACKEND": "agg",
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     # Free-threaded Python's allocator would claim a gigabyte, which counts against the limit.
-    **dict.fromkeys(("MIMALLOC_ARENA_EAGER_COMMIT", "MIMALLOC_EAGER_COMMIT"), "0"),
+    **dict.fromkeys(("MIMALLOC_ARENA_RESERVE", "MIMALLOC_EAGER_COMMIT"), "0"),
 }
 NOT_A_REPLY = "its process sent something that is not a reply"
 
