@@ -13,6 +13,14 @@ BLOCK = re.compile(r"^```(python|pycon)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
+class Runner(doctest.DocTestRunner):
+    def report_unexpected_exception(self, out, test, example, exc_info):
+        # In a browser, an example skips its page where it asks for an absent package.
+        if isinstance(exc_info[1], pytest.skip.Exception):
+            raise exc_info[1]
+        super().report_unexpected_exception(out, test, example, exc_info)
+
+
 @pytest.mark.parametrize(
     "page",
     [
@@ -35,5 +43,5 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             continue
         test = doctest.DocTestParser().get_doctest(source, {}, page.name, str(page), line)
         test.globs = vars(module)
-        runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
+        runner = Runner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
         assert runner.run(test, clear_globs=False).failed == 0

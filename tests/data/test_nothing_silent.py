@@ -93,7 +93,11 @@ def test_a_long_run_says_so_early(tmp_path):
         ({"batch": 8}, "batch has no effect"),
         ({"fast_share": 0.5}, "fast_share has no effect"),
         ({"resign_playthrough": 0.5}, "resign_playthrough has no effect"),
-        ({"board": Nim().board(), "threads": 2}, "threads=2 is not used"),
+        pytest.param(
+            {"board": Nim().board(), "threads": 2},
+            "threads=2 is not used",
+            marks=pytest.mark.not_under("Pyodide", reason="a browser gives every game one thread"),
+        ),
         ({"agent": pg.MCTS(10**5, NETWORK, time=1e-9), "batch": 99}, "batch is cut to"),
         ({"openings": [played(othello.Board(), n) for n in range(7)]}, "only the first 6"),
         ({"board": played(othello.Board(), 2), "openings": [othello.Board()]}, "moves on board"),

@@ -48,6 +48,8 @@ _GAMES_STEP = 200
 #: Its early games are then soon outdated, so by default it learns from this share, the latest.
 _WINDOW_SHARE = 0.5
 _MAX_GAMES = 1_000_000
+#: More games than memory holds, in a number that a browser's 32 bits do.
+_MAX_WINDOW = 1_000_000_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -114,7 +116,7 @@ def run(arguments: argparse.Namespace) -> None:
     generations = checks.integer("--generations", arguments.generations, 1)
     max_games = checks.integer("--games", arguments.games, 1, _MAX_GAMES)
     nodes = checks.integer("--nodes", arguments.nodes, 1)
-    window = checks.optional_integer("--window", arguments.window, 1, _MAX_GAMES**2)
+    window = checks.optional_integer("--window", arguments.window, 1, _MAX_WINDOW)
     epochs = checks.number("--epochs", arguments.epochs, 0, _MAX_GAMES)
     rate = checks.rate_factor("--rate", arguments.rate)
     threads, seed = checks.threads(arguments.threads), checks.seed(arguments.seed)
@@ -127,14 +129,14 @@ def run(arguments: argparse.Namespace) -> None:
         raise ValueError(f"--data: {folder} is not a folder")
     kept = [] if folder is None else sorted(folder.glob("games-" + "[0-9]" * 6))
     for path in kept:
-        _add(learner, Dataset.open(path), window or _MAX_GAMES**2)
+        _add(learner, Dataset.open(path), window or _MAX_WINDOW)
     number = int(kept[-1].name.removeprefix("games-")) if kept else 0
     rng, played = random.Random(f"{seed} {number}"), 0
     for generation in range(1, generations + 1):
         is_new = start is None and not kept
         games = min(max_games, generation * _GAMES_STEP) if is_new else max_games
         played, positions = played + games, 0
-        usual_window = max(games, int(played * _WINDOW_SHARE)) if is_new else _MAX_GAMES**2
+        usual_window = max(games, int(played * _WINDOW_SHARE)) if is_new else _MAX_WINDOW
         for data in _play(network, games, nodes, threads, rng):
             if folder is not None:
                 data.save(folder / f"games-{(number := number + 1):06}")
