@@ -27,6 +27,12 @@ def page():
         assert faults == []
 
 
+def follow(link):
+    """A click returns before the next page's script has run."""
+    with link.page.expect_event("load"):
+        link.click()
+
+
 @pytest.mark.parametrize(
     "board",
     [othello.Board(), gomoku.Board(size=9), lines.Board(), Pig(15).board()],
@@ -47,16 +53,16 @@ def test_the_leaderboard_leads_to_a_replay_of_each_position(page, tmp_path, boar
     assert names == [f"{rank}. {r.name}" for rank, r in enumerate(result.ratings, 1)]
     assert page.evaluate("document.documentElement.scrollWidth") <= 480
     assert "</script><b>oops" in page.locator("li").inner_text()
-    page.locator("li a").click()
+    follow(page.locator("li a"))
     assert "bob forfeited: raised ValueError: </script><b>oops" in page.inner_text("#game")
-    page.get_by_text("Leaderboard").click()
+    follow(page.get_by_text("Leaderboard"))
     row = page.get_by_label("Cross table").locator("tbody tr", has_text=RUDE)
     if board.game == "lines":
         game = result.evaluations[RUDE].games[1]
-        row.locator("a").nth(1).click()
+        follow(row.locator("a").nth(1))
     else:
         game = result.matches[RUDE, "other"].games[1]
-        row.get_by_title("against other").click()
+        follow(row.get_by_title("against other"))
         page.select_option("#game", index=1)
         page.focus("#next")
     last = game.board.ply
