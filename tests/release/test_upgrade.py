@@ -36,7 +36,7 @@ def test_its_notebooks(upgraded):
 
 @pytest.mark.parametrize("game", ["othello", "gomoku", "lines"])
 def test_the_weights_that_it_shipped_still_play(upgraded, game):
-    (weights,) = upgraded.folder.glob(f"old/src/games/{game}/**/*.bin")
+    (weights,) = upgraded.folder.glob(f"old/src/{game}/**/*.bin")
     code = f"""if True:
         import sys, plyground as pg
         old, board = pg.Evaluator.load(sys.argv[1]), pg.{game}.Board()
