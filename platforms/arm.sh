@@ -12,7 +12,8 @@ export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64-static
 
 # Python takes this script for itself, so the processes that it starts are emulated too.
-python=$work/python/bin/emulated-python
+python=$work/python/bin/python
+rm -f "$python"
 printf '#!/bin/sh\nexec qemu-aarch64-static -0 "$0" "%s" "$@"\n' "$work/python/bin/python3.12" >"$python"
 chmod +x "$python"
 
