@@ -25,7 +25,7 @@ thread_local! {
     static NESTING: Cell<u32> = const { Cell::new(0) };
 }
 
-/// Without a GIL, making a thread's Python state costs a hundred times as much as calling an agent.
+/// Without a GIL, making a thread's Python state costs many times as much as calling an agent.
 /// So a worker keeps one throughout, instead of making one for each call.
 #[cfg(Py_GIL_DISABLED)]
 pub fn keep_thread_states() {
