@@ -187,6 +187,12 @@ def test_a_bad_file_names_the_place_and_the_cause(old, new, message, tmp_path):
         pg.Evaluator.load(path)
 
 
+def test_an_empty_file_is_called_empty(tmp_path):
+    (tmp_path / "weights").touch()
+    with pytest.raises(pg.ParseError, match="weights: not a plyground-weights file: it is empty"):
+        othello.NetworkEvaluator.load(tmp_path / "weights")
+
+
 def test_a_file_of_another_kind_or_of_endless_size_is_refused(tmp_path):
     with pytest.raises(pg.ParseError, match=r"othello\.features, not PatternEvaluator"):
         gomoku.PatternEvaluator.load(FIXTURE)

@@ -154,5 +154,5 @@ def test_another_games_network_is_refused_by_its_game(tmp_path):
     with pytest.raises(pg.ParseError, match=r"gomoku\.network, not \w+ \(lines\.network\)"):
         Network.load(tmp_path / "other")
     for engine in (lines.Engine, othello.Engine):
-        with pytest.raises(TypeError, match=r"own game's NetworkEvaluator, not gomoku\.network"):
+        with pytest.raises(TypeError, match=r"of its own game, not \w+ \(gomoku\.network\)"):
             engine(evaluator=pg.gomoku.NetworkEvaluator())

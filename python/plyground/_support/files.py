@@ -210,6 +210,8 @@ def parse_document(content: bytes, place: StrPath, kind: str, version: int) -> d
     """A JSON object, in any Unicode encoding, of format `kind` and at most this `version`."""
     import json
 
+    if not content:
+        raise ParseError(f"{place}: not a {kind} file: it is empty")
     try:
         document = json.loads(content, object_pairs_hook=without_repeats)
     except ParseError as error:

@@ -46,18 +46,11 @@ class BinaryEvaluator(Evaluator):
     def _check_for_engine(cls, evaluator: object, kinds: str | None = None) -> None:
         if not (evaluator is None or (isinstance(evaluator, cls) and is_native(evaluator))):
             wanted, given = kinds or cls.__name__, type(evaluator).__name__
-            # The games' evaluators share their names.
-            if (
-                given in wanted
-                and isinstance(evaluator, Evaluator)
-                and not isinstance(evaluator, cls)
-            ):
-                raise TypeError(
-                    f"the engine takes only its own game's {given}, not {evaluator._KIND}"
-                )
+            if isinstance(evaluator, Evaluator):  # The games' evaluators share their names.
+                given += f" ({evaluator._KIND})"
             raise TypeError(
-                f"the engine takes only a {wanted}, not {given}: "
-                f"{cls._TEACHING_SEARCH} takes any evaluator"
+                f"the engine takes only a {wanted} of its own game, not {given}: "
+                f"{cls._TEACHING_SEARCH} takes any evaluator that suits the board"
             )
 
     @property

@@ -132,8 +132,8 @@ def run(arguments: argparse.Namespace) -> None:
         _add(learner, Dataset.open(path), window or _MAX_WINDOW)
     number = int(kept[-1].name.removeprefix("games-")) if kept else 0
     rng, played = random.Random(f"{seed} {number}"), 0
+    is_new = start is None and not kept
     for generation in range(1, generations + 1):
-        is_new = start is None and not kept
         games = min(max_games, generation * _GAMES_STEP) if is_new else max_games
         played, positions = played + games, 0
         usual_window = max(games, int(played * _WINDOW_SHARE)) if is_new else _MAX_WINDOW
