@@ -33,6 +33,16 @@ def test_a_wrong_search_fails_for_its_reason(mistake):
     assert words in verdict.message
 
 
+@pytest.mark.parametrize("board", [gomoku.Board(size=4, connect=3), Nim([1, 2, 4]).board()])
+def test_a_search_that_prunes_little_passes_where_every_tree_has_endings(board):
+    assert course.check_alphabeta(RIGHT["fail-hard and keeps ties"](), board)
+
+
+def test_a_tables_mistake_shows_in_a_short_game():
+    function, _ = WRONG["stores bounds as exact"]
+    assert not course.check_alphabeta(function(), gomoku.Board(size=4, connect=3))
+
+
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(

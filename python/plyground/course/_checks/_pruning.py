@@ -11,6 +11,9 @@ from plyground.course._checks._leaves import Observation, order_of
 from plyground.course._checks._scores import Run, Scores
 from plyground.course._checks._textbook import Findings, Textbook
 
+#: In shallower trees, a search that returns its bounds visits what any other does.
+_MIN_FAIL_HARD_DEPTH = 3
+
 
 class Habits(NamedTuple):
     """How a search uses the evaluator besides on its leaves."""
@@ -88,11 +91,13 @@ def _is_within(observed: Sequence[Observation], textbook: Textbook, habits: Habi
 def _is_fail_hard(observed: Sequence[Observation], textbook: Textbook, habits: Habits) -> bool:
     """A search that returns its bounds and keeps ties prunes little, so it must fit closely."""
     variant = dataclasses.replace(textbook, keeps_ties=True, fail_hard=True)
+    if all(each.leaves() == variant.search(each.case).leaves for each in observed):
+        return True
+    # It has an order of its own, which is not all known where games end.
     differences = [Difference(each, variant, habits) for each in observed]
-    depth = max(each.case.depth for each in observed)
-    # Where games end, the order of the moves is not all known.
-    plain = [d for d in differences if d.observed.case.depth == depth and not d.findings.met_ending]
-    fits = [difference.visited == difference.needed for difference in plain]
+    plain = [difference for difference in differences if not difference.findings.met_ending]
+    depth = max([_MIN_FAIL_HARD_DEPTH, *(d.observed.case.depth for d in plain)])
+    fits = [d.visited == d.needed for d in plain if d.observed.case.depth == depth]
     if habits.keeps_values or 2 * sum(fits) < len(fits) or not fits:
         return False
     minimax = dataclasses.replace(textbook, prunes=False)

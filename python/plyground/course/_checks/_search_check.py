@@ -24,6 +24,8 @@ _OTHER_EVALUATORS_STRIDE = 4
 _PRUNING_LEAVES, _PRUNING_TREES = 4000, 100
 #: In a random order, alpha-beta visits about b ** (0.75 * depth) leaves, which may be this many.
 _EFFECTIVE_DEPTH, _MAX_ESTIMATE = 0.75, 1000
+#: The limits for the first positions of a short game, whose trees narrow quickly.
+_MAX_OPENING_ESTIMATE, _MAX_OPENING_MOVES = 40_000, 16
 #: From this depth on, a mistake is easier to follow on a tree of numbers than on a board.
 _MIN_SMALL_TREE_DEPTH = 3
 
@@ -120,19 +122,29 @@ class SearchCheck:
 
     def _pruning_cases(self, depth: int) -> Iterator[Case]:
         """Larger trees than the other cases have, each with an evaluator of its own."""
-        max_moves = _MAX_ESTIMATE ** (1 / (_EFFECTIVE_DEPTH * depth))
+        root = 1 / (_EFFECTIVE_DEPTH * depth)
         for sample in self._samples:
             boards = [*sample, *_positions.after_first_move(sample[0])]
-            usable = [
-                at for at in boards if 1 < len(self._textbook.moves(at)) <= math.ceil(max_moves)
-            ]
-            leaves = 0
-            for number, board in zip(range(_PRUNING_TREES), itertools.cycle(usable), strict=False):
-                case = Case(board, depth, Arbitrary(self._seed + number))
-                yield case
-                leaves += len(self._textbook.search(case).leaves)
-                if leaves > _PRUNING_LEAVES:
-                    break
+            trees = self._trees(boards, depth, math.ceil(_MAX_ESTIMATE**root))
+            yield from (case for case, _ in trees)
+            # Endings hide mistakes. In a short game only the first positions are far from them.
+            if trees and all(met_ending for _, met_ending in trees):
+                boards.sort(key=lambda at: at.ply)
+                max_moves = min(_MAX_OPENING_MOVES, math.ceil(_MAX_OPENING_ESTIMATE**root))
+                yield from (case for case, _ in self._trees(boards, depth, max_moves))
+
+    def _trees(self, boards: list[Board], depth: int, max_moves: int) -> list[tuple[Case, bool]]:
+        """Cases from the first boards that are narrow enough, and whether each meets an ending."""
+        usable = [at for at in boards if 1 < len(self._textbook.moves(at)) <= max_moves]
+        trees, leaves = [], 0
+        for number, board in zip(range(_PRUNING_TREES), itertools.cycle(usable), strict=False):
+            case = Case(board, depth, Arbitrary(self._seed + number))
+            found = self._textbook.search(case)
+            trees.append((case, found.met_ending))
+            leaves += len(found.leaves)
+            if leaves > _PRUNING_LEAVES:
+                break
+        return trees
 
     def _on_small_tree(self, comparison: Scores, fault: Fault) -> Fault:
         """The same kind of fault on a tree of numbers, if the function can search those."""
