@@ -1,7 +1,6 @@
 """Self-play runs for a long time in flat memory."""
 
 import contextlib
-import signal
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ import pytest
 import plyground as pg
 from support.datasets import shard_files
 from support.fresh_python import PREAMBLE, environment
-from support.processes import needs_limits
+from support.processes import interruptible, needs_limits, stop
 
 pytestmark = [pytest.mark.slow, needs_limits]
 
@@ -35,10 +34,10 @@ RUNS = {
 @contextlib.contextmanager
 def running(script, folder):
     command = [sys.executable, "-c", PREAMBLE + script, folder]
-    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as writer:
+    with interruptible(command, env=environment(), stderr=subprocess.PIPE, text=True) as writer:
         try:
             yield psutil.Process(writer.pid)
-            writer.send_signal(signal.SIGINT)
+            stop(writer, "ctrl-c")
             assert "KeyboardInterrupt" in writer.communicate(timeout=60)[1]
         finally:
             writer.kill()
