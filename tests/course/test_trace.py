@@ -62,6 +62,14 @@ def test_a_wrong_search_is_shown_as_it_ran():
     assert min(node.score for node in traced.tree.walk() if node.depth) == 0
 
 
+def test_an_integer_too_large_for_a_float_is_shown_as_infinite():
+    huge = written(NEGAMAX, ("-math.inf, beta=math.inf", "-10**400, beta=10**400"))
+    root = course.trace(huge, MIDDLE, 2).tree
+    assert (root.alpha, root.beta) == (-math.inf, math.inf)
+    with pytest.warns(UserWarning, match="only its root"):
+        assert course.trace(lambda board, depth, evaluate: -(10**400), MIDDLE, 2).score == -math.inf
+
+
 def value(game, state, alpha, beta):
     """The textbook's form: states and no boards, every number for MAX, and chance."""
     if game.is_terminal(state):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numbers
 import reprlib
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -13,6 +12,7 @@ import numpy as np
 from plyground import _core
 from plyground._base.rules import Rules
 from plyground._core import Color
+from plyground._support import checks
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -61,7 +61,7 @@ class GameTree(Rules):
                 self._add(child, (*path, index))
         elif not isinstance(node, numbers.Real):
             raise TypeError(f"{_place(path)} must be a list or a number, not {reprlib.repr(node)}")
-        elif node != node or sys.float_info.max < abs(node):  # type: ignore[operator]
+        elif not checks.is_finite(node):
             raise ValueError(f"{_place(path)} must be finite, and fit a float")
         else:
             self._leaves[path] = float(node)

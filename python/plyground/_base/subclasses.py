@@ -8,7 +8,6 @@ itself is not copied, and attributes of its own go on as the user wrote them.
 from __future__ import annotations
 
 import contextvars
-import math
 import numbers
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -59,7 +58,7 @@ def _findings(result: Any, board: _core.Board) -> Findings:
     score, nodes = getattr(result, "score", None), getattr(result, "nodes", 0)
     return (
         result.move,
-        float(score) if isinstance(score, numbers.Real) and math.isfinite(score) else None,
+        checks.as_float(score) if checks.is_finite(score) else None,
         max(0, int(nodes)) if isinstance(nodes, numbers.Integral) else 0,
         _shares(getattr(result, "policy", None), board),
     )

@@ -48,14 +48,24 @@ def optional_integer(name: str, value: Any, minimum: int, maximum: int = 2**63 -
     return None if value is None else integer(name, value, minimum, maximum)
 
 
+def as_float(value: Any) -> float:
+    """A real number as a `float`, which is infinite if the number is too large for one."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def is_finite(value: Any) -> bool:
+    """Whether it is a number that a finite `float` can stand for."""
+    return isinstance(value, numbers.Real) and math.isfinite(as_float(value))
+
+
 def number(name: str, value: Any, minimum: float, maximum: float = math.inf) -> float:
     """A finite number within bounds, as a `float`."""
     if isinstance(value, bool | np.timedelta64) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
-    try:
-        converted = float(value)
-    except OverflowError:
-        converted = math.inf
+    converted = as_float(value)
     if not (math.isfinite(converted) and minimum <= converted <= maximum):
         bounds = f" and at least {minimum:g}" if minimum > -math.inf else ""
         bounds += f" and at most {maximum:g}" if maximum < math.inf else ""

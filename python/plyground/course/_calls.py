@@ -10,6 +10,7 @@ from typing import Any
 
 from plyground._base.registry import describe
 from plyground._core import Board, Color, RulesBoard
+from plyground._support import checks
 from plyground.evaluators import EvaluatorLike
 
 #: The moves, and any outcomes of chance, that lead from the root to a position.
@@ -138,5 +139,5 @@ def _is_followed(frame: FrameType) -> bool:
 def _window(names: dict[str, Any]) -> tuple[float, float] | None:
     for low, high in _WINDOW_NAMES:
         if isinstance(names.get(low), numbers.Real) and isinstance(names.get(high), numbers.Real):
-            return float(names[low]), float(names[high])
+            return checks.as_float(names[low]), checks.as_float(names[high])
     return None

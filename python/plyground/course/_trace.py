@@ -50,9 +50,9 @@ class _Searched(NamedTuple):
         value = self.call.returned
         if isinstance(value, tuple | list) and len(value) > reading.place:
             value = value[reading.place]
-        if not isinstance(value, numbers.Real) or math.isnan(value):
+        if not isinstance(value, numbers.Real) or math.isnan(score := checks.as_float(value)):
             return None
-        return float(value) * (1 if self.call.is_evaluator else self.sign(reading))
+        return score * (1 if self.call.is_evaluator else self.sign(reading))
 
     def worth(self, child: "_Searched", reading: _Reading) -> float:
         score = child.score(reading)

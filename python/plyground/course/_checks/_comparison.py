@@ -1,13 +1,12 @@
 """Comparing a student's function with a reference, and shrinking the first difference."""
 
 import itertools
-import math
-import numbers
 import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from plyground._core import WIN, Board
+from plyground._support import checks
 from plyground.course._checks import _positions
 from plyground.course._evaluators import piece_lead
 from plyground.course._student_code import MAX_LINES, LineLimit, Runaway, describe
@@ -37,16 +36,8 @@ class Fault(NamedTuple):
     found: Any
 
 
-def is_score(value: Any) -> bool:
-    """Whether it is a finite number."""
-    try:
-        return isinstance(value, numbers.Real) and math.isfinite(value)
-    except OverflowError:
-        return False
-
-
 def shown(value: Any) -> str:
-    if not is_score(value):
+    if not checks.is_finite(value):
         return reprlib.repr(value)
     short = WIN - abs(float(value))
     if abs(short) < 1000:

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from plyground._base.registry import describe
 from plyground._core import Board
+from plyground._support import checks
 from plyground.course._calls import Path, steps_of
 from plyground.course._checks import _positions, _small_trees
 from plyground.course._checks._comparison import (
     TOLERANCE,
     Case,
     Comparison,
-    is_score,
     missing_return,
     returned,
     shown,
@@ -31,7 +31,7 @@ class Run(NamedTuple):
 
 
 def agree(found: Any, expected: float) -> bool:
-    return is_score(found) and abs(float(found) - expected) <= TOLERANCE
+    return checks.is_finite(found) and abs(float(found) - expected) <= TOLERANCE
 
 
 class Scores(Comparison):
@@ -60,7 +60,7 @@ class Scores(Comparison):
         return Run(self.function(case.board, case.depth, evaluate), calls)
 
     def complaint(self, case: Case, expected: float, found: Run) -> str | None:
-        if not is_score(found.score):
+        if not checks.is_finite(found.score):
             return (
                 f"returned {shown(found.score)}, which is not a score.{missing_return(found.score)}"
             )

@@ -9,7 +9,7 @@ from typing import Any
 from plyground._core import Board
 from plyground._support import checks
 from plyground.course._checks import _mistakes, _positions, _pruning, _small_trees
-from plyground.course._checks._comparison import Case, Fault, failed, is_score, passed
+from plyground.course._checks._comparison import Case, Fault, failed, passed
 from plyground.course._checks._leaves import Observation
 from plyground.course._checks._pruning import Difference, Habits, Pruning
 from plyground.course._checks._scores import MAX_TREE, Run, Scores, conventions
@@ -157,7 +157,7 @@ class SearchCheck:
             found = fault.found.score if isinstance(fault.found, Run) else fault.found
             return self._failed(fault._replace(found=found), None)
         hint = ""
-        if is_score(fault.found.score):
+        if checks.is_finite(fault.found.score):
             hint = _mistakes.hint(self._scores, fault, [*self._given, *self._others])
         if fault.case.depth >= _MIN_SMALL_TREE_DEPTH:
             fault = self._on_small_tree(self._scores, fault)

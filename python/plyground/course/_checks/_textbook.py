@@ -10,8 +10,9 @@ from typing import Any
 
 from plyground._base.registry import describe
 from plyground._core import WIN, Board
+from plyground._support import checks
 from plyground.course._calls import Path
-from plyground.course._checks._comparison import Case, is_score, shown
+from plyground.course._checks._comparison import Case, shown
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Textbook:
                 return self.final_score(board, len(path), depth)
             if depth <= 0 or (self.stops_at_pass and board.legal_moves() == [passing]):
                 found.leaves.append(path)
-                if not is_score(score := case.evaluator(board)):
+                if not checks.is_finite(score := case.evaluator(board)):
                     raise ValueError(f"the evaluator returned {shown(score)}, not a finite number")
                 return score * self.leaf_sign(board, len(path))
             best, mover = self.first_best, board.turn

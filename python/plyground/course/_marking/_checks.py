@@ -13,7 +13,7 @@ import numpy as np
 
 from plyground._base.registry import describe
 from plyground._core import Board
-from plyground._support import errors, user_code
+from plyground._support import checks, errors, user_code
 from plyground.course import _exercises
 from plyground.course._verdict import Verdict
 
@@ -88,7 +88,7 @@ class TeachersCheck:
         if isinstance(outcome, Verdict):
             return _from_verdict(outcome)
         share = 1 if outcome is None and _asserts(check) else outcome
-        if isinstance(share, numbers.Real | np.bool_) and 0 <= float(share) <= 1:
+        if isinstance(share, numbers.Real | np.bool_) and 0 <= checks.as_float(share) <= 1:
             words = {0.0: "Not yet.", 1.0: "Passed."}.get(
                 float(share), f"{float(share):.0%} right."
             )
