@@ -7,7 +7,8 @@ import textwrap
 from pathlib import Path
 
 PREAMBLE = "import plyground as pg\nfrom plyground import gomoku, lines, othello\n"
-TIMEOUT_SECONDS = 120
+#: An emulator's script raises it, with pytest's own limit.
+TIMEOUT_SECONDS = int(os.environ.get("PYTEST_TIMEOUT", "120"))
 
 
 def environment(**variables):
