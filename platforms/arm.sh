@@ -8,7 +8,7 @@ conda_environment "$work/python" --platform linux-aarch64 python=3.12
 
 # With qemu's default processor, NumPy itself gets `dot` wrong.
 export PLYGROUND_EMULATOR=qemu QEMU_CPU=neoverse-n1 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
-# Emulated Python is some twenty times slower, so a test may take longer.
+# Emulated Python is many times slower, so a test may take longer.
 export PYTEST_TIMEOUT=3000
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64-static

@@ -153,6 +153,7 @@ def test_another_games_network_is_refused_by_its_game(tmp_path):
     pg.gomoku.NetworkEvaluator().save(tmp_path / "other")
     with pytest.raises(pg.ParseError, match=r"gomoku\.network, not \w+ \(lines\.network\)"):
         Network.load(tmp_path / "other")
+    words = r"only a NetworkEvaluator .*of its own game, not NetworkEvaluator \(gomoku\.network\)"
     for engine in (lines.Engine, othello.Engine):
-        with pytest.raises(TypeError, match=r"of its own game, not \w+ \(gomoku\.network\)"):
+        with pytest.raises(TypeError, match=words):
             engine(evaluator=pg.gomoku.NetworkEvaluator())

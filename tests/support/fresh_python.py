@@ -8,7 +8,7 @@ from pathlib import Path
 
 PREAMBLE = "import plyground as pg\nfrom plyground import gomoku, lines, othello\n"
 #: An emulator's script raises it, with pytest's own limit.
-TIMEOUT_SECONDS = int(os.environ.get("PYTEST_TIMEOUT", "120"))
+TIMEOUT_SECONDS = max(120, float(os.environ.get("PYTEST_TIMEOUT", "0")))
 
 
 def environment(**variables):
