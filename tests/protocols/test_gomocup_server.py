@@ -246,6 +246,7 @@ def test_the_tighter_of_two_limits_holds():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.not_under("qemu", reason="a process holds the emulator's memory too")
 @pytest.mark.parametrize(
     ("agent", "megabytes"),
     [("alphabeta:nodes=3000000", 48), ("mcts:simulations=40000", 48), ("engine:nodes=900000", 64)],
