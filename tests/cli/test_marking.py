@@ -1,6 +1,7 @@
 """`plyground grade` and `plyground check`."""
 
 import csv
+import gc
 import json
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 
 import plyground as pg
 from plyground import gomoku, lines
+from support.platforms import RUNTIME
 from support.submissions import EXAMPLE, SOLUTION, notebook, write_all, zipped
 
 #: Windows allows no angle brackets in the name of a file.
@@ -157,6 +159,21 @@ def test_color_lines_is_marked_by_the_mean_score(run, tmp_path):
     usual = pg.evaluate(pg.Expectimax(1), lines.Board(), 3, max_turns=30).mean_score
     assert usual / 3 < mean < usual * 3
     assert float(output.split()[-3]) == pytest.approx(mean, abs=0.06)
+
+
+@pytest.mark.skipif(RUNTIME != "Pyodide", reason="each student has a process, which ends")
+def test_students_marked_in_line_leave_nothing_behind(run, tmp_path, monkeypatch):
+    hooks, functions, add_hook = [], [], sys.addaudithook
+    monkeypatch.setattr(sys, "addaudithook", lambda hook: hooks.append(add_hook(hook)))
+    monkeypatch.setattr(sys, "functions", functions, raising=False)
+    source = f"{MOVES}{AGENT}import sys, weakref\nsys.functions.append(weakref.ref(agent))\n"
+    write_all(tmp_path / "class", {f"{name}.py": source for name in ("ada", "bob", "cy")})
+    write_all(tmp_path, {"a.toml": f"{GAME}{CHECK}{PLAY}"})
+    assert run("grade a.toml class --out marks")[0] == 0
+    gc.collect()
+    assert len(hooks) <= 1
+    assert len(functions) >= 3
+    assert not any(function() for function in functions)
 
 
 def test_check_names_a_file_that_must_be_handed_in_too(run, tmp_path):

@@ -5,6 +5,7 @@ It answers in JSON, which the teacher's process can read whatever the student's 
 """
 
 import base64
+import functools
 import io
 import json
 import os
@@ -13,6 +14,7 @@ import random
 import sys
 from pathlib import Path
 from typing import IO, Any
+from weakref import WeakSet
 
 import numpy as np
 
@@ -39,6 +41,23 @@ def _search(board: Board, depth: int, evaluator: Any) -> Agent:
     return (Expectiminimax if game.has_chance else AlphaBeta)(depth=depth, evaluator=evaluator)
 
 
+@functools.cache
+def _watchers() -> WeakSet["Server"]:
+    """The servers that are told of each file that is opened.
+
+    They share one audit hook, as none can be removed and a browser runs a whole class in line.
+    """
+    servers: WeakSet[Server] = WeakSet()
+
+    def tell(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):
+            for server in servers:
+                server._opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+
+    sys.addaudithook(tell)
+    return servers
+
+
 class Server:
     """Each public method is a request. A reply with a "fault" is the student's failure."""
 
@@ -47,10 +66,6 @@ class Server:
         self._loaded: Any = None
         self._agent: AgentLike
         self._opened: set[str] = set()
-
-    def _watch(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str | bytes | os.PathLike):
-            self._opened.add(os.path.abspath(os.fsdecode(arguments[0])))
 
     def newly_opened(self) -> list[str]:
         """The submission's files that were opened since this was last asked."""
@@ -76,7 +91,7 @@ class Server:
 
     def choose_file(self, places: list[str], name: str) -> Reply:
         self._main = _loading.main_file([self._root / place for place in places], name)
-        sys.addaudithook(self._watch)
+        _watchers().add(self)
         return {"file": self._main.relative_to(self._root).as_posix()}
 
     def load(self, name: str, seed: int) -> Reply:
