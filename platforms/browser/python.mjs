@@ -1,11 +1,13 @@
 // `node python.mjs SITE WHEELS SCRIPT-OR-MODULE...` runs Python as the site's Pyodide has it, with
-// the wheels in a folder too, and with this folder's parent mounted at its own path.
+// the wheels in a folder too, and with this folder's parent and the sample files mounted.
 import { readdirSync } from "node:fs";
 import { dirname } from "node:path";
 
 const [site, wheels, ...command] = process.argv.slice(2);
 const { loadPyodide } = await import(`${site}/static/pyodide/pyodide.mjs`);
-const pyodide = await loadPyodide();
+const samples = process.env.PLYGROUND_SAMPLES;
+const pyodide = await loadPyodide({ env: samples ? { PLYGROUND_SAMPLES: "/samples" } : {} });
+if (samples) pyodide.mountNodeFS("/samples", samples);
 const more = readdirSync(wheels).map((name) => `${wheels}/${name}`);
 await pyodide.loadPackage(["plyground", "ipython", ...more], { messageCallback() {} });
 pyodide.mountNodeFS(dirname(process.cwd()), dirname(process.cwd()));
